@@ -14,17 +14,9 @@ type Limits struct {
 	items []Item // sorted by name, each name once
 }
 
-// LimitsOf returns the given bounds, which must not be negative. If a name
-// comes twice, ok is false and repeated is that name.
-func LimitsOf(items ...Item) (l Limits, repeated string, ok bool) {
-	items = slices.Clone(items)
-	slices.SortFunc(items, byName)
-	for i := 1; i < len(items); i++ {
-		if items[i].Name == items[i-1].Name {
-			return Limits{}, items[i].Name, false
-		}
-	}
-	return Limits{items}, "", true
+// LimitsOf returns the given bounds. None may be negative, and no name may repeat.
+func LimitsOf(items ...Item) Limits {
+	return Limits{slices.SortedFunc(slices.Values(items), byName)}
 }
 
 // Get returns the bound on name, if there is one.
