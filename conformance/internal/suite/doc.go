@@ -1,0 +1,2 @@
+// Package suite x
+package suite

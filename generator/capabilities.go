@@ -1,0 +1,117 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dave/jennifer/jen"
+	"google.golang.org/protobuf/compiler/protogen"
+)
+
+// capabilityOwners each have a message <Owner>Info.Capability with an enum Type.
+var capabilityOwners = []string{"Framework", "Agent", "Master"}
+
+// initialisms stay in capitals when an enum value becomes a Go name.
+var initialisms = []string{"API", "CPU", "CSI", "DNS", "GPU", "HTTP", "ID", "IO", "IP", "TLS", "URL"}
+
+func checkCapabilities(p *protocol) error {
+	for _, owner := range capabilityOwners {
+		enum := p.enums[owner+"Info.Capability.Type"]
+		if enum == nil {
+			return fmt.Errorf("the protos lack the enum %sInfo.Capability.Type", owner)
+		}
+		taken := map[string]bool{"Proto": true}
+		for _, v := range capabilityValues(enum) {
+			if taken[fieldName(v)] {
+				return fmt.Errorf("capability %s would be the field %s, and that name is taken: rename it", localName(v.Desc), fieldName(v))
+			}
+			taken[fieldName(v)] = true
+		}
+	}
+	return nil
+}
+
+// capabilityValues is the enum's values without UNKNOWN.
+func capabilityValues(enum *protogen.Enum) []*protogen.EnumValue {
+	return slices.DeleteFunc(slices.Clone(enum.Values), func(v *protogen.EnumValue) bool { return v.Desc.Number() == 0 })
+}
+
+// fieldName turns GPU_RESOURCES into GPUResources.
+func fieldName(v *protogen.EnumValue) string {
+	words := strings.Split(string(v.Desc.Name()), "_")
+	for i, word := range words {
+		if word != "" && !slices.Contains(initialisms, word) {
+			words[i] = word[:1] + strings.ToLower(word[1:])
+		}
+	}
+	return strings.Join(words, "")
+}
+
+func capabilitiesFile(p *protocol) *jen.File {
+	f := newSDKFile(p)
+	for _, owner := range capabilityOwners {
+		c := capabilities{
+			name:    owner + "Capabilities",
+			message: p.messages[owner+"Info.Capability"].GoIdent,
+			values:  capabilityValues(p.enums[owner+"Info.Capability.Type"]),
+		}
+		c.declare(f, strings.ToLower(owner))
+		c.fromProto(f)
+		c.toProto(f)
+	}
+	return f
+}
+
+// capabilities describes one generated struct.
+type capabilities struct {
+	name    string
+	message protogen.GoIdent
+	values  []*protogen.EnumValue
+}
+
+func (c capabilities) list() *jen.Statement { return jen.Index().Op("*").Add(qual(c.message)) }
+
+func (c capabilities) declare(f *jen.File, owner string) {
+	comment(f.Group,
+		fmt.Sprintf("%s says what one %s can handle.", c.name, owner),
+		"The zero value has no capability, and values compare with ==.")
+	f.Type().Id(c.name).StructFunc(func(g *jen.Group) {
+		for _, v := range c.values {
+			comment(g, fmt.Sprintf("%s is the capability %s.", fieldName(v), v.Desc.Name()))
+			for line := range strings.Lines(string(v.Comments.Leading + v.Comments.Trailing)) {
+				comment(g, strings.TrimSpace(line))
+			}
+			g.Id(fieldName(v)).Bool()
+		}
+	})
+}
+
+func (c capabilities) fromProto(f *jen.File) {
+	comment(f.Group,
+		c.name+"FromProto reads a list of capabilities.",
+		"It ignores unknown and repeated values.")
+	f.Func().Id(c.name+"FromProto").Params(jen.Id("list").Op("...").Op("*").Add(qual(c.message))).Id(c.name).Block(
+		jen.Var().Id("c").Id(c.name),
+		jen.For(jen.Id("_, m").Op(":=").Range().Id("list")).Block(
+			jen.Switch(jen.Id("m").Dot("GetType").Call()).BlockFunc(func(g *jen.Group) {
+				for _, v := range c.values {
+					g.Case(qual(v.GoIdent)).Block(jen.Id("c").Dot(fieldName(v)).Op("=").True())
+				}
+			}),
+		),
+		jen.Return(jen.Id("c")),
+	)
+}
+
+func (c capabilities) toProto(f *jen.File) {
+	comment(f.Group, "Proto lists the capabilities that are set, in the order of the fields.")
+	f.Func().Params(jen.Id("c").Id(c.name)).Id("Proto").Params().Add(c.list()).BlockFunc(func(g *jen.Group) {
+		g.Var().Id("list").Add(c.list())
+		for _, v := range c.values {
+			item := jen.Op("&").Add(qual(c.message)).Values(jen.Id("Type").Op(":").Add(qual(v.GoIdent)).Dot("Enum").Call())
+			g.If(jen.Id("c").Dot(fieldName(v))).Block(jen.Id("list").Op("=").Append(jen.Id("list"), item))
+		}
+		g.Return(jen.Id("list"))
+	})
+}

@@ -1,0 +1,106 @@
+package sdk
+
+import "slices"
+
+// An Accumulator is a running total of [Resources], for loops. Its methods
+// change it in place, and cost in proportion to their operand however large the
+// total is. Adding and subtracting scalars allocates only when it has to grow.
+//
+// The zero Accumulator is empty. It is not safe for concurrent use, and must
+// not be copied once used.
+type Accumulator struct {
+	entries []entry        // in any order, with no kind twice and no empty value
+	index   map[string]int // by key, once entries has outgrown scanLimit
+}
+
+// scanLimit is how many entries are quicker to scan than to index.
+const scanLimit = 16
+
+// find returns where k is, or -1. It tries hint first.
+func (a *Accumulator) find(k *kind, hint int) int {
+	if hint < len(a.entries) && a.entries[hint].kind == k {
+		return hint
+	}
+	return a.search(k)
+}
+
+func (a *Accumulator) search(k *kind) int {
+	if a.index == nil {
+		return slices.IndexFunc(a.entries, func(e entry) bool { return e.kind.same(k) })
+	}
+	if i, ok := a.index[k.key]; ok {
+		return i
+	}
+	return -1
+}
+
+// Add adds r, as [Resources.Add] does.
+func (a *Accumulator) Add(r Resources) {
+	for hint, e := range r.entries {
+		if i := a.find(e.kind, hint); i >= 0 {
+			held := &a.entries[i]
+			held.value = held.plus(e.value, e.kind.most)
+		} else {
+			a.insert(e)
+		}
+	}
+}
+
+// Sub subtracts r, as [Resources.Sub] does.
+func (a *Accumulator) Sub(r Resources) {
+	for hint, e := range r.entries {
+		if i := a.find(e.kind, hint); i >= 0 {
+			held := &a.entries[i]
+			if held.value = held.minus(e.value); held.isEmpty() {
+				a.remove(i)
+			}
+		}
+	}
+}
+
+// Contains reports whether the total contains r.
+func (a *Accumulator) Contains(r Resources) bool {
+	for hint, e := range r.entries {
+		if i := a.find(e.kind, hint); i < 0 || !a.entries[i].contains(e.value) {
+			return false
+		}
+	}
+	return true
+}
+
+// IsEmpty reports whether the total is nothing.
+func (a *Accumulator) IsEmpty() bool { return len(a.entries) == 0 }
+
+// Resources returns the total. Later changes to a leave the result alone.
+func (a *Accumulator) Resources() Resources { return collect(slices.Clone(a.entries)) }
+
+// Reset empties a and keeps its storage for reuse.
+func (a *Accumulator) Reset() {
+	clear(a.entries)
+	clear(a.index)
+	a.entries = a.entries[:0]
+}
+
+func (a *Accumulator) insert(e entry) {
+	if a.index == nil && len(a.entries) == scanLimit {
+		a.index = map[string]int{}
+		for i, held := range a.entries {
+			a.index[held.kind.key] = i
+		}
+	}
+	if a.index != nil {
+		a.index[e.kind.key] = len(a.entries)
+	}
+	a.entries = append(a.entries, e)
+}
+
+// remove puts the last entry in the place of entry i.
+func (a *Accumulator) remove(i int) {
+	last := len(a.entries) - 1
+	if a.index != nil {
+		a.index[a.entries[last].kind.key] = i
+		delete(a.index, a.entries[i].kind.key)
+	}
+	a.entries[i], a.entries[last] = a.entries[last], entry{}
+	a.entries = a.entries[:last]
+}

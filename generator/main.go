@@ -1,0 +1,83 @@
+// Generator writes both SDKs. It stamps the template into sdk/v0 and sdk/v1,
+// and writes what the protobuf descriptors decide: capability structs, version
+// aliases, identity keys and the v0/v1 converters.
+//
+// It runs in the module's root, after buf, as the last step of go generate. It
+// reads only descriptors and source text, so it works when gen/ and sdk/ do not
+// compile. With -check it writes nothing, and fails if any output is stale.
+package main
+
+import (
+	"flag"
+	"fmt"
+	"io/fs"
+	"os"
+)
+
+const (
+	module      = "github.com/allot/allot"
+	descriptors = "gen/descriptors.binpb"
+	templateDir = "generator/internal/template"
+	suiteDir    = "conformance/internal/suite"
+	suiteV0Dir  = "conformance/internal/gen/v0"
+)
+
+func main() {
+	check := flag.Bool("check", false, "write nothing, and fail if any output is stale")
+	flag.Parse()
+	if err := run(".", *check); err != nil {
+		fmt.Fprintln(os.Stderr, "generator:", err)
+		os.Exit(1)
+	}
+}
+
+func run(root string, check bool) error {
+	tree := os.DirFS(root)
+	s, err := loadSchema(tree)
+	if err != nil {
+		return err
+	}
+	out, err := render(tree, s)
+	if err != nil {
+		return err
+	}
+	changes, err := out.compare(tree, s)
+	switch {
+	case err != nil:
+		return err
+	case check:
+		return changes.stale()
+	}
+	return changes.apply(root, out)
+}
+
+// render makes every output in memory, so that a failure leaves the tree alone.
+func render(tree fs.FS, s *schema) (output, error) {
+	out := output{}
+	// The template needs jennifer's files to compile, so it gets v1's.
+	for dir, p := range map[string]*protocol{templateDir: s.v1, "sdk/v0": s.v0, "sdk/v1": s.v1} {
+		out.jennifer(dir+"/capabilities_gen.go", capabilitiesFile(p))
+		out.jennifer(dir+"/key_gen.go", keyFile(p))
+		out.jennifer(dir+"/version_gen.go", versionFile(s, p))
+	}
+	out.jennifer("sdk/convert/convert_gen.go", convertFile(s))
+	out["docs/differences.md"] = file{data: differencesPage(s)}
+
+	checks, err := listChecks(tree)
+	if err != nil {
+		return nil, err
+	}
+	out.jennifer("conformance/suite_gen_test.go", runnerFile(checks))
+
+	toV0 := map[string]string{"gen/v1": "gen/v0", "sdk/v1": "sdk/v0", templateDir: "sdk/v0"}
+	for _, st := range []stamp{
+		{from: templateDir, to: "sdk/v1", paths: map[string]string{templateDir: "sdk/v1"}},
+		{from: templateDir, to: "sdk/v0", paths: toV0, names: s.goNames},
+		{from: suiteDir, to: suiteV0Dir, paths: toV0, names: s.goNames},
+	} {
+		if err := st.into(out, tree); err != nil {
+			return nil, err
+		}
+	}
+	return out, out.err()
+}

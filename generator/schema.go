@@ -1,0 +1,98 @@
+package main
+
+import (
+	"fmt"
+	"io/fs"
+	"strings"
+
+	"google.golang.org/protobuf/compiler/protogen"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/types/descriptorpb"
+	"google.golang.org/protobuf/types/pluginpb"
+)
+
+// A protocol is one version's messages and enums. Both maps are keyed by the
+// name that v1 uses, without the package, so one lookup serves both versions.
+type protocol struct {
+	version  string
+	messages map[string]*protogen.Message
+	enums    map[string]*protogen.Enum
+	files    []string // what buf writes under gen/
+}
+
+// A schema is the two protocols, checked against each other.
+type schema struct {
+	v0, v1  *protocol
+	goNames goNames
+}
+
+// goNames maps v1's Go names to v0's, where they differ.
+type goNames struct {
+	declared map[string]string // types and constants, which follow "pb."
+	members  map[string]string // fields and getters
+}
+
+func loadSchema(tree fs.FS) (*schema, error) {
+	data, err := fs.ReadFile(tree, descriptors)
+	if err != nil {
+		return nil, fmt.Errorf("%w; run go generate ./... in the module's root", err)
+	}
+	var set descriptorpb.FileDescriptorSet
+	if err := proto.Unmarshal(data, &set); err != nil {
+		return nil, fmt.Errorf("%s: %w", descriptors, err)
+	}
+	plugin, err := protogen.Options{}.New(&pluginpb.CodeGeneratorRequest{ProtoFile: set.GetFile()})
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", descriptors, err)
+	}
+	s := &schema{v0: newProtocol("v0", plugin), v1: newProtocol("v1", plugin)}
+	if s.goNames, err = pair(s.v0, s.v1); err != nil {
+		return nil, err
+	}
+	if err := checkClasses(s.v1); err != nil {
+		return nil, err
+	}
+	return s, checkCapabilities(s.v1)
+}
+
+func newProtocol(version string, plugin *protogen.Plugin) *protocol {
+	p := &protocol{version: version, messages: map[string]*protogen.Message{}, enums: map[string]*protogen.Enum{}}
+	for _, f := range plugin.Files {
+		if string(f.Desc.Package()) == "allot."+version {
+			p.files = append(p.files, strings.TrimPrefix(f.GeneratedFilenamePrefix, module+"/")+".pb.go")
+			p.add(f.Messages, f.Enums)
+		}
+	}
+	return p
+}
+
+func (p *protocol) add(messages []*protogen.Message, enums []*protogen.Enum) {
+	for _, e := range enums {
+		p.enums[v1Name(e.Desc)] = e
+	}
+	for _, m := range messages {
+		p.messages[v1Name(m.Desc)] = m
+		p.add(m.Messages, m.Enums)
+	}
+}
+
+// localName is a descriptor's name without its package.
+func localName(d protoreflect.Descriptor) string {
+	return strings.TrimPrefix(string(d.FullName()), string(d.ParentFile().Package())+".")
+}
+
+// v1Name is the local name that a message or enum of either version has in v1.
+func v1Name(d protoreflect.Descriptor) string {
+	name := localName(d)
+	if d.ParentFile().Package() != "allot.v0" {
+		return name
+	}
+	outer, _, _ := strings.Cut(name, ".")
+	for _, r := range renamedMessages {
+		if r.v0 == outer {
+			return r.v1 + name[len(outer):]
+		}
+	}
+	return name
+}
