@@ -1,0 +1,23 @@
+// Package conformance_test runs one suite on both SDKs. The checks are in
+// internal/suite; those that need both versions at once are here.
+package conformance_test
+
+import (
+	"flag"
+	"log"
+	"os"
+	"testing"
+
+	_ "pgregory.net/rapid" // registers the flags set below
+)
+
+// TestMain seeds the property tests, so that a default run is repeatable.
+// The command line overrides it: -rapid.seed=0 draws a new seed.
+func TestMain(m *testing.M) {
+	for name, value := range map[string]string{"rapid.seed": "1", "rapid.nofailfile": "true"} {
+		if err := flag.Set(name, value); err != nil {
+			log.Fatal(err)
+		}
+	}
+	os.Exit(m.Run())
+}
