@@ -1,0 +1,100 @@
+// Package input reads the files that a command line names.
+package input
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// A Source reads files, and standard input under the name "-".
+type Source struct {
+	stdin io.Reader // nil once it has been read
+}
+
+// NewSource returns a Source with the given standard input.
+func NewSource(stdin io.Reader) *Source { return &Source{stdin} }
+
+// A File is the whole of one input.
+type File struct {
+	Name string // for messages: the path, or "standard input"
+	Data []byte
+}
+
+// Wrap puts the file's name before err, unless that is nil.
+func (f File) Wrap(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", f.Name, err)
+}
+
+// Bytes reads a file as it is. One of more than limitMiB is an error.
+func (s *Source) Bytes(path string, limitMiB int) (File, error) {
+	f := File{Name: path}
+	var err error
+	switch {
+	case path != "-":
+		f.Data, err = readFile(path, limitMiB)
+	case s.stdin == nil:
+		f.Name, err = "standard input", errors.New("it can be read only once")
+	default:
+		f.Name = "standard input"
+		f.Data, err = readAll(s.stdin, 0, limitMiB)
+		s.stdin = nil
+	}
+	if failed := new(fs.PathError); errors.As(err, &failed) {
+		err = failed.Err // Wrap gives the path
+	}
+	return f, f.Wrap(err)
+}
+
+// Text is Bytes followed by File.Text.
+func (s *Source) Text(path string, limitMiB int) (File, error) {
+	f, err := s.Bytes(path, limitMiB)
+	if err != nil {
+		return f, err
+	}
+	return f.Text()
+}
+
+// Text returns f as UTF-8 without a byte-order mark. It must be UTF-8, or
+// UTF-16 with a mark.
+func (f File) Text() (File, error) {
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), f.Data)
+	if err == nil {
+		err = checkText(text)
+	}
+	return File{f.Name, text}, f.Wrap(err)
+}
+
+func readFile(path string, limitMiB int) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close() //nolint:errcheck // It was only read.
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	return readAll(file, info.Size(), limitMiB)
+}
+
+// readAll reads r, which is known to hold at least size bytes.
+func readAll(r io.Reader, size int64, limitMiB int) ([]byte, error) {
+	limit := int64(limitMiB) << 20
+	if size <= limit {
+		buffer := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
+		if n, err := buffer.ReadFrom(io.LimitReader(r, limit+1)); n <= limit {
+			return buffer.Bytes(), err
+		}
+	}
+	return nil, fmt.Errorf("it is larger than the limit of %d MiB", limitMiB)
+}

@@ -1,0 +1,67 @@
+package main
+
+import (
+	"fmt"
+	"runtime/debug"
+	"strings"
+
+	"github.com/spf13/cobra"
+)
+
+func newRootCommand(a *app) *cobra.Command {
+	root := &cobra.Command{
+		Use:   "allot",
+		Short: "Work out what a cluster has, and what fits in it",
+		Long: `Work out what a Mesos cluster has, and what fits in it.
+
+Wherever a command reads a file, - is standard input.
+The exit code is 0 for yes, 1 for no and 2 for bad input.`,
+		Version:                    version(),
+		Args:                       noSuchCommand,
+		RunE:                       func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+		SilenceErrors:              true,
+		SilenceUsage:               true,
+		SuggestionsMinimumDistance: 2,
+	}
+	root.PersistentFlags().BoolVar(&a.json, "json", false, "print the answer as JSON")
+	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError{err} })
+
+	return root
+}
+
+// A usageError is a fault in the command line, which help can put right.
+type usageError struct{ error }
+
+func usageErrorf(format string, args ...any) error {
+	return usageError{fmt.Errorf(format, args...)}
+}
+
+// needArgs accepts one argument for each name, and says what is missing or extra.
+func needArgs(names ...string) cobra.PositionalArgs {
+	return func(_ *cobra.Command, args []string) error {
+		switch {
+		case len(args) < len(names):
+			return usageErrorf("missing %s", strings.Join(names[len(args):], " and "))
+		case len(args) > len(names):
+			return usageErrorf("unexpected argument %.80q after %s", args[len(names)], strings.Join(names, " and "))
+		}
+		return nil
+	}
+}
+
+func noSuchCommand(root *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	if near := root.SuggestionsFor(args[0]); len(near) > 0 {
+		return usageErrorf("unknown command %.80q; did you mean %s?", args[0], strings.Join(near, " or "))
+	}
+	return usageErrorf("unknown command %.80q", args[0])
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}

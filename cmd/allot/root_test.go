@@ -1,0 +1,40 @@
+package main
+
+import (
+	"errors"
+	"strings"
+	"testing"
+)
+
+func TestRootHelpAndCompletion(t *testing.T) {
+	allot(t, "").exits(exitYes).prints("Usage:", "--json")
+	allot(t, "", "--version").exits(exitYes).prints("allot version")
+}
+
+func TestRootRefusesBadCommandLines(t *testing.T) {
+	allot(t, "", "frobnicate").refuses(`unknown command "frobnicate"`, "allot --help")
+	allot(t, "", "--frob\x1b[2J").refuses(`unknown flag: --frob\x1b[2J`, "allot --help")
+}
+
+func TestNeedArgs(t *testing.T) {
+	check := needArgs("OFFERS", "NEED")
+	for want, args := range map[string][]string{
+		"missing OFFERS and NEED": {},
+		"missing NEED":            {"a"},
+		`unexpected argument "c" after OFFERS and NEED`: {"a", "b", "c"},
+	} {
+		if err := check(nil, args); err == nil || err.Error() != want {
+			t.Errorf("%q: got %v, want %s", args, err, want)
+		}
+	}
+}
+
+type fullDisk struct{}
+
+func (fullDisk) Write([]byte) (int, error) { return 0, errors.New("no space left") }
+
+func TestFailedOutputIsAnError(t *testing.T) {
+	var stderr strings.Builder
+	code := run([]string{"--help"}, strings.NewReader(""), fullDisk{}, &stderr)
+	outcome{t: t, code: code, stderr: stderr.String()}.refuses("write the output: no space left")
+}
