@@ -1,0 +1,138 @@
+package sdk
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/allot/allot/internal/fixed"
+	"github.com/allot/allot/internal/pick"
+	"github.com/allot/allot/internal/set"
+	"github.com/allot/allot/internal/spans"
+)
+
+// maxPicks bounds how many members one need has picked, since each becomes a number in a slice.
+const maxPicks = 1_000_000
+
+// meetMembers meets the needs for ranges or a set. A member is taken only once,
+// even if the offer has it under two reservations.
+func (f *fitting) meetMembers(needs []need) error {
+	numbers := f.numbering()
+	var used spans.Set
+	for i := range needs {
+		n := &needs[i]
+		var candidateBuf [8]candidate
+		var pieceBuf [8]pick.Piece
+		holders := f.candidates(candidateBuf[:0], n)
+		free := pick.Without(pick.Resolve(f.pieces(pieceBuf[:0], holders, numbers)), used)
+		chosen, err := f.choose(n, free, numbers)
+		if err != nil {
+			return err
+		}
+		if n.members != nil {
+			if got := numbers.value(union(chosen)); got.isEmpty() {
+				f.fallShort(n, 0, n.value)
+			} else if !got.equal(n.value) {
+				f.fallShort(n, got.quantity(), n.minus(got))
+			}
+		} else if got := fixed.FromCount(pick.Count(chosen)); got < n.n {
+			f.fallShort(n, got, value{})
+		}
+		if i+1 < len(needs) {
+			used = used.Union(union(chosen))
+		}
+		f.takePieces(n, chosen, holders, numbers)
+	}
+	return nil
+}
+
+// pieces appends what the holders have left.
+func (f *fitting) pieces(list []pick.Piece, holders []candidate, numbers numbering) []pick.Piece {
+	tier := 0
+	for i, c := range holders {
+		if i > 0 && f.prefer(holders[i-1], c) != 0 {
+			tier++
+		}
+		for _, s := range numbers.spans(f.left[c.index].value) {
+			list = append(list, pick.Piece{Span: s, Holder: i, Tier: tier})
+		}
+	}
+	return list
+}
+
+// choose returns as much of what n asks for as is free.
+func (f *fitting) choose(n *need, free []pick.Piece, numbers numbering) ([]pick.Piece, error) {
+	switch count := uint64(n.n / fixed.One); {
+	case n.members != nil:
+		return pick.Within(free, numbers.spans(n.value)), nil
+	case n.n%fixed.One != 0:
+		return nil, fmt.Errorf("fit %s: ranges and sets are counted in whole numbers", appendNeed(nil, *n))
+	case count > maxPicks && count <= pick.Count(free):
+		return nil, fmt.Errorf("fit %s: that is past the limit of %d to pick; name a span instead", appendNeed(nil, *n), maxPicks)
+	case f.policy.Rand != nil:
+		return pick.Random(free, count, f.policy.Rand), nil
+	default:
+		return pick.Lowest(free, count), nil
+	}
+}
+
+// takePieces takes the chosen pieces, with one subtraction for each holder.
+func (f *fitting) takePieces(n *need, chosen []pick.Piece, holders []candidate, numbers numbering) {
+	slices.SortFunc(chosen, func(a, b pick.Piece) int { return cmp.Compare(a.Holder, b.Holder) })
+	for len(chosen) > 0 {
+		end := 1
+		for end < len(chosen) && chosen[end].Holder == chosen[0].Holder {
+			end++
+		}
+		f.take(n, holders[chosen[0].Holder].index, numbers.value(union(chosen[:end])))
+		chosen = chosen[end:]
+	}
+}
+
+func union(pieces []pick.Piece) spans.Set {
+	list := make([]spans.Span, len(pieces))
+	for i, p := range pieces {
+		list[i] = p.Span
+	}
+	return spans.Merge(list)
+}
+
+// A numbering lets a set be picked from as ranges are: an item stands for its
+// index here. It is nil for ranges.
+type numbering set.Set
+
+func (f *fitting) numbering() numbering {
+	var items []string
+	for _, e := range f.offered {
+		if e.kind.valueType == f.valueType {
+			items = append(items, e.items()...)
+		}
+	}
+	return numbering(set.Merge(items))
+}
+
+// spans returns the numbers of v's members, without items that have none.
+func (numbers numbering) spans(v value) spans.Set {
+	if numbers == nil {
+		return v.spans()
+	}
+	var list []spans.Span
+	for _, item := range v.items() {
+		if i, found := slices.BinarySearch(numbers, item); found {
+			list = append(list, spans.Span{Begin: uint64(i), End: uint64(i)})
+		}
+	}
+	return spans.Merge(list)
+}
+
+// value returns the members that have the given numbers.
+func (numbers numbering) value(list spans.Set) value {
+	if numbers == nil {
+		return spansValue(list)
+	}
+	var items set.Set
+	for _, s := range list {
+		items = append(items, numbers[s.Begin:s.End+1]...)
+	}
+	return itemsValue(items)
+}

@@ -1,0 +1,133 @@
+package sdk
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+
+	pb "github.com/allot/allot/gen/v1"
+)
+
+// An Offer is what is left of an offer to fit tasks to: its resources, its
+// role, and the executors that run on its agent. [Offer.Fit] returns another
+// Offer for the next task, and [Offer.Check] says whether a master would take
+// the operations that result.
+//
+// The zero Offer is empty. Values are immutable, and safe to share between
+// goroutines if their [Policy] is.
+type Offer struct {
+	resources Resources
+	terms     *terms // nil in the zero Offer
+}
+
+// terms is what an offer hands on to what remains of it. It is never written.
+type terms struct {
+	role      string
+	policy    Policy
+	executors []runningExecutor // sorted by id
+}
+
+type runningExecutor struct {
+	id        string
+	resources Resources // empty if it ran before the offer
+}
+
+var noTerms terms
+
+func (o Offer) given() *terms {
+	if o.terms == nil {
+		return &noTerms
+	}
+	return o.terms
+}
+
+// A Policy changes what [Offer.Fit] chooses. The zero Policy is the default.
+type Policy struct {
+	// Allow, if set, keeps a fit away from every resource for which it is false.
+	// It cannot admit what is otherwise out of reach.
+	Allow func(Resource) bool
+	// Prefer, if set, orders resources of one name as in [slices.SortFunc]: it is
+	// negative if a is to be used before b. Where it is zero the default holds,
+	// which is the most specific reservation first, and unreserved last.
+	Prefer func(a, b Resource) int
+	// Rand, if set, picks ports and members of sets at random among the resources
+	// that are preferred most. The default is the lowest first.
+	Rand rand.Source
+}
+
+// OfferFromProto reads an offer's resources, allocation role and executor ids.
+// It fails if a resource is invalid, or as [NewOffer] does.
+func OfferFromProto(m *pb.Offer) (Offer, error) {
+	if m == nil {
+		return Offer{}, fmt.Errorf("offer: %w", errNilMessage)
+	}
+	t := &terms{role: m.GetAllocationInfo().GetRole()}
+	resources, err := FromProto(m.Resources...)
+	if err == nil && t.role == "" {
+		t.role, err = resources.allocationRole()
+	}
+	if err != nil {
+		return Offer{}, fmt.Errorf("offer %.80q: %w", m.GetId().GetValue(), err)
+	}
+	for _, id := range m.ExecutorIds {
+		t.executors = append(t.executors, runningExecutor{id: id.GetValue()})
+	}
+	slices.SortFunc(t.executors, func(a, b runningExecutor) int { return strings.Compare(a.id, b.id) })
+	return Offer{resources, t}, nil
+}
+
+// NewOffer returns an offer of r from an agent where no executor runs. Its role
+// is the one that r is allocated to. It is an error if there are several, since
+// a task may hold resources of only one; see [Resources.ByAllocationRole].
+func NewOffer(r Resources) (Offer, error) {
+	name, err := r.allocationRole()
+	if err != nil {
+		return Offer{}, fmt.Errorf("offer: %w", err)
+	}
+	return Offer{r, &terms{role: name}}, nil
+}
+
+// allocationRole returns the one role that r is allocated to, or "" if none.
+func (r Resources) allocationRole() (string, error) {
+	var found string
+	for _, e := range r.entries {
+		if name := e.kind.allocation.GetRole(); found == "" {
+			found = name
+		} else if name != "" && name != found {
+			return "", fmt.Errorf("resources are allocated to both %.80q and %.80q", found, name)
+		}
+	}
+	return found, nil
+}
+
+// Resources returns all that o holds, within reach or not.
+func (o Offer) Resources() Resources { return o.resources }
+
+// Role returns the role that o is made to. It is empty for an offer from a
+// master older than 1.2, and then every reservation in o is within reach.
+func (o Offer) Role() string { return o.given().role }
+
+// String returns the text of o's resources.
+func (o Offer) String() string { return o.resources.String() }
+
+// WithPolicy returns o with p in place of its policy. What remains after a fit
+// keeps that policy.
+func (o Offer) WithPolicy(p Policy) Offer {
+	t := *o.given()
+	t.policy = p
+	return Offer{o.resources, &t}
+}
+
+// Apply returns o with its resources changed as by [Resources.Apply], so that a
+// task can be fitted to reservations and volumes that are yet to be made. On an
+// error it returns o.
+func (o Offer) Apply(operations ...*pb.Offer_Operation) (Offer, error) {
+	resources, err := o.resources.Apply(operations...)
+	return Offer{resources, o.terms}, err
+}
+
+// findExecutor returns where id is in t.executors, or where it would go.
+func (t *terms) findExecutor(id string) (int, bool) {
+	return slices.BinarySearchFunc(t.executors, id, func(e runningExecutor, id string) int { return strings.Compare(e.id, id) })
+}
