@@ -26,6 +26,9 @@ The exit code is 0 for yes, 1 for no and 2 for bad input.`,
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print the answer as JSON")
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError{err} })
 
+	root.AddCommand(newCalcCommand(a))
+	root.AddCommand(newUsageCommand(a))
+	root.AddCommand(newConvertCommand(a))
 	return root
 }
 

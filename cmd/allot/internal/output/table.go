@@ -13,6 +13,7 @@ const maxColumn = 64
 type Table struct {
 	right []bool
 	rows  [][]Cell
+	body  bool // there is more than the headings
 }
 
 // NewTable starts a table with a row of headings, unless all are empty. A
@@ -26,13 +27,16 @@ func NewTable(headings ...string) *Table {
 		row = append(row, Bold.Text(heading))
 	}
 	if strings.Trim(strings.Join(headings, ""), ">") != "" {
-		t.Row(row...)
+		t.rows = append(t.rows, row)
 	}
 	return t
 }
 
 // Row adds a row, which may have any number of cells.
-func (t *Table) Row(cells ...Cell) { t.rows = append(t.rows, cells) }
+func (t *Table) Row(cells ...Cell) { t.rows, t.body = append(t.rows, cells), true }
+
+// IsEmpty reports whether no row has been added.
+func (t *Table) IsEmpty() bool { return !t.body }
 
 // widths returns the width of each column.
 func (t *Table) widths() []int {

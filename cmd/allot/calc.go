@@ -1,0 +1,127 @@
+package main
+
+import (
+	"cmp"
+
+	"github.com/spf13/cobra"
+
+	"github.com/allot/allot/cmd/allot/internal/output"
+	sdk "github.com/allot/allot/sdk/v1"
+)
+
+// A calculator is one run of "allot calc".
+type calculator struct {
+	*app
+	unallocate bool
+}
+
+func newCalcCommand(a *app) *cobra.Command {
+	c := &calculator{app: a}
+	cmd := &cobra.Command{
+		Use:   "calc A [+ B] [- C]... [contains D | == D]",
+		Short: "Add, subtract and compare resources",
+		Long: `Add, subtract and compare resources, exactly.
+
+An operand is resources as Mesos's flags, logs or JSON spell them, a whole line
+of a Mesos log, @FILE, or - for standard input. + and - work from left to right,
+and either side of contains or == may be a sum. A comparison that does not hold
+exits 1.`,
+		Example: `  allot calc 'cpus:4;ports:[31000-32000]' - 'cpus:0.1;ports:[31500-31500]'
+  allot calc 'cpus:0.1' + 'cpus:0.2' == 'cpus:0.3'
+  allot calc @agent.json contains 'cpus(db):2;mem:512'
+  grep -m1 'Added agent' master.log | allot calc -`,
+		DisableFlagsInUseLine: true,
+		RunE:                  func(_ *cobra.Command, args []string) error { return c.run(args) },
+	}
+	cmd.Flags().BoolVar(&c.unallocate, "unallocate", false, "clear the allocation role of every operand first")
+	return cmd
+}
+
+func (c *calculator) run(args []string) error {
+	e, err := parseExpression(args)
+	if err != nil {
+		return err
+	}
+	left, err := c.sum(e.left)
+	if err != nil {
+		return err
+	}
+	if e.comparison != "" {
+		right, err := c.sum(e.right)
+		if err != nil {
+			return err
+		}
+		return c.compare(left, e.comparison, right)
+	}
+	if c.json {
+		return c.out.JSON(spellOut(left))
+	}
+	c.out.Linef("%s", left)
+	return nil
+}
+
+func (c *calculator) sum(terms []term) (sdk.Resources, error) {
+	var total sdk.Resources
+	for _, t := range terms {
+		operand, err := c.operand(t.operand)
+		if err != nil {
+			return total, err
+		}
+		if c.unallocate {
+			operand = operand.Unallocate()
+		}
+		if !t.minus {
+			total = total.Add(operand)
+			continue
+		}
+		if missing := operand.Sub(total); !missing.IsEmpty() {
+			c.warn("not there to subtract: %.2000s%s", missing, allocationHint(total, operand))
+		}
+		total = total.Sub(operand)
+	}
+	return total, nil
+}
+
+// allocationHint speaks up if allocation roles alone keep whole from containing part.
+func allocationHint(whole, part sdk.Resources) string {
+	return only(whole.Unallocate().Contains(part.Unallocate()), " (the allocation roles differ; --unallocate clears them)")
+}
+
+// A verdict is the JSON of a comparison.
+type verdict struct {
+	Holds   bool     `json:"holds"`
+	Missing spelling `json:"missing"` // from the left side
+	Extra   spelling `json:"extra"`   // on the left side
+}
+
+func (c *calculator) compare(left sdk.Resources, comparison string, right sdk.Resources) error {
+	holds, missing, extra := left.Contains(right), right.Sub(left), left.Sub(right)
+	if comparison == "==" {
+		holds = left.Equal(right)
+	}
+	answer := only(!holds, errNo)
+	switch {
+	case c.json:
+		return cmp.Or(c.out.JSON(verdict{holds, spellOut(missing), spellOut(extra)}), answer)
+	case holds:
+		c.out.Line(output.Green.Text("yes"))
+		return nil
+	}
+	c.out.Line(output.Red.Text("no"))
+	if !missing.IsEmpty() {
+		c.out.Linef("missing: %s%s", missing, allocationHint(left, right))
+	}
+	if !extra.IsEmpty() && comparison == "==" {
+		c.out.Linef("extra: %s", extra)
+	}
+	return answer
+}
+
+// A spelling is resources in each form that a reader of JSON may want.
+type spelling struct {
+	Text       string                 `json:"text"`
+	Quantities sdk.ResourceQuantities `json:"quantities"`
+	Resources  sdk.Resources          `json:"resources"`
+}
+
+func spellOut(r sdk.Resources) spelling { return spelling{r.String(), r.Quantities(), r} }

@@ -1,0 +1,129 @@
+package dump
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/allot/allot/cmd/allot/internal/jsonview"
+	"github.com/allot/allot/internal/fixed"
+	"github.com/allot/allot/internal/quantity"
+	sdk "github.com/allot/allot/sdk/v1"
+)
+
+// revocableSuffix is how Mesos's flat maps keep revocable resources apart.
+const revocableSuffix = "_revocable"
+
+// maxRemembered bounds reader.decoded.
+const maxRemembered = 4096
+
+// amounts reads a flat map or an array of resources. What is absent is empty.
+func (r *reader) amounts(v jsonview.Value) Quantities {
+	if v.IsArray() {
+		return quantitiesOf(r.resources(v))
+	}
+	var sum quantity.Builder
+	for _, m := range flatMap(v) {
+		sum.Add(m.Key, thousandths(m.Value))
+	}
+	return Quantities(sum.Vector())
+}
+
+// given is amounts, with nil for what is absent.
+func (r *reader) given(v jsonview.Value) *Quantities {
+	if !v.Exists() {
+		return nil
+	}
+	return pointer(r.amounts(v))
+}
+
+func flatMap(v jsonview.Value) jsonview.Object {
+	if v.Exists() && !v.IsObject() {
+		v.Expected(`amounts such as {"cpus": 4} or an array of resources`)
+	}
+	members := v.Peek()
+	for _, m := range members {
+		if m.Key == "" {
+			v.Fail(errors.New("a resource has no name"))
+		}
+	}
+	return members
+}
+
+// thousandths reads one value of a flat map: a number, "[1-5, 9-9]", "{a, b}",
+// or a Value.Scalar message.
+func thousandths(v jsonview.Value) int64 {
+	text := strings.TrimSpace(v.Peek().Get("value").Or(v).Text())
+	if strings.HasPrefix(text, "[") || strings.HasPrefix(text, "{") {
+		members, err := sdk.Parse("n:" + text)
+		if syntax := new(sdk.ParseError); errors.As(err, &syntax) {
+			v.Fail(fmt.Errorf("%.80q: %w", text, syntax.Err))
+		}
+		return members.Quantities().Thousandths("n")
+	}
+	n, err := fixed.Parse(text)
+	if err == nil {
+		return n
+	}
+	// Mesos once summed doubles, which left the likes of -2.7e-17 on an idle agent.
+	if f, failed := strconv.ParseFloat(text, 64); failed != nil || !(math.Abs(f) < 0.0005) {
+		v.Fail(fmt.Errorf("%s %w", v.Describe(), err))
+	}
+	return 0
+}
+
+// limits reads a flat map in which zero is kept.
+func limits(v jsonview.Value) sdk.ResourceLimits {
+	amounts := map[string]float64{}
+	for _, m := range flatMap(v) {
+		if m.Value.Exists() {
+			amounts[m.Key] = fixed.Float(thousandths(m.Value))
+		}
+	}
+	l, err := sdk.LimitsFromMap(amounts)
+	if err != nil {
+		v.Fail(err)
+	}
+	return l
+}
+
+// resources reads an array of resources. Agents are much alike, so most items
+// have been decoded before.
+func (r *reader) resources(array jsonview.Value) sdk.Resources {
+	var list []sdk.Resource
+	for item := range array.Items() {
+		resource, ok := r.decoded[string(item.Bytes())]
+		if !ok {
+			if err := resource.UnmarshalJSON(item.Bytes()); err != nil {
+				item.Fail(cmp.Or(errors.Unwrap(err), err))
+			}
+			if len(r.decoded) == maxRemembered {
+				clear(r.decoded)
+			}
+			r.decoded[string(item.Bytes())] = resource
+		}
+		list = append(list, resource)
+	}
+	return sdk.Of(list...)
+}
+
+// quantitiesOf counts resources as a flat map would. A shared volume counts
+// once even if several roles hold it.
+func quantitiesOf(resources sdk.Resources) Quantities {
+	resources = resources.Unallocate()
+	revocable := resources.Revocable()
+	if revocable.IsEmpty() {
+		return resources.Quantities()
+	}
+	var renamed quantity.Builder
+	for name, amount := range quantity.Vector(revocable.Quantities()).All() {
+		renamed.Add(name+revocableSuffix, amount)
+	}
+	return resources.NonRevocable().Quantities().Add(Quantities(renamed.Vector()))
+}
+
+// idOf reads an id, which is a string in a dump and a message in a reply.
+func idOf(v jsonview.Value) string { return v.Peek().Get("value").Or(v).Text() }

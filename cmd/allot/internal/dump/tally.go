@@ -1,0 +1,66 @@
+package dump
+
+import "github.com/allot/allot/internal/quantity"
+
+// A tally is a running sum. Unlike repeated Add, it stays cheap when each agent
+// brings a resource name of its own.
+type tally struct{ builder quantity.Builder }
+
+func (t *tally) add(q Quantities) {
+	for name, amount := range quantity.Vector(q).All() {
+		t.builder.Add(name, amount)
+	}
+}
+
+// take returns the sum and empties t.
+func (t *tally) take() Quantities { return Quantities(t.builder.Vector()) }
+
+// A ledger is a tally for each role or agent. A nil ledger stands for figures
+// that the file does not give.
+type ledger map[string]*tally
+
+func (l ledger) add(key string, q Quantities) {
+	if l == nil || q.IsEmpty() {
+		return
+	}
+	if l[key] == nil {
+		l[key] = &tally{}
+	}
+	l[key].add(q)
+}
+
+// take returns the sum for key and empties it.
+func (l ledger) take(key string) *Quantities {
+	if l == nil {
+		return nil
+	}
+	var q Quantities
+	if t := l[key]; t != nil {
+		q = t.take()
+	}
+	return &q
+}
+
+// takeAll returns the sum for all keys and empties them.
+func (l ledger) takeAll() *Quantities {
+	var all tally
+	for _, t := range l {
+		all.add(t.take())
+	}
+	return pointer(all.take())
+}
+
+// sumOver adds up one figure of every agent. It is nil if any agent's is.
+func sumOver(agents []Agent, figure func(*Agent) *Quantities) *Quantities {
+	var sum tally
+	for i := range agents {
+		q := figure(&agents[i])
+		if q == nil {
+			return nil
+		}
+		sum.add(*q)
+	}
+	return pointer(sum.take())
+}
+
+func pointer[T any](v T) *T { return &v }
