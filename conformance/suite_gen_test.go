@@ -8,6 +8,86 @@ import (
 	"testing"
 )
 
+func TestAlgebraLaws(t *testing.T) {
+	t.Run("v0", v0.CheckAlgebraLaws)
+	t.Run("v1", v1.CheckAlgebraLaws)
+}
+
+func TestAllocationCounts(t *testing.T) {
+	t.Run("v0", v0.CheckAllocationCounts)
+	t.Run("v1", v1.CheckAllocationCounts)
+}
+
+func TestBadArguments(t *testing.T) {
+	t.Run("v0", v0.CheckBadArguments)
+	t.Run("v1", v1.CheckBadArguments)
+}
+
+func TestBuilders(t *testing.T) {
+	t.Run("v0", v0.CheckBuilders)
+	t.Run("v1", v1.CheckBuilders)
+}
+
+func TestCapabilities(t *testing.T) {
+	t.Run("v0", v0.CheckCapabilities)
+	t.Run("v1", v1.CheckCapabilities)
+}
+
+func TestDifferencesFromMesos(t *testing.T) {
+	t.Run("v0", v0.CheckDifferencesFromMesos)
+	t.Run("v1", v1.CheckDifferencesFromMesos)
+}
+
+func TestEdgesOfMembers(t *testing.T) {
+	t.Run("v0", v0.CheckEdgesOfMembers)
+	t.Run("v1", v1.CheckEdgesOfMembers)
+}
+
+func TestFailedReadsChangeNothing(t *testing.T) {
+	t.Run("v0", v0.CheckFailedReadsChangeNothing)
+	t.Run("v1", v1.CheckFailedReadsChangeNothing)
+}
+
+func TestFormats(t *testing.T) {
+	t.Run("v0", v0.CheckFormats)
+	t.Run("v1", v1.CheckFormats)
+}
+
+func TestKnownFaults(t *testing.T) {
+	t.Run("v0", v0.CheckKnownFaults)
+	t.Run("v1", v1.CheckKnownFaults)
+}
+
+func TestLabelsComeAndGo(t *testing.T) {
+	t.Run("v0", v0.CheckLabelsComeAndGo)
+	t.Run("v1", v1.CheckLabelsComeAndGo)
+}
+
+func TestLimitsOnInput(t *testing.T) {
+	t.Run("v0", v0.CheckLimitsOnInput)
+	t.Run("v1", v1.CheckLimitsOnInput)
+}
+
+func TestLogForms(t *testing.T) {
+	t.Run("v0", v0.CheckLogForms)
+	t.Run("v1", v1.CheckLogForms)
+}
+
+func TestNothingIsShared(t *testing.T) {
+	t.Run("v0", v0.CheckNothingIsShared)
+	t.Run("v1", v1.CheckNothingIsShared)
+}
+
+func TestOffersInJSON(t *testing.T) {
+	t.Run("v0", v0.CheckOffersInJSON)
+	t.Run("v1", v1.CheckOffersInJSON)
+}
+
+func TestQuantityLaws(t *testing.T) {
+	t.Run("v0", v0.CheckQuantityLaws)
+	t.Run("v1", v1.CheckQuantityLaws)
+}
+
 func TestRecordedAlgebra(t *testing.T) {
 	t.Run("v0", v0.CheckRecordedAlgebra)
 	t.Run("v1", v1.CheckRecordedAlgebra)
@@ -71,4 +151,34 @@ func TestRecordedValidate(t *testing.T) {
 func TestRecordedWire(t *testing.T) {
 	t.Run("v0", v0.CheckRecordedWire)
 	t.Run("v1", v1.CheckRecordedWire)
+}
+
+func TestRoundTrips(t *testing.T) {
+	t.Run("v0", v0.CheckRoundTrips)
+	t.Run("v1", v1.CheckRoundTrips)
+}
+
+func TestSelectionLaws(t *testing.T) {
+	t.Run("v0", v0.CheckSelectionLaws)
+	t.Run("v1", v1.CheckSelectionLaws)
+}
+
+func TestSharedVolumeLaws(t *testing.T) {
+	t.Run("v0", v0.CheckSharedVolumeLaws)
+	t.Run("v1", v1.CheckSharedVolumeLaws)
+}
+
+func TestSharingBetweenGoroutines(t *testing.T) {
+	t.Run("v0", v0.CheckSharingBetweenGoroutines)
+	t.Run("v1", v1.CheckSharingBetweenGoroutines)
+}
+
+func TestStateMachine(t *testing.T) {
+	t.Run("v0", v0.CheckStateMachine)
+	t.Run("v1", v1.CheckStateMachine)
+}
+
+func TestWhatTravels(t *testing.T) {
+	t.Run("v0", v0.CheckWhatTravels)
+	t.Run("v1", v1.CheckWhatTravels)
 }

@@ -6,6 +6,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	pb "github.com/allot/allot/gen/v1"
+	roles "github.com/allot/allot/internal/role"
 )
 
 // A Builder describes one resource, step by step:
@@ -18,6 +19,9 @@ type Builder struct {
 	msg *pb.Resource // never written; nil in the zero Builder
 	// size is the value if msg has none. It keeps a large scalar exact.
 	size *value
+	// allocation is what is wrong with the role given to Allocate. A message
+	// from a master may hold any role there, so validation does not look.
+	allocation error
 }
 
 // Scalar starts a resource that is a number, such as cpus.
@@ -81,6 +85,7 @@ func (b Builder) ReserveStatic(role string) Builder {
 
 // Allocate sets the allocation role.
 func (b Builder) Allocate(role string) Builder {
+	b.allocation = roles.Validate(role)
 	return b.with(func(m *pb.Resource) { m.AllocationInfo = &pb.Resource_AllocationInfo{Role: &role} })
 }
 
@@ -154,6 +159,9 @@ func (b Builder) Shared() Builder {
 
 // Build returns the resource, or an error that wraps [ErrInvalid].
 func (b Builder) Build() (Resource, error) {
+	if b.allocation != nil {
+		return Resource{}, invalid(b.msg.GetName(), b.allocation)
+	}
 	if b.size != nil {
 		return newResource(b.msg, *b.size)
 	}

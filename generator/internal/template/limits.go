@@ -79,7 +79,9 @@ func (l ResourceLimits) String() string { return string(appendAmounts(nil, l.bou
 func (l ResourceLimits) MarshalText() ([]byte, error) { return []byte(l.String()), nil }
 
 // UnmarshalText sets l as [ParseLimits] would. On an error l is unchanged.
-func (l *ResourceLimits) UnmarshalText(text []byte) error { return assign(l)(ParseLimits(string(text))) }
+func (l *ResourceLimits) UnmarshalText(text []byte) error {
+	return assign(l)(ParseLimits(string(text)))
+}
 
 // MarshalJSON returns an object like {"cpus":2,"gpus":0}.
 func (l ResourceLimits) MarshalJSON() ([]byte, error) { return amountsJSON(l.bounds().All()) }

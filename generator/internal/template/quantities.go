@@ -90,7 +90,9 @@ func (q ResourceQuantities) Sub(o ResourceQuantities) ResourceQuantities {
 }
 
 // Contains reports whether q has at least o's amount of every name.
-func (q ResourceQuantities) Contains(o ResourceQuantities) bool { return q.vector().Contains(o.vector()) }
+func (q ResourceQuantities) Contains(o ResourceQuantities) bool {
+	return q.vector().Contains(o.vector())
+}
 
 // Equal reports whether q and o have the same amounts.
 func (q ResourceQuantities) Equal(o ResourceQuantities) bool { return q.vector().Equal(o.vector()) }
@@ -109,7 +111,9 @@ func (q ResourceQuantities) Thousandths(name string) int64 { return q.vector().G
 func (q ResourceQuantities) All() iter.Seq2[string, float64] { return floats(q.vector().All()) }
 
 // Proto returns q as a new map for a field such as a quota's guarantees.
-func (q ResourceQuantities) Proto() map[string]*pb.Value_Scalar { return amountsProto(q.vector().All()) }
+func (q ResourceQuantities) Proto() map[string]*pb.Value_Scalar {
+	return amountsProto(q.vector().All())
+}
 
 // String returns text like "cpus:2; mem:1024", sorted by name, or "{}" if q is
 // empty. [ParseQuantities] reads it back.
