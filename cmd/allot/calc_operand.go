@@ -1,11 +1,16 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
+	"strconv"
 	"strings"
 
+	"github.com/allot/allot/cmd/allot/internal/dump"
+	"github.com/allot/allot/cmd/allot/internal/jsonview"
+	"github.com/allot/allot/cmd/allot/internal/shape"
 	"github.com/allot/allot/internal/mesosjson"
 	sdk "github.com/allot/allot/sdk/v1"
 )
@@ -38,8 +43,8 @@ func (c *calculator) parse(text string) (sdk.Resources, error) {
 	if isLogLine(text) {
 		return parseLogLine(text)
 	}
-	if one := (sdk.Resource{}); one.UnmarshalJSON([]byte(text)) == nil && one.Name() != "" {
-		return sdk.Of(one), nil
+	if jsonObject.MatchString(text) {
+		return parseObject(text)
 	}
 	r, err := sdk.Parse(text)
 	for resource := range r.Counts() {
@@ -51,46 +56,35 @@ func (c *calculator) parse(text string) (sdk.Resources, error) {
 	return r, err
 }
 
-var (
-	// logPrefix is how glog starts a line, perhaps after the journal's own prefix.
-	logPrefix = regexp.MustCompile(`^[^\[{(]*(\[\d+\]: *)?\b[IWEF]\d{4,8} \d\d:\d\d:\d\d`)
-	// listStart is a word that may begin a list of resources.
-	listStart = regexp.MustCompile(`(?:^|[\s(,='])([A-Za-z_][\w.-]*)(?:[(\[{]|:\S)`)
-	usualName = regexp.MustCompile(`(?:^|; ?)(?:cpus|mem|disk|gpus|ports)[(\[{:]`)
-)
+var jsonObject = regexp.MustCompile(`^\s*\{\s*"`)
 
-func isLogLine(text string) bool { return logPrefix.MatchString(text[:min(len(text), 256)]) }
-
-// parseLogLine reads the one list of resources in a line of a Mesos log.
-func parseLogLine(line string) (sdk.Resources, error) {
-	var lists []string
-	for rest := line; len(lists) < 4; {
-		at := listStart.FindStringSubmatchIndex(rest)
-		if at == nil {
-			break
-		}
-		rest = rest[at[2]:]
-		n := listLength(rest)
-		if usualName.MatchString(rest[:n]) { // "host:5051" has the form of a resource too
-			lists = append(lists, strings.TrimRight(rest[:n], ".:"))
-		}
-		rest = rest[n:]
+// parseObject reads one resource, or the flat map of a dump.
+func parseObject(text string) (sdk.Resources, error) {
+	stream, err := jsonview.Parse([]byte(text))
+	if err != nil {
+		return sdk.Resources{}, err
 	}
-	switch len(lists) {
-	case 0:
-		return sdk.Resources{}, errors.New("found no cpus, mem, disk, gpus or ports in the log line")
-	case 1:
-		return sdk.Parse(lists[0])
+	v := stream.Documents[0]
+	var r sdk.Resources
+	if o := v.Object(); o.Has("name", "type") {
+		r, err = sdk.Parse("[" + string(v.Bytes()) + "]")
+	} else {
+		r, err = sdk.Parse(flagText(v, o))
 	}
-	return sdk.Resources{}, fmt.Errorf("the log has several lists of resources, %.200q; give just one", lists)
+	stream.ExpectOne()
+	return r, cmp.Or(stream.Err(), err)
 }
 
-// listLength returns how long the list of resources at the start of text is.
-func listLength(text string) int {
-	for n := 0; ; n++ {
-		n += unbracketed(text[n:], " \t\r\n,)'")
-		if n == len(text) || text[n] != ' ' || text[n-1] != ';' {
-			return n
+// flagText rewrites a flat map as an agent's flag.
+func flagText(v jsonview.Value, o jsonview.Object) string {
+	var entries []string
+	for _, m := range o {
+		if m.Value.IsObject() || m.Value.IsArray() || strings.Contains(m.Value.Text(), ";") {
+			shape.Refuse(v, shape.Resources, `a resource, an array of them, or amounts such as {"cpus": 4}`)
+			break
 		}
+		name, revocable := strings.CutSuffix(m.Key, dump.RevocableSuffix)
+		entries = append(entries, strconv.Quote(name)+only(revocable, "{REV}")+":"+m.Value.Text())
 	}
+	return strings.Join(entries, ";")
 }

@@ -27,6 +27,7 @@ The exit code is 0 for yes, 1 for no and 2 for bad input.`,
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError{err} })
 
 	root.AddCommand(newCalcCommand(a))
+	root.AddCommand(newFitCommand(a))
 	root.AddCommand(newUsageCommand(a))
 	root.AddCommand(newConvertCommand(a))
 	return root

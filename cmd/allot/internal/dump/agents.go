@@ -52,8 +52,8 @@ func (r *reader) replyAgent(o jsonview.Object) Agent {
 	bookReserved(r.reserved, total)
 	r.bookUse(used)
 	return Agent{idOf(info.Get("id")), info.Get("hostname").Text(), isActive(o), Amounts{
-		Total:   pointer(quantitiesOf(total)),
-		Used:    pointer(quantitiesOf(used)),
+		Total:   pointer(Count(total)),
+		Used:    pointer(Count(used)),
 		Offered: pointer(r.amounts(o.Get("offered_resources"))),
 	}}
 }
@@ -103,18 +103,18 @@ func (r *reader) agentState(v jsonview.Value, o jsonview.Object) {
 
 // bookByRole adds a map from roles to amounts to l, and returns its sum.
 func (r *reader) bookByRole(l ledger, v jsonview.Value) Quantities {
-	var sum tally
+	var sum Tally
 	for _, m := range v.Object() {
 		q := r.amounts(m.Value)
 		l.add(m.Key, q)
-		sum.add(q)
+		sum.Add(q)
 	}
-	return sum.take()
+	return sum.Take()
 }
 
 func bookReserved(l ledger, resources sdk.Resources) {
 	for role, reserved := range resources.Reserved().ByReservationRole() {
-		l.add(role, quantitiesOf(reserved))
+		l.add(role, Count(reserved))
 	}
 }
 
@@ -125,7 +125,7 @@ func (r *reader) bookUse(used sdk.Resources) {
 		if role == "" { // before Mesos 1.3
 			r.used = nil
 		}
-		r.used.add(role, quantitiesOf(allocated))
+		r.used.add(role, Count(allocated))
 	}
 }
 

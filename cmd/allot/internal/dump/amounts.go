@@ -9,13 +9,14 @@ import (
 	"strings"
 
 	"github.com/allot/allot/cmd/allot/internal/jsonview"
+	pb "github.com/allot/allot/gen/v1"
 	"github.com/allot/allot/internal/fixed"
 	"github.com/allot/allot/internal/quantity"
 	sdk "github.com/allot/allot/sdk/v1"
 )
 
-// revocableSuffix is how Mesos's flat maps keep revocable resources apart.
-const revocableSuffix = "_revocable"
+// RevocableSuffix is how Mesos's flat maps keep revocable resources apart.
+const RevocableSuffix = "_revocable"
 
 // maxRemembered bounds reader.decoded.
 const maxRemembered = 4096
@@ -23,7 +24,7 @@ const maxRemembered = 4096
 // amounts reads a flat map or an array of resources. What is absent is empty.
 func (r *reader) amounts(v jsonview.Value) Quantities {
 	if v.IsArray() {
-		return quantitiesOf(r.resources(v))
+		return Count(r.resources(v))
 	}
 	var sum quantity.Builder
 	for _, m := range flatMap(v) {
@@ -110,19 +111,18 @@ func (r *reader) resources(array jsonview.Value) sdk.Resources {
 	return sdk.Of(list...)
 }
 
-// quantitiesOf counts resources as a flat map would. A shared volume counts
-// once even if several roles hold it.
-func quantitiesOf(resources sdk.Resources) Quantities {
+// Count sums up resources of one agent as a flat map would. A port or a shared
+// volume counts once, even if several reservations or roles have it.
+func Count(resources sdk.Resources) Quantities {
 	resources = resources.Unallocate()
-	revocable := resources.Revocable()
-	if revocable.IsEmpty() {
-		return resources.Quantities()
+	var sum quantity.Builder
+	for suffix, part := range map[string]sdk.Resources{"": resources.NonRevocable(), RevocableSuffix: resources.Revocable()} {
+		members := part.Filter(func(r sdk.Resource) bool { return r.Type() != pb.Value_SCALAR })
+		for name, amount := range quantity.Vector(part.ScalarQuantities().Add(members.ToUnreserved().Quantities())).All() {
+			sum.Add(name+suffix, amount)
+		}
 	}
-	var renamed quantity.Builder
-	for name, amount := range quantity.Vector(revocable.Quantities()).All() {
-		renamed.Add(name+revocableSuffix, amount)
-	}
-	return resources.NonRevocable().Quantities().Add(Quantities(renamed.Vector()))
+	return Quantities(sum.Vector())
 }
 
 // idOf reads an id, which is a string in a dump and a message in a reply.

@@ -65,17 +65,17 @@ func (r *reader) dumpFramework(o jsonview.Object) {
 // executors reads an agent's frameworks, and returns what their executors hold.
 func (r *reader) executors(frameworks jsonview.Value) Quantities {
 	r.frameworksUse = ledger{}
-	var sum tally
+	var sum Tally
 	for item := range frameworks.Items() {
 		o := item.Object()
 		frameworkRole := onlyRole(o, "")
 		for executor := range o.Get("executors").Items() {
 			role, held := r.holding(executor.Object(), frameworkRole)
 			book(&r.frameworksUse, role, held)
-			sum.add(held)
+			sum.Add(held)
 		}
 	}
-	return sum.take()
+	return sum.Take()
 }
 
 // task notes a task, and returns what it holds if it is live.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/allot/allot/cmd/allot/internal/jsonview"
+	"github.com/allot/allot/cmd/allot/internal/shape"
 	sdk "github.com/allot/allot/sdk/v1"
 )
 
@@ -136,21 +137,11 @@ func (r *reader) cluster(o jsonview.Object) {
 	}
 }
 
-// refuse fails with what v is and, if another command reads it, which.
 func refuse(v jsonview.Value) {
-	o, found := v.Peek(), v.Describe()
-	first := v.First().Peek()
-	switch {
-	case o.Has("offers") && !o.Has("tasks"), o.Has("framework_id", "hostname"), first.Has("framework_id", "hostname"):
-		found = "offers, which are for 'allot fit'"
-	case first.Has("name", "type"):
-		found = "an array of resources, which is for 'allot calc @FILE'"
-	case o.Has("get_state"):
-		found = "a GET_STATE reply without get_agents, as an agent gives it, which has no totals"
-	case o.Has("subscribed"):
-		found = "a SUBSCRIBED event without a snapshot of agents"
+	if v.Peek().Has("get_state") {
+		v.Fail(errors.New("found a GET_STATE reply without get_agents, and so without totals; expected a master's, not an agent's"))
 	}
-	v.Fail(errors.New("found " + found + "; expected " + expected))
+	shape.Refuse(v, shape.Dump, expected)
 }
 
 const maxWarnings = 20

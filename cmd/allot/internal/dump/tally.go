@@ -2,31 +2,32 @@ package dump
 
 import "github.com/allot/allot/internal/quantity"
 
-// A tally is a running sum. Unlike repeated Add, it stays cheap when each agent
+// A Tally is a running sum. Unlike repeated Add, it stays cheap when each agent
 // brings a resource name of its own.
-type tally struct{ builder quantity.Builder }
+type Tally struct{ builder quantity.Builder }
 
-func (t *tally) add(q Quantities) {
+// Add adds q.
+func (t *Tally) Add(q Quantities) {
 	for name, amount := range quantity.Vector(q).All() {
 		t.builder.Add(name, amount)
 	}
 }
 
-// take returns the sum and empties t.
-func (t *tally) take() Quantities { return Quantities(t.builder.Vector()) }
+// Take returns the sum and empties t.
+func (t *Tally) Take() Quantities { return Quantities(t.builder.Vector()) }
 
 // A ledger is a tally for each role or agent. A nil ledger stands for figures
 // that the file does not give.
-type ledger map[string]*tally
+type ledger map[string]*Tally
 
 func (l ledger) add(key string, q Quantities) {
 	if l == nil || q.IsEmpty() {
 		return
 	}
 	if l[key] == nil {
-		l[key] = &tally{}
+		l[key] = &Tally{}
 	}
-	l[key].add(q)
+	l[key].Add(q)
 }
 
 // take returns the sum for key and empties it.
@@ -36,31 +37,31 @@ func (l ledger) take(key string) *Quantities {
 	}
 	var q Quantities
 	if t := l[key]; t != nil {
-		q = t.take()
+		q = t.Take()
 	}
 	return &q
 }
 
 // takeAll returns the sum for all keys and empties them.
 func (l ledger) takeAll() *Quantities {
-	var all tally
+	var all Tally
 	for _, t := range l {
-		all.add(t.take())
+		all.Add(t.Take())
 	}
-	return pointer(all.take())
+	return pointer(all.Take())
 }
 
 // sumOver adds up one figure of every agent. It is nil if any agent's is.
 func sumOver(agents []Agent, figure func(*Agent) *Quantities) *Quantities {
-	var sum tally
+	var sum Tally
 	for i := range agents {
 		q := figure(&agents[i])
 		if q == nil {
 			return nil
 		}
-		sum.add(*q)
+		sum.Add(*q)
 	}
-	return pointer(sum.take())
+	return pointer(sum.Take())
 }
 
 func pointer[T any](v T) *T { return &v }

@@ -46,6 +46,13 @@ func Parse(data []byte) (*Stream, error) {
 	return s, nil
 }
 
+// ExpectOne makes it a fault that anything follows the first document.
+func (s *Stream) ExpectOne() {
+	if len(s.Documents) > 1 || s.CutShort {
+		s.Documents[0].Fail(errors.New("expected one JSON document, found more after this one; put several messages in an array"))
+	}
+}
+
 // Err returns the first fault that reading a value of s has met.
 func (s *Stream) Err() error { return s.err }
 

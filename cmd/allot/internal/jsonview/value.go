@@ -116,11 +116,14 @@ func (v Value) First() Value {
 // Fail records a fault in v, which must not be absent, unless there is one already.
 func (v Value) Fail(err error) {
 	if s := v.stream; s.err == nil {
-		place := input.Position(s.data, v.start)
-		if path := v.Path(); path != "" {
-			place += ": " + path
+		switch path := v.Path(); {
+		case path != "":
+			s.err = fmt.Errorf("%s: %s: %w", input.Position(s.data, v.start), path, err)
+		case len(s.Documents) > 1:
+			s.err = fmt.Errorf("%s: %w", input.Position(s.data, v.start), err)
+		default:
+			s.err = err
 		}
-		s.err = fmt.Errorf("%s: %w", place, err)
 	}
 }
 

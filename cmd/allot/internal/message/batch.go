@@ -15,17 +15,17 @@ import (
 	v1 "github.com/allot/allot/sdk/v1"
 )
 
-// A shape is what surrounds the messages in JSON.
-type shape int
+// A wrapper is what surrounds the messages in JSON.
+type wrapper int
 
 const (
-	single shape = iota
+	single wrapper = iota
 	array
 	offerList
 	offersEvent
 )
 
-var shapes = [...]struct{ open, close, path string }{
+var wrappers = [...]struct{ open, close, path string }{
 	array:       {"[", "]", ""},
 	offerList:   {`{"offers":[`, "]}", "offers"},
 	offersEvent: {`{"type":"OFFERS","offers":{"offers":[`, "]}}", "offers"},
@@ -34,7 +34,7 @@ var shapes = [...]struct{ open, close, path string }{
 // A Batch is the messages of one file, all of one type and version.
 type Batch struct {
 	protocol string
-	shape    shape
+	wrapper  wrapper
 	messages []proto.Message
 	lost     []string // paths
 }
@@ -70,7 +70,7 @@ func (b *Batch) JSON() (json.RawMessage, error) {
 		items[i] = data
 		b.loseIn(i, skipped)
 	}
-	around := shapes[b.shape]
+	around := wrappers[b.wrapper]
 	return slices.Concat([]byte(around.open), bytes.Join(items, []byte(",")), []byte(around.close)), nil
 }
 
@@ -82,10 +82,10 @@ func (b *Batch) Binary() ([]byte, error) {
 	return proto.MarshalOptions{Deterministic: true}.Marshal(b.messages[0])
 }
 
-func (b *Batch) pathOf(i int) string { return fmt.Sprintf("%s[%d]", shapes[b.shape].path, i) }
+func (b *Batch) pathOf(i int) string { return fmt.Sprintf("%s[%d]", wrappers[b.wrapper].path, i) }
 
 func (b *Batch) faultIn(i int, err error) error {
-	if b.shape == single {
+	if b.wrapper == single {
 		return err
 	}
 	return fmt.Errorf("%s: %w", b.pathOf(i), err)
@@ -95,7 +95,7 @@ func (b *Batch) lose(path string) { b.lost = append(b.lost, path) }
 
 func (b *Batch) loseIn(i int, paths []string) {
 	for _, path := range paths {
-		if b.shape != single {
+		if b.wrapper != single {
 			path = b.pathOf(i) + "." + path
 		}
 		b.lose(path)

@@ -37,26 +37,21 @@ func ReadJSON(data []byte, protocol, typeName string) (*Batch, error) {
 	if o := v.Peek(); o.Type() == "OFFERS" || o.Has("offers") && !o.Has("name") {
 		v, typeName = b.unwrapOffers(o), cmp.Or(typeName, "Offer")
 	}
-	switch {
-	case v.IsArray() || b.shape != single:
-		b.shape = max(b.shape, array)
-		b.decode(slices.Collect(v.Items()), typeName)
-	default:
-		b.decode([]jsonview.Value{v}, typeName)
+	items := []jsonview.Value{v}
+	if v.IsArray() || b.wrapper != single {
+		b.wrapper, items = max(b.wrapper, array), slices.Collect(v.Items())
 	}
-	switch {
-	case stream.Err() != nil:
+	b.decode(items, typeName)
+	if stream.ExpectOne(); stream.Err() != nil {
 		return nil, stream.Err()
-	case len(stream.Documents) > 1 || stream.CutShort:
-		return nil, errors.New("expected one JSON document, found more; put several messages in an array")
 	}
 	return b, nil
 }
 
 // unwrapOffers returns the array in an OFFERS event or in its "offers".
 func (b *Batch) unwrapOffers(o jsonview.Object) jsonview.Value {
-	if b.shape = offerList; o.Type() != "" {
-		b.shape = offersEvent
+	if b.wrapper = offerList; o.Type() != "" {
+		b.wrapper = offersEvent
 	}
 	for prefix := ""; ; prefix += "offers." {
 		for _, m := range o {

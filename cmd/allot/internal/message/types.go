@@ -9,6 +9,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoregistry"
 
 	"github.com/allot/allot/cmd/allot/internal/jsonview"
+	"github.com/allot/allot/cmd/allot/internal/shape"
 	pb "github.com/allot/allot/gen/v1"
 )
 
@@ -49,17 +50,12 @@ func guess(v jsonview.Value) string {
 	if _, ok := pb.Offer_Operation_Type_value[o.Type()]; ok {
 		return operationType
 	}
-	isDump := o.Has("slaves") || o.Has("frameworks") || o.Has("get_state") || o.Has("subscribed") || o.Has("roles") && !o.Has("name")
 	for _, sign := range signs {
-		if o.Has(sign.keys...) && !isDump {
+		if o.Has(sign.keys...) && shape.Of(v) != shape.Dump {
 			return sign.name
 		}
 	}
-	hint := "name any other type with --type"
-	if isDump {
-		hint = "a dump is for 'allot usage'"
-	}
-	v.Fail(fmt.Errorf("found %s; expected an OFFERS event or one of %s (%s)", v.Describe(), strings.Join(CommonTypes(), ", "), hint))
+	shape.Refuse(v, shape.Unknown, "an OFFERS event, one of "+strings.Join(CommonTypes(), ", ")+", or --type to name another message")
 	return ""
 }
 

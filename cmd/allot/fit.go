@@ -1,0 +1,119 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/allot/allot/cmd/allot/internal/jsonview"
+	"github.com/allot/allot/cmd/allot/internal/shape"
+	pb "github.com/allot/allot/gen/v1"
+	sdk "github.com/allot/allot/sdk/v1"
+)
+
+func newFitCommand(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:   "fit OFFERS NEED",
+		Short: "Say what a task would take from each offer, or why it cannot",
+		Long: `Say what a task would take from each offer, or why it cannot. The exit code is
+0 if some offer fits, and 1 if none does.
+
+OFFERS is JSON: an offer, an array of them, an OFFERS event, or a scheduler's
+event stream. NEED is any of these, joined by ";":
+
+  cpus:2                   2 cpus, from any reservations that the role may use
+  ports:3                  any 3 ports
+  ports:[8080-8080]        those very ports
+  mem(db):512              only what is reserved for db; mem(*) is unreserved
+  cpus{REV}:2              revocable cpus
+  disk:100                 room on the root disk
+  disk[MOUNT]:300          one MOUNT disk; also PATH, ROOT, BLOCK and RAW
+  disk(profile: fast):300  one disk that has the profile
+  disk(volume: v1)         an existing volume`,
+		Example: `  allot fit examples/offers.json 'cpus:2;mem:1024;disk:5000;ports:3'
+  allot fit offers.json 'cpus:1;ports:[8080-8080]' --json | jq '.offers[].taken.resources'`,
+		Args: needArgs("OFFERS", "NEED"),
+		RunE: func(_ *cobra.Command, args []string) error { return runFit(a, args[0], args[1]) },
+	}
+}
+
+func runFit(a *app, path, need string) error {
+	request, err := parseNeed(need)
+	if err != nil {
+		return err
+	}
+	file, err := a.in.Text(path, maxMessageMiB)
+	if err != nil {
+		return err
+	}
+	offers, err := readOffers(a, file.Data)
+	if err != nil {
+		return file.Wrap(err)
+	}
+	report, err := fitOffers(offers, request)
+	if err != nil {
+		return file.Wrap(err)
+	}
+	if a.json {
+		err = a.out.JSON(report)
+	} else {
+		report.print(a.out)
+	}
+	return cmp.Or(err, only(!report.Fits, errNo))
+}
+
+func parseNeed(need string) (sdk.Request, error) {
+	request, err := sdk.ParseRequest(need)
+	switch {
+	case strings.TrimSpace(need) == "":
+		return request, usageErrorf("NEED is empty; write the likes of 'cpus:2;ports:3'")
+	case err != nil && exists(need):
+		return request, usageErrorf("NEED is text such as 'cpus:2;ports:3', and comes after the file; found the file %q", need)
+	case err != nil:
+		return request, fmt.Errorf("NEED: %w", err)
+	}
+	return request, nil
+}
+
+// readOffers reads the offers of every document, and passes over other events.
+func readOffers(a *app, data []byte) ([]*pb.Offer, error) {
+	const expected = "an offer, an array of offers, an OFFERS event or a scheduler's event stream"
+	stream, err := jsonview.Parse(data)
+	if err != nil {
+		return nil, err
+	}
+	var offers []*pb.Offer
+	others := 0
+	for _, v := range stream.Documents {
+		switch found, event := shape.Of(v), v.Peek().Type(); {
+		case found == shape.Unknown && event != "":
+			others++
+		case found == shape.Offers, found == shape.Unknown && looksLikeOffers(v):
+			more, err := sdk.ParseOffers(v.Bytes())
+			if offers = append(offers, more...); err != nil {
+				v.Fail(cmp.Or(errors.Unwrap(err), err))
+			}
+		default:
+			shape.Refuse(v, shape.Offers, expected)
+		}
+	}
+	if others == len(stream.Documents) {
+		shape.Refuse(stream.Documents[0], shape.Offers, expected)
+	}
+	if stream.CutShort && stream.Err() == nil {
+		a.warn("the last event is cut short")
+	}
+	return offers, stream.Err()
+}
+
+// looksLikeOffers admits an empty list, and an offer that lacks a field, of
+// which the SDK gives the better account.
+func looksLikeOffers(v jsonview.Value) bool {
+	if v.IsArray() && !v.First().Exists() {
+		return true
+	}
+	return v.First().Or(v).Peek().Get("resources").IsArray()
+}
