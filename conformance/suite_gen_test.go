@@ -33,6 +33,21 @@ func TestCapabilities(t *testing.T) {
 	t.Run("v1", v1.CheckCapabilities)
 }
 
+func TestCheckerLaunches(t *testing.T) {
+	t.Run("v0", v0.CheckCheckerLaunches)
+	t.Run("v1", v1.CheckCheckerLaunches)
+}
+
+func TestCheckerReservations(t *testing.T) {
+	t.Run("v0", v0.CheckCheckerReservations)
+	t.Run("v1", v1.CheckCheckerReservations)
+}
+
+func TestCheckerVolumes(t *testing.T) {
+	t.Run("v0", v0.CheckCheckerVolumes)
+	t.Run("v1", v1.CheckCheckerVolumes)
+}
+
 func TestDifferencesFromMesos(t *testing.T) {
 	t.Run("v0", v0.CheckDifferencesFromMesos)
 	t.Run("v1", v1.CheckDifferencesFromMesos)
@@ -46,6 +61,61 @@ func TestEdgesOfMembers(t *testing.T) {
 func TestFailedReadsChangeNothing(t *testing.T) {
 	t.Run("v0", v0.CheckFailedReadsChangeNothing)
 	t.Run("v1", v1.CheckFailedReadsChangeNothing)
+}
+
+func TestFitAgainstBruteForce(t *testing.T) {
+	t.Run("v0", v0.CheckFitAgainstBruteForce)
+	t.Run("v1", v1.CheckFitAgainstBruteForce)
+}
+
+func TestFitChargesExecutorOnce(t *testing.T) {
+	t.Run("v0", v0.CheckFitChargesExecutorOnce)
+	t.Run("v1", v1.CheckFitChargesExecutorOnce)
+}
+
+func TestFitOrder(t *testing.T) {
+	t.Run("v0", v0.CheckFitOrder)
+	t.Run("v1", v1.CheckFitOrder)
+}
+
+func TestFitPassesTheChecker(t *testing.T) {
+	t.Run("v0", v0.CheckFitPassesTheChecker)
+	t.Run("v1", v1.CheckFitPassesTheChecker)
+}
+
+func TestFitPicks(t *testing.T) {
+	t.Run("v0", v0.CheckFitPicks)
+	t.Run("v1", v1.CheckFitPicks)
+}
+
+func TestFitPolicy(t *testing.T) {
+	t.Run("v0", v0.CheckFitPolicy)
+	t.Run("v1", v1.CheckFitPolicy)
+}
+
+func TestFitRefusesBadInput(t *testing.T) {
+	t.Run("v0", v0.CheckFitRefusesBadInput)
+	t.Run("v1", v1.CheckFitRefusesBadInput)
+}
+
+func TestFitSaysWhyNot(t *testing.T) {
+	t.Run("v0", v0.CheckFitSaysWhyNot)
+	t.Run("v1", v1.CheckFitSaysWhyNot)
+}
+
+func TestFitShortfallsAreComplete(t *testing.T) {
+	t.Run("v0", v0.CheckFitShortfallsAreComplete)
+	t.Run("v1", v1.CheckFitShortfallsAreComplete)
+}
+
+func TestFitTakes(t *testing.T) {
+	t.Run("v0", v0.CheckFitTakes)
+	t.Run("v1", v1.CheckFitTakes)
+}
+
+func TestFitWithExecutorAgainstBruteForce(t *testing.T) {
+	t.Run("v0", v0.CheckFitWithExecutorAgainstBruteForce)
+	t.Run("v1", v1.CheckFitWithExecutorAgainstBruteForce)
 }
 
 func TestFormats(t *testing.T) {
@@ -103,6 +173,11 @@ func TestRecordedConvert(t *testing.T) {
 	t.Run("v1", v1.CheckRecordedConvert)
 }
 
+func TestRecordedFind(t *testing.T) {
+	t.Run("v0", v0.CheckRecordedFind)
+	t.Run("v1", v1.CheckRecordedFind)
+}
+
 func TestRecordedFormat(t *testing.T) {
 	t.Run("v0", v0.CheckRecordedFormat)
 	t.Run("v1", v1.CheckRecordedFormat)
@@ -151,6 +226,21 @@ func TestRecordedValidate(t *testing.T) {
 func TestRecordedWire(t *testing.T) {
 	t.Run("v0", v0.CheckRecordedWire)
 	t.Run("v1", v1.CheckRecordedWire)
+}
+
+func TestRequestRefusals(t *testing.T) {
+	t.Run("v0", v0.CheckRequestRefusals)
+	t.Run("v1", v1.CheckRequestRefusals)
+}
+
+func TestRequestRoundTrip(t *testing.T) {
+	t.Run("v0", v0.CheckRequestRoundTrip)
+	t.Run("v1", v1.CheckRequestRoundTrip)
+}
+
+func TestRequestText(t *testing.T) {
+	t.Run("v0", v0.CheckRequestText)
+	t.Run("v1", v1.CheckRequestText)
 }
 
 func TestRoundTrips(t *testing.T) {

@@ -24,9 +24,30 @@ func diskObstacle(n *need, k *kind) Obstacle {
 	return ""
 }
 
-// meetDisks meets the needs for one disk each, and leaves enough of the root
-// disk for the sandbox's needs.
-func (f *fitting) meetDisks(needs, sandbox []need) {
+// meetDisks meets the needs for one disk each, and then those of the sandbox.
+func (f *fitting) meetDisks(needs []need) {
+	n := 0
+	for n < len(needs) && needs[n].oneDisk {
+		n++
+	}
+	placed := f.place(needs[:n], needs[n:])
+	for i, p := range placed {
+		if p.Bin >= 0 {
+			f.takeDisk(&needs[i], p.Bin)
+		}
+	}
+	for i := n; i < len(needs); i++ {
+		f.meetScalar(&needs[i])
+	}
+	for i, p := range placed {
+		if p.Bin < 0 {
+			f.fallShort(&needs[i], p.Room, value{})
+		}
+	}
+}
+
+// place finds an entry for each need, and leaves enough of the root disk for the sandbox.
+func (f *fitting) place(needs, sandbox []need) []pack.Placement {
 	disks := f.sortedDisks()
 	budgets := f.sandboxBudgets(sandbox)
 	placed := make([]pack.Placement, len(needs))
@@ -46,16 +67,7 @@ func (f *fitting) meetDisks(needs, sandbox []need) {
 			}
 		}
 	}
-	for i, p := range placed {
-		if p.Bin >= 0 {
-			f.takeDisk(&needs[i], p.Bin)
-		}
-	}
-	for i, p := range placed {
-		if p.Bin < 0 {
-			f.fallShort(&needs[i], p.Room, value{})
-		}
-	}
+	return placed
 }
 
 // rivals splits needs, by index, into groups that never want the same disk, so

@@ -13,7 +13,7 @@ import (
 
 // An Offer is what is left of an offer to fit tasks to: its resources, its
 // role, and the executors that run on its agent. [Offer.Fit] returns another
-// Offer for the next task, and [Offer.Check] says whether a master would take
+// Offer for the next task, and [Checker.Check] says whether a master would take
 // the operations that result.
 //
 // The zero Offer is empty. Values are immutable, and safe to share between

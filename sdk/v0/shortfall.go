@@ -119,9 +119,10 @@ func (f *fitting) outOfReach(n *need, available int64, missing value) map[Obstac
 	}
 	for obstacle, entries := range blocked {
 		all := sum(entries).value
-		if amounts[obstacle] = all.quantity(); !missing.isEmpty() {
-			amounts[obstacle] = missing.quantity() - missing.minus(all).quantity()
+		if !missing.isEmpty() {
+			all = all.without(all.without(missing))
 		}
+		amounts[obstacle] = all.quantity()
 	}
 	return amounts
 }

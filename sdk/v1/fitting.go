@@ -63,14 +63,11 @@ func (f *fitting) meet(needs []need) error {
 	if f.chooseType(&needs[0]); f.valueType != pb.Value_SCALAR {
 		return f.meetMembers(needs)
 	}
-	disks := 0
-	for disks < len(needs) && needs[disks].oneDisk {
-		disks++
+	if needs[0].oneDisk {
+		f.meetDisks(needs)
+		return nil
 	}
-	if disks > 0 {
-		f.meetDisks(needs[:disks], needs[disks:])
-	}
-	for i := disks; i < len(needs); i++ {
+	for i := range needs {
 		f.meetScalar(&needs[i])
 	}
 	return nil

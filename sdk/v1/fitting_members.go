@@ -32,10 +32,8 @@ func (f *fitting) meetMembers(needs []need) error {
 			return err
 		}
 		if n.members != nil {
-			if got := numbers.value(union(chosen)); got.isEmpty() {
-				f.fallShort(n, 0, n.value)
-			} else if !got.equal(n.value) {
-				f.fallShort(n, got.quantity(), n.minus(got))
+			if got := numbers.value(union(chosen)); !n.without(got).isEmpty() {
+				f.fallShort(n, got.quantity(), n.without(got))
 			}
 		} else if got := fixed.FromCount(pick.Count(chosen)); got < n.n {
 			f.fallShort(n, got, value{})
@@ -137,4 +135,12 @@ func (numbers numbering) value(list spans.Set) value {
 		items = append(items, numbers[s.Begin:s.End+1]...)
 	}
 	return itemsValue(items)
+}
+
+// without is minus for members, where o may be empty.
+func (v value) without(o value) value {
+	if o.isEmpty() {
+		return v
+	}
+	return v.minus(o)
 }
