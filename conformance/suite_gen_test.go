@@ -18,6 +18,16 @@ func TestAllocationCounts(t *testing.T) {
 	t.Run("v1", v1.CheckAllocationCounts)
 }
 
+func TestAllocatorOrderedRecorded(t *testing.T) {
+	t.Run("v0", v0.CheckAllocatorOrderedRecorded)
+	t.Run("v1", v1.CheckAllocatorOrderedRecorded)
+}
+
+func TestAllocatorRecorded(t *testing.T) {
+	t.Run("v0", v0.CheckAllocatorRecorded)
+	t.Run("v1", v1.CheckAllocatorRecorded)
+}
+
 func TestBadArguments(t *testing.T) {
 	t.Run("v0", v0.CheckBadArguments)
 	t.Run("v1", v1.CheckBadArguments)
@@ -261,6 +271,11 @@ func TestSharedVolumeLaws(t *testing.T) {
 func TestSharingBetweenGoroutines(t *testing.T) {
 	t.Run("v0", v0.CheckSharingBetweenGoroutines)
 	t.Run("v1", v1.CheckSharingBetweenGoroutines)
+}
+
+func TestSorterRecorded(t *testing.T) {
+	t.Run("v0", v0.CheckSorterRecorded)
+	t.Run("v1", v1.CheckSorterRecorded)
 }
 
 func TestStateMachine(t *testing.T) {

@@ -1,0 +1,128 @@
+package allocator
+
+import (
+	"slices"
+	"time"
+
+	sdk "github.com/allot/allot/generator/internal/template"
+	"github.com/allot/allot/internal/drf"
+)
+
+// An Offer is what one cycle gives one framework, for one role, on one agent.
+type Offer struct {
+	// Framework and Agent are the values of their IDs.
+	Framework, Role, Agent string
+	// Resources are allocated to Role.
+	Resources sdk.Resources
+}
+
+// Allocate runs one cycle, and returns its offers in the order they were made.
+// Each is held by its framework from now on.
+//
+// A cycle goes through the active agents twice: first for the roles whose
+// guarantees are not met, then for all. On each agent, roles take turns in fair
+// order, and so do the frameworks within a role. Each is given all that is free
+// there and that it may have, less what limits and headroom keep from it.
+//
+// As in Mesos, a shared volume stays free when offered. Every framework that
+// can take it is offered it in every cycle, alone if the minimum allows, and in
+// two copies if both stages grant it.
+func (a *Allocator) Allocate() []Offer {
+	c := &cycle{Allocator: a, now: a.now(), headroom: a.headroom()}
+	agents := c.prepare()
+	c.forGuarantees = true
+	c.stage(agents)
+	c.endGuarantees()
+	c.stage(agents)
+	c.finish()
+	return c.offers
+}
+
+// A cycle is the state of one call of Allocate.
+type cycle struct {
+	*Allocator
+	now time.Time
+	headroom
+	forGuarantees bool // in the first stage
+	offers        []Offer
+	expected      int              // about how many offers there will be
+	early         map[*holding]int // the first stage's offers, by their place in offers
+	stopped       stopped
+
+	// Scratch space for the agent at hand.
+	shelf     shelf
+	candidate candidate
+	order     []int32
+}
+
+// prepare expires filters and fills the queue guaranteed. It returns the active
+// agents, with nil for each that cannot make an offer.
+func (c *cycle) prepare() []*agent {
+	all := c.roster.sorted(c.options.CompareAgents)
+	agents, open := make([]*agent, 0, len(all)), 0
+	for _, g := range all {
+		switch c.expireFilters(g, c.now); {
+		case g.inactive:
+		case g.free.IsEmpty() || g.quiet == c.era+1:
+			agents = append(agents, nil)
+		default:
+			agents, open = append(agents, g), open+1
+		}
+	}
+	c.expected = open
+	if c.floorEra != c.era {
+		c.floor, c.floorEra = nil, c.era
+		for n := c.tree.Next(nil, anyAgent); n != nil; n = c.tree.Next(n, anyAgent) {
+			c.floor.include(n.Value.minimum)
+		}
+	}
+	for _, acc := range c.quotas {
+		if acc.running = acc.consumed(); !acc.running.Contains(&acc.guarantees) {
+			c.enqueueRole(acc, guaranteed)
+		}
+	}
+	return agents
+}
+
+// anyAgent is the lane that every eligible seat is in.
+const anyAgent drf.Lanes = 1
+
+// enqueueRole moves the seats of an account's own role to a queue.
+func (c *cycle) enqueueRole(acc *account, q queue) {
+	for n := range c.tree.Entry(acc.role).Members() {
+		n.Value.enqueue(q)
+	}
+}
+
+func (c *cycle) endGuarantees() {
+	c.forGuarantees = false
+	lane := guaranteed.lanes(anyAgent)
+	for n := c.tree.Next(nil, lane); n != nil; n = c.tree.Next(n, lane) {
+		n.Value.enqueue(unlimited)
+	}
+}
+
+func (c *cycle) finish() {
+	for _, s := range c.stopped.seats {
+		s.stopped = false
+		s.enqueue(unlimited)
+	}
+}
+
+func (c *cycle) stage(agents []*agent) {
+	c.order = slices.Grow(c.order[:0], len(agents))
+	for i := range agents {
+		c.order = append(c.order, int32(i))
+	}
+	if order := c.order; c.options.Shuffle != nil {
+		c.options.Shuffle(len(order), func(i, j int) { order[i], order[j] = order[j], order[i] })
+	}
+	for _, i := range c.order {
+		if c.forGuarantees && c.tree.Next(nil, guaranteed.lanes(anyAgent)) == nil {
+			return
+		}
+		if g := agents[i]; g != nil {
+			c.visit(g)
+		}
+	}
+}
