@@ -1,0 +1,127 @@
+package main
+
+import (
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/descriptorpb"
+)
+
+func wantFailure(t *testing.T, err error, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if err == nil || !strings.Contains(err.Error(), part) {
+			t.Errorf("got error %v, want one that says %q", err, part)
+		}
+	}
+}
+
+func TestCommittedOutputIsFresh(t *testing.T) {
+	if err := run("..", true); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestStaleOutputFails(t *testing.T) {
+	c := copyModule(t)
+	c.replace("sdk/v0/resources.go", "maxCopies = 1_000_000", "maxCopies = 2")
+	c.must(os.Remove(c.path("sdk/v1/parse.go")))
+	c.write("sdk/v1/leftover.go", "// "+header("nowhere")+"\n\npackage sdk\n")
+	wantFailure(t, run(c.root, true), "go generate", "sdk/v0/resources.go", "sdk/v1/parse.go", "sdk/v1/leftover.go")
+	c.must(run(c.root, false))
+	c.wantCommitted("sdk")
+
+	c.replace(templateDir+"/resources.go", "maxCopies = 1_000_000", "maxCopies = 2")
+	wantFailure(t, run(c.root, true), "sdk/v0/resources.go", "sdk/v1/resources.go")
+}
+
+func TestEmptySDKComesBack(t *testing.T) {
+	c := copyModule(t)
+	c.must(os.RemoveAll(c.path("sdk")))
+	c.must(os.RemoveAll(c.path(suiteV0Dir)))
+	c.must(os.Remove(c.path(templateDir + "/capabilities_gen.go")))
+	c.must(run(c.root, false))
+	c.wantCommitted("sdk", suiteV0Dir, templateDir)
+}
+
+func TestBadInputStopsGeneration(t *testing.T) {
+	addField := func(m *descriptorpb.DescriptorProto) {
+		m.Field = append(m.Field, &descriptorpb.FieldDescriptorProto{
+			Name: proto.String("shade"), Number: proto.Int32(99),
+			Label: descriptorpb.FieldDescriptorProto_LABEL_OPTIONAL.Enum(), Type: descriptorpb.FieldDescriptorProto_TYPE_STRING.Enum(),
+		})
+	}
+	type edit = func(*descriptorpb.DescriptorProto)
+	for name, bad := range map[string]struct {
+		messages []string
+		edit     edit
+		want     []string
+	}{
+		"a field in one version": {[]string{"v0.Offer"}, addField, []string{"Offer.shade = 99 is only in v0", "generator/differences.go"}},
+		"a renamed field": {
+			[]string{"v0.Label"}, func(m *descriptorpb.DescriptorProto) { m.Field[0].Name = proto.String("name") },
+			[]string{"Label.key = 1 is named name in v0"},
+		},
+		"another type": {
+			[]string{"v1.Label"}, func(m *descriptorpb.DescriptorProto) {
+				m.Field[1].Type = descriptorpb.FieldDescriptorProto_TYPE_BOOL.Enum()
+			},
+			[]string{"Label.value is optional bool in v1 but optional string in v0"},
+		},
+		"a capability in one version": {
+			[]string{"v1.MasterInfo.Capability"}, addCapability("TIME_TRAVEL"), []string{"TIME_TRAVEL = 99 is only in v1"},
+		},
+		"a listed difference that is gone": {
+			[]string{"v0.SlaveInfo"},
+			func(m *descriptorpb.DescriptorProto) {
+				m.Field = slices.DeleteFunc(m.Field, func(f *descriptorpb.FieldDescriptorProto) bool { return f.GetName() == "checkpoint" })
+			},
+			[]string{"SlaveInfo.checkpoint is listed as a difference but is none"},
+		},
+		"an unclassed field": {[]string{"v0.Resource", "v1.Resource"}, addField, []string{"Resource.shade is not classed", "generator/classes.go"}},
+		"an unclassed field, deep down": {
+			[]string{"v0.Resource.DiskInfo.Source", "v1.Resource.DiskInfo.Source"}, addField, []string{"Source.shade is not classed"},
+		},
+		"a capability named like a method": {
+			[]string{"v0.MasterInfo.Capability", "v1.MasterInfo.Capability"}, addCapability("PROTO"), []string{"that name is taken"},
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			c := checkout{t, t.TempDir()}
+			c.must(os.CopyFS(c.path("gen"), os.DirFS("../gen")))
+			for _, message := range bad.messages {
+				c.editMessage(message, bad.edit)
+			}
+			wantFailure(t, run(c.root, false), bad.want...)
+		})
+	}
+}
+
+func addCapability(name string) func(*descriptorpb.DescriptorProto) {
+	return func(m *descriptorpb.DescriptorProto) {
+		m.EnumType[0].Value = append(m.EnumType[0].Value, &descriptorpb.EnumValueDescriptorProto{Name: &name, Number: proto.Int32(99)})
+	}
+}
+
+func TestBrokenTemplateWritesNothing(t *testing.T) {
+	c := copyModule(t)
+	c.replace(templateDir+"/accumulator.go", "scanLimit = 16", "scanLimit = 8")
+	c.replace(templateDir+"/value.go", "package sdk", "package sdk\n\nfunc {")
+	wantFailure(t, run(c.root, false), templateDir+"/value.go:3:")
+	c.wantCommitted("sdk")
+}
+
+func TestNewCapabilityReachesBothSDKs(t *testing.T) {
+	c := copyModule(t)
+	c.editMessage("v0.SlaveInfo.Capability", addCapability("GPU_SLICING"))
+	c.editMessage("v1.AgentInfo.Capability", addCapability("GPU_SLICING"))
+	c.must(run(c.root, false))
+	for version, constant := range map[string]string{"v0": "SlaveInfo_Capability_GPU_SLICING", "v1": "AgentInfo_Capability_GPU_SLICING"} {
+		if text := c.read("sdk/" + version + "/capabilities_gen.go"); !strings.Contains(text, "\tGPUSlicing bool") || !strings.Contains(text, constant) {
+			t.Errorf("%s lacks the field or %s", version, constant)
+		}
+	}
+}
