@@ -19,9 +19,9 @@ func copyModuleForBuf(t *testing.T) checkout {
 
 func TestEmptyGenAndSDKComeBack(t *testing.T) {
 	c := copyModuleForBuf(t)
-	c.must(os.RemoveAll(c.path("gen")))
-	c.must(os.RemoveAll(c.path("sdk")))
-	c.goCommand("generate", "./...")
+	c.Must(os.RemoveAll(c.Path("gen")))
+	c.Must(os.RemoveAll(c.Path("sdk")))
+	c.Run("go", "generate", "./...")
 	c.wantCommitted("gen", "sdk")
 }
 
@@ -29,13 +29,13 @@ func TestEditingTheProtosIsTheWholeChange(t *testing.T) {
 	c := copyModuleForBuf(t)
 	for _, version := range []string{"v0", "v1"} {
 		const last = "REGION_AWARE = 8;"
-		c.replace("proto/"+version+"/allot/"+version+"/framework.proto", last, last+"\n// The framework takes offers from next week.\nTIME_TRAVEL = 99;")
+		c.Replace("proto/"+version+"/allot/"+version+"/framework.proto", last, last+"\n// The framework takes offers from next week.\nTIME_TRAVEL = 99;")
 	}
-	c.goCommand("generate", "./...")
+	c.Run("go", "generate", "./...")
 	for _, version := range []string{"v0", "v1"} {
-		if !strings.Contains(c.read("sdk/"+version+"/capabilities_gen.go"), "// The framework takes offers from next week.\n\tTimeTravel bool") {
+		if !strings.Contains(c.Read("sdk/"+version+"/capabilities_gen.go"), "// The framework takes offers from next week.\n\tTimeTravel bool") {
 			t.Errorf("%s lacks the commented field", version)
 		}
 	}
-	c.goCommand("test", "./conformance", "-run", "^TestCapabilities$")
+	c.Run("go", "test", "./conformance", "-run", "^TestCapabilities$")
 }

@@ -3,72 +3,31 @@ package main
 import (
 	"io/fs"
 	"os"
-	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/descriptorpb"
+
+	"github.com/allot/allot/internal/scratch"
 )
 
 // A checkout is a copy of the module that a test may change.
-type checkout struct {
-	t    *testing.T
-	root string
-}
+type checkout struct{ scratch.Dir }
 
-func copyModule(t *testing.T) checkout {
-	t.Helper()
-	c := checkout{t, t.TempDir()}
-	for _, dir := range []string{"conformance/internal", "docs", "gen", "generator", "internal", "proto", "sdk"} {
-		c.must(os.CopyFS(c.path(dir), os.DirFS("../"+dir)))
-	}
-	for _, name := range []string{"buf.gen.yaml", "buf.yaml", "conformance/suite_gen_test.go", "doc.go", "go.mod", "go.sum", "tools.mod", "tools.sum"} {
-		c.write(name, checkout{t, ".."}.read(name))
-	}
-	return c
-}
+func committed(t *testing.T) scratch.Dir { return scratch.Dir{T: t, Root: ".."} }
 
-func (c checkout) must(err error) {
-	c.t.Helper()
-	if err != nil {
-		c.t.Fatal(err)
-	}
-}
-
-func (c checkout) path(name string) string { return filepath.Join(c.root, name) }
-
-func (c checkout) read(name string) string {
-	c.t.Helper()
-	data, err := os.ReadFile(c.path(name))
-	c.must(err)
-	return string(data)
-}
-
-func (c checkout) write(name, text string) {
-	c.t.Helper()
-	c.must(os.WriteFile(c.path(name), []byte(text), 0o600))
-}
-
-func (c checkout) replace(name, old, text string) {
-	c.t.Helper()
-	before := c.read(name)
-	if !strings.Contains(before, old) {
-		c.t.Fatalf("%s lacks %q", name, old)
-	}
-	c.write(name, strings.Replace(before, old, text, 1))
-}
+func copyModule(t *testing.T) checkout { return checkout{committed(t).Copy()} }
 
 // wantCommitted fails unless the folders hold just what the module's do.
 func (c checkout) wantCommitted(dirs ...string) {
-	c.t.Helper()
+	c.T.Helper()
 	for _, dir := range dirs {
-		for _, tree := range []string{c.root, ".."} {
-			c.must(fs.WalkDir(os.DirFS(tree), dir, func(path string, d fs.DirEntry, err error) error {
-				if err == nil && !d.IsDir() && c.read(path) != (checkout{c.t, ".."}).read(path) {
-					c.t.Errorf("%s differs from the committed file", path)
+		for _, tree := range []string{c.Root, ".."} {
+			c.Must(fs.WalkDir(os.DirFS(tree), dir, func(path string, d fs.DirEntry, err error) error {
+				if err == nil && !d.IsDir() && c.Read(path) != committed(c.T).Read(path) {
+					c.T.Errorf("%s differs from the committed file", path)
 				}
 				return err
 			}))
@@ -76,20 +35,11 @@ func (c checkout) wantCommitted(dirs ...string) {
 	}
 }
 
-func (c checkout) goCommand(args ...string) {
-	c.t.Helper()
-	cmd := exec.Command("go", args...)
-	cmd.Dir = c.root
-	if out, err := cmd.CombinedOutput(); err != nil {
-		c.t.Fatalf("go %s: %v\n%s", args[0], err, out)
-	}
-}
-
 // editMessage changes a message, such as "v1.Offer", as if its proto had been edited and built.
 func (c checkout) editMessage(name string, edit func(*descriptorpb.DescriptorProto)) {
-	c.t.Helper()
+	c.T.Helper()
 	var set descriptorpb.FileDescriptorSet
-	c.must(proto.Unmarshal([]byte(c.read(descriptors)), &set))
+	c.Must(proto.Unmarshal([]byte(c.Read(descriptors)), &set))
 	parts := strings.Split(name, ".")
 	m := &descriptorpb.DescriptorProto{}
 	for _, f := range set.File {
@@ -102,6 +52,6 @@ func (c checkout) editMessage(name string, edit func(*descriptorpb.DescriptorPro
 	}
 	edit(m)
 	data, err := proto.Marshal(&set)
-	c.must(err)
-	c.write(descriptors, string(data))
+	c.Must(err)
+	c.Write(descriptors, string(data))
 }

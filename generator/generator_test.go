@@ -8,6 +8,8 @@ import (
 
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/descriptorpb"
+
+	"github.com/allot/allot/internal/scratch"
 )
 
 func wantFailure(t *testing.T, err error, parts ...string) {
@@ -27,23 +29,23 @@ func TestCommittedOutputIsFresh(t *testing.T) {
 
 func TestStaleOutputFails(t *testing.T) {
 	c := copyModule(t)
-	c.replace("sdk/v0/resources.go", "maxCopies = 1_000_000", "maxCopies = 2")
-	c.must(os.Remove(c.path("sdk/v1/parse.go")))
-	c.write("sdk/v1/leftover.go", "// "+header("nowhere")+"\n\npackage sdk\n")
-	wantFailure(t, run(c.root, true), "go generate", "sdk/v0/resources.go", "sdk/v1/parse.go", "sdk/v1/leftover.go")
-	c.must(run(c.root, false))
+	c.Replace("sdk/v0/resources.go", "maxCopies = 1_000_000", "maxCopies = 2")
+	c.Must(os.Remove(c.Path("sdk/v1/parse.go")))
+	c.Write("sdk/v1/leftover.go", "// "+header("nowhere")+"\n\npackage sdk\n")
+	wantFailure(t, run(c.Root, true), "go generate", "sdk/v0/resources.go", "sdk/v1/parse.go", "sdk/v1/leftover.go")
+	c.Must(run(c.Root, false))
 	c.wantCommitted("sdk")
 
-	c.replace(templateDir+"/resources.go", "maxCopies = 1_000_000", "maxCopies = 2")
-	wantFailure(t, run(c.root, true), "sdk/v0/resources.go", "sdk/v1/resources.go")
+	c.Replace(templateDir+"/resources.go", "maxCopies = 1_000_000", "maxCopies = 2")
+	wantFailure(t, run(c.Root, true), "sdk/v0/resources.go", "sdk/v1/resources.go")
 }
 
 func TestEmptySDKComesBack(t *testing.T) {
 	c := copyModule(t)
-	c.must(os.RemoveAll(c.path("sdk")))
-	c.must(os.RemoveAll(c.path(suiteV0Dir)))
-	c.must(os.Remove(c.path(templateDir + "/capabilities_gen.go")))
-	c.must(run(c.root, false))
+	c.Must(os.RemoveAll(c.Path("sdk")))
+	c.Must(os.RemoveAll(c.Path(suiteV0Dir)))
+	c.Must(os.Remove(c.Path(templateDir + "/capabilities_gen.go")))
+	c.Must(run(c.Root, false))
 	c.wantCommitted("sdk", suiteV0Dir, templateDir)
 }
 
@@ -90,12 +92,12 @@ func TestBadInputStopsGeneration(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			c := checkout{t, t.TempDir()}
-			c.must(os.CopyFS(c.path("gen"), os.DirFS("../gen")))
+			c := checkout{scratch.New(t)}
+			c.Must(os.CopyFS(c.Path("gen"), os.DirFS("../gen")))
 			for _, message := range bad.messages {
 				c.editMessage(message, bad.edit)
 			}
-			wantFailure(t, run(c.root, false), bad.want...)
+			wantFailure(t, run(c.Root, false), bad.want...)
 		})
 	}
 }
@@ -108,9 +110,9 @@ func addCapability(name string) func(*descriptorpb.DescriptorProto) {
 
 func TestBrokenTemplateWritesNothing(t *testing.T) {
 	c := copyModule(t)
-	c.replace(templateDir+"/accumulator.go", "scanLimit = 16", "scanLimit = 8")
-	c.replace(templateDir+"/value.go", "package sdk", "package sdk\n\nfunc {")
-	wantFailure(t, run(c.root, false), templateDir+"/value.go:3:")
+	c.Replace(templateDir+"/accumulator.go", "scanLimit = 16", "scanLimit = 8")
+	c.Replace(templateDir+"/value.go", "package sdk", "package sdk\n\nfunc {")
+	wantFailure(t, run(c.Root, false), templateDir+"/value.go:3:")
 	c.wantCommitted("sdk")
 }
 
@@ -118,9 +120,9 @@ func TestNewCapabilityReachesBothSDKs(t *testing.T) {
 	c := copyModule(t)
 	c.editMessage("v0.SlaveInfo.Capability", addCapability("GPU_SLICING"))
 	c.editMessage("v1.AgentInfo.Capability", addCapability("GPU_SLICING"))
-	c.must(run(c.root, false))
+	c.Must(run(c.Root, false))
 	for version, constant := range map[string]string{"v0": "SlaveInfo_Capability_GPU_SLICING", "v1": "AgentInfo_Capability_GPU_SLICING"} {
-		if text := c.read("sdk/" + version + "/capabilities_gen.go"); !strings.Contains(text, "\tGPUSlicing bool") || !strings.Contains(text, constant) {
+		if text := c.Read("sdk/" + version + "/capabilities_gen.go"); !strings.Contains(text, "\tGPUSlicing bool") || !strings.Contains(text, constant) {
 			t.Errorf("%s lacks the field or %s", version, constant)
 		}
 	}
