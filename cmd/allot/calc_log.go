@@ -12,17 +12,23 @@ import (
 var (
 	// logPrefix is how glog starts a line, perhaps after the journal's own prefix.
 	logPrefix = regexp.MustCompile(`^[^\[{(]*(\[\d+\]: *)?\b[IWEF]\d{4,8} \d\d:\d\d:\d\d`)
+	colours   = regexp.MustCompile("\x1b\\[[0-9;]*[mK]")
 	// listStart is a word that may begin a list of resources.
 	listStart = regexp.MustCompile(`(?:^|[\s(,='])([A-Za-z_][\w.-]*)(?:[(\[{]|:\S)`)
 	usualName = regexp.MustCompile(`(?:^|; ?)(?:cpus|mem|disk|gpus|ports)[(\[{:]`)
 )
 
-func isLogLine(text string) bool { return logPrefix.MatchString(text[:min(len(text), 256)]) }
+func isLogLine(text string) bool { return logPrefix.MatchString(asLogged(text[:min(len(text), 256)])) }
+
+// asLogged undoes what a pager or a web page does to a log line.
+func asLogged(line string) string {
+	return strings.ReplaceAll(colours.ReplaceAllString(line, ""), "\u00a0", " ")
+}
 
 // parseLogLine reads the one list of resources in a line of a Mesos log.
 func parseLogLine(line string) (sdk.Resources, error) {
 	var lists []string
-	for rest := line; len(lists) < 4; {
+	for rest := asLogged(line); len(lists) < 4; {
 		at := listStart.FindStringSubmatchIndex(rest)
 		if at == nil {
 			break

@@ -1,7 +1,9 @@
 package main
 
 import (
+	"bytes"
 	"fmt"
+	"unicode"
 
 	"github.com/spf13/cobra"
 
@@ -93,12 +95,16 @@ func (c *converter) read(file input.File) (*message.Batch, error) {
 		batch, err := message.ReadBinary(file.Data, *c.protocol, c.typeName)
 		return batch, file.Wrap(err)
 	}
-	file, err := file.Text()
-	if err != nil {
-		return nil, fmt.Errorf("%w; if it is binary, add --in binary and --type", err)
+	var batch *message.Batch
+	text, err := file.Text()
+	if err == nil {
+		batch, err = message.ReadJSON(text.Data, *c.protocol, c.typeName)
+		err = file.Wrap(err)
 	}
-	batch, err := message.ReadJSON(file.Data, *c.protocol, c.typeName)
-	return batch, file.Wrap(err)
+	if err != nil && bytes.ContainsFunc(text.Data, func(r rune) bool { return r < ' ' && !unicode.IsSpace(r) }) {
+		err = fmt.Errorf("%w; for a binary message, add --in binary and --type", err)
+	}
+	return batch, err
 }
 
 func (c *converter) write(batch *message.Batch) error {

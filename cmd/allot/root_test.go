@@ -9,9 +9,15 @@ import (
 func TestRootHelpAndCompletion(t *testing.T) {
 	allot(t, "").exits(exitYes).prints("Usage:", "--json")
 	allot(t, "", "--version").exits(exitYes).prints("allot version")
+	allot(t, "", "completion", "bash").exits(exitYes).prints("__start_allot")
+	allot(t, "", "__complete", "convert", "--reservations", "").exits(exitYes).prints("current\nlegacy\nendpoint\n")
+	for _, cmd := range newRootCommand(&app{}).Commands() {
+		allot(t, "", cmd.Name(), "--help").exits(exitYes).prints("Examples:\n  ")
+	}
 }
 
 func TestRootRefusesBadCommandLines(t *testing.T) {
+	allot(t, "", "usgae").refuses("did you mean usage?")
 	allot(t, "", "frobnicate").refuses(`unknown command "frobnicate"`, "allot --help")
 	allot(t, "", "--frob\x1b[2J").refuses(`unknown flag: --frob\x1b[2J`, "allot --help")
 }

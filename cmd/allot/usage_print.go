@@ -67,7 +67,7 @@ func showsTasks(cluster dump.Amounts) bool { return cluster.Used == nil && clust
 func addAmounts(t *output.Table, labels []output.Cell, a, cluster dump.Amounts) {
 	names := resourceNames(a.Total, a.Used)
 	for i := range max(len(names), len(labels)) {
-		row := []output.Cell{{}}
+		row := make([]output.Cell, 1, 9)
 		if i < len(labels) {
 			row[0] = labels[i]
 		}

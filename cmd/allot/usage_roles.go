@@ -16,10 +16,11 @@ func roleTable(r *dump.Report) *output.Table {
 	weights := some(func(role *dump.Role) bool { return role.Weight != nil })
 	tasks := some(func(role *dump.Role) bool { return role.Used == nil && role.LiveTasks != nil })
 	reserved := some(func(role *dump.Role) bool { return hasAny(role.Reserved) })
+	unused := reserved && some(func(role *dump.Role) bool { return role.ReservedFree != nil })
 	shares := r.Total != nil && some(func(role *dump.Role) bool { return cmp.Or(role.Used, role.LiveTasks) != nil })
 
 	t := output.NewTable("ROLE", only(weights, ">WEIGHT"), "RESOURCE", ">USED", only(tasks, ">LIVE TASKS"),
-		only(reserved, ">RESERVED"), only(reserved, ">OF WHICH FREE"), only(shares, "SHARE OF THE CLUSTER"), ">")
+		only(reserved, ">RESERVED"), only(unused, ">OF WHICH FREE"), only(shares, "SHARE OF THE CLUSTER"), ">")
 	for _, role := range r.ByRole {
 		label, used := []output.Cell{output.Text(role.Name), {}}, cmp.Or(role.Used, role.LiveTasks)
 		if role.Weight != nil {
@@ -32,7 +33,7 @@ func roleTable(r *dump.Report) *output.Table {
 		for _, name := range names {
 			row := slices.Concat(label, []output.Cell{
 				output.Text(name), amountCell(role.Used, name), only(tasks, amountCell(role.LiveTasks, name)),
-				only(reserved, amountCell(role.Reserved, name)), only(reserved, amountCell(role.ReservedFree, name)),
+				only(reserved, amountCell(role.Reserved, name)), only(unused, amountCell(role.ReservedFree, name)),
 			})
 			if shares && used != nil {
 				row = append(row, gauge(used.Get(name), r.Total.Get(name))...)

@@ -2,11 +2,8 @@ package dump
 
 import (
 	"cmp"
-	"fmt"
-	"strings"
 
 	"github.com/allot/allot/cmd/allot/internal/jsonview"
-	"github.com/allot/allot/internal/fixed"
 	sdk "github.com/allot/allot/sdk/v1"
 )
 
@@ -65,15 +62,10 @@ func (r *reader) dumpAgent(v jsonview.Value, o jsonview.Object) Agent {
 		Used:    r.given(o.Get("used_resources").Or(o.Get("used_resources_full"))),
 		Offered: r.given(o.Get("offered_resources").Or(o.Get("offered_resources_full"))),
 	}}
-	reserved := o.Get("reserved_resources").Or(o.Get("reserved_resources_full"))
-	if reserved.Exists() && r.reserved == nil {
-		r.reserved = ledger{}
-	}
-	parts := r.bookByRole(r.reserved, reserved)
-	if unreserved := r.given(o.Get("unreserved_resources").Or(o.Get("unreserved_resources_full"))); unreserved != nil {
-		parts = parts.Add(*unreserved)
-		a.Total = cmp.Or(a.Total, &parts)
-		r.compare(a, "its total", *a.Total, "reserved plus unreserved", parts)
+	if a.Total == nil {
+		a.Total = r.split(o)
+	} else if !r.badSplit {
+		r.checkSplit(a, o)
 	}
 	if a.Total == nil {
 		if a.ID == "" && a.Hostname == "" {
@@ -83,6 +75,30 @@ func (r *reader) dumpAgent(v jsonview.Value, o jsonview.Object) Agent {
 		a.Total = &Quantities{}
 	}
 	return a
+}
+
+// split notes an agent's reservations. It returns them plus what is unreserved, if it says.
+func (r *reader) split(o jsonview.Object) *Quantities {
+	reserved := o.Get("reserved_resources").Or(o.Get("reserved_resources_full"))
+	if reserved.Exists() && r.reserved == nil {
+		r.reserved = ledger{}
+	}
+	sum := r.bookByRole(r.reserved, reserved)
+	if unreserved := r.given(o.Get("unreserved_resources").Or(o.Get("unreserved_resources_full"))); unreserved != nil {
+		return pointer(sum.Add(*unreserved))
+	}
+	return nil
+}
+
+// checkSplit is split for an agent whose total is known, so a fault is only a warning.
+func (r *reader) checkSplit(a Agent, o jsonview.Object) {
+	var sum *Quantities
+	if err := r.stream.Try(func() { sum = r.split(o) }); err != nil {
+		r.warn("left out all reservations: %v", err)
+		r.badSplit = true
+	} else if sum != nil {
+		r.compare(a, "its total", *a.Total, "reserved plus unreserved", *sum)
+	}
 }
 
 // agentState reads an agent's own /state, where an executor's resources include its tasks'.
@@ -126,60 +142,5 @@ func (r *reader) bookUse(used sdk.Resources) {
 			r.used = nil
 		}
 		r.used.add(role, Count(allocated))
-	}
-}
-
-func (r *reader) addAgent(a Agent) {
-	if r.ids[a.ID] && a.ID != "" {
-		r.warn("%s is listed again; each row counts", a.label())
-	}
-	r.ids[a.ID] = true
-	if a.Used != nil {
-		a.Free = pointer(a.Total.Sub(*a.Used))
-		if over := a.Used.Sub(*a.Total); !over.IsEmpty() {
-			r.warn("%s uses %.200s more than its total", a.label(), over)
-		}
-	}
-	r.ByAgent = append(r.ByAgent, a)
-}
-
-func (a Agent) label() string {
-	return fmt.Sprintf("agent %.80s", cmp.Or(a.ID, a.Hostname, "without an id"))
-}
-
-// compare warns if two figures that should agree do not.
-func (r *reader) compare(a Agent, counted string, x Quantities, other string, y Quantities) {
-	var differences []string
-	for name := range x.Sub(y).Add(y.Sub(x)).All() {
-		differences = append(differences, fmt.Sprintf("%s %s against %s", name, Amount(x, name), Amount(y, name)))
-	}
-	if len(differences) > 0 {
-		r.warn("%s: %s differs from %s (%.200s); the first counts", a.label(), counted, other, strings.Join(differences, ", "))
-	}
-}
-
-// Amount returns q's amount of name, exactly.
-func Amount(q Quantities, name string) string { return fixed.String(q.Thousandths(name)) }
-
-func (r *reader) sumAgents() {
-	agents, silent := r.ByAgent, 0
-	r.Agents = len(agents)
-	for i := range agents {
-		if agents[i].LiveTasks = r.agentTasks.take(agents[i].ID); agents[i].Used == nil {
-			silent++
-		}
-	}
-	if 0 < silent && silent < len(agents) {
-		r.warn("%d of %d agents do not say what is used, so the cluster's use is unknown", silent, len(agents))
-	}
-	r.Amounts = Amounts{
-		Total:   sumOver(agents, func(a *Agent) *Quantities { return a.Total }),
-		Used:    sumOver(agents, func(a *Agent) *Quantities { return a.Used }),
-		Free:    sumOver(agents, func(a *Agent) *Quantities { return a.Free }),
-		Offered: sumOver(agents, func(a *Agent) *Quantities { return a.Offered }),
-	}
-	if r.agentTasks != nil {
-		unlisted := r.agentTasks.takeAll() // on agents that the file lacks
-		r.LiveTasks = pointer(unlisted.Add(*sumOver(agents, func(a *Agent) *Quantities { return a.LiveTasks })))
 	}
 }

@@ -12,6 +12,7 @@ import (
 	pb "github.com/allot/allot/gen/v1"
 	"github.com/allot/allot/internal/fixed"
 	"github.com/allot/allot/internal/quantity"
+	"github.com/allot/allot/internal/text"
 	sdk "github.com/allot/allot/sdk/v1"
 )
 
@@ -57,23 +58,37 @@ func flatMap(v jsonview.Value) jsonview.Object {
 // thousandths reads one value of a flat map: a number, "[1-5, 9-9]", "{a, b}",
 // or a Value.Scalar message.
 func thousandths(v jsonview.Value) int64 {
-	text := strings.TrimSpace(v.Peek().Get("value").Or(v).Text())
-	if strings.HasPrefix(text, "[") || strings.HasPrefix(text, "{") {
-		members, err := sdk.Parse("n:" + text)
-		if syntax := new(sdk.ParseError); errors.As(err, &syntax) {
-			v.Fail(fmt.Errorf("%.80q: %w", text, syntax.Err))
+	value := strings.TrimSpace(v.Peek().Get("value").Or(v).Text())
+	if strings.HasPrefix(value, "[") || strings.HasPrefix(value, "{") {
+		n, err := countMembers(value)
+		if err != nil {
+			v.Fail(fmt.Errorf("%.80q: %w", value, err))
 		}
-		return members.Quantities().Thousandths("n")
+		return fixed.FromCount(n)
 	}
-	n, err := fixed.Parse(text)
+	n, err := fixed.Parse(value)
 	if err == nil {
 		return n
 	}
 	// Mesos once summed doubles, which left the likes of -2.7e-17 on an idle agent.
-	if f, failed := strconv.ParseFloat(text, 64); failed != nil || !(math.Abs(f) < 0.0005) {
+	if f, failed := strconv.ParseFloat(value, 64); failed != nil || !(math.Abs(f) < 0.0005) {
 		v.Fail(fmt.Errorf("%s %w", v.Describe(), err))
 	}
 	return 0
+}
+
+func countMembers(value string) (n uint64, err error) {
+	s := text.NewScanner(value)
+	if s.Peek() == '[' {
+		n = s.Spans().Count()
+	} else {
+		n = uint64(len(s.Set()))
+	}
+	if s.Rest() != "" {
+		s.Unexpected("the end")
+	}
+	_, err = s.Failure()
+	return n, err
 }
 
 // limits reads a flat map in which zero is kept.
@@ -98,17 +113,25 @@ func (r *reader) resources(array jsonview.Value) sdk.Resources {
 	for item := range array.Items() {
 		resource, ok := r.decoded[string(item.Bytes())]
 		if !ok {
-			if err := resource.UnmarshalJSON(item.Bytes()); err != nil {
-				item.Fail(cmp.Or(errors.Unwrap(err), err))
-			}
-			if len(r.decoded) == maxRemembered {
-				clear(r.decoded)
-			}
-			r.decoded[string(item.Bytes())] = resource
+			resource = r.decode(item)
 		}
 		list = append(list, resource)
 	}
 	return sdk.Of(list...)
+}
+
+func (r *reader) decode(item jsonview.Value) (resource sdk.Resource) {
+	if !item.IsObject() {
+		item.Expected("a resource")
+	} else if err := resource.UnmarshalJSON(item.Bytes()); err != nil {
+		item.Fail(cmp.Or(errors.Unwrap(err), err))
+	} else {
+		if len(r.decoded) == maxRemembered {
+			clear(r.decoded)
+		}
+		r.decoded[string(item.Bytes())] = resource
+	}
+	return resource
 }
 
 // Count sums up resources of one agent as a flat map would. A port or a shared

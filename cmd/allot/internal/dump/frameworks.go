@@ -26,6 +26,9 @@ func (r *reader) frameworks(list, getTasks jsonview.Value) {
 			continue
 		}
 		info := o.Get("framework_info").Object()
+		if !getTasks.Exists() {
+			r.roleTasks, r.agentTasks = nil, nil
+		}
 		role := onlyRole(info, "*")
 		roles[idOf(info.Get("id"))] = role
 		book(&r.frameworksUse, role, r.amounts(o.Get("allocated_resources")))
@@ -92,7 +95,7 @@ func (r *reader) task(o jsonview.Object, frameworkRole string) (role string, hel
 // holding returns the role and resources of a task or an executor.
 func (r *reader) holding(o jsonview.Object, frameworkRole string) (role string, held Quantities) {
 	resources := o.Get("resources")
-	allocation := resources.First().Get("allocation_info").Get("role")
+	allocation := resources.First().Peek().Get("allocation_info").Get("role")
 	return cmp.Or(allocation.Or(o.Get("role")).Text(), frameworkRole), r.amounts(resources)
 }
 

@@ -19,7 +19,9 @@ const expected = "a master's /state, /state-summary, /slaves, /roles or /quota, 
 // A reader gathers one Report.
 type reader struct {
 	Report
+	stream      *jsonview.Stream
 	listsAgents bool
+	badSplit    bool // an agent's reservations could not be read
 	roles       map[string]*Role
 	decoded     map[string]sdk.Resource // by their JSON
 	ids         map[string]bool         // of the agents so far
@@ -42,7 +44,7 @@ func Read(data []byte) (*Report, error) {
 	}
 	r := &reader{
 		Report: Report{ByAgent: []Agent{}, ByRole: []*Role{}, Warnings: []string{}},
-		roles:  map[string]*Role{}, decoded: map[string]sdk.Resource{}, ids: map[string]bool{},
+		stream: stream, roles: map[string]*Role{}, decoded: map[string]sdk.Resource{}, ids: map[string]bool{},
 	}
 	r.documents(stream.Documents)
 	if err := stream.Err(); err != nil {
@@ -133,7 +135,11 @@ func (r *reader) cluster(o jsonview.Object) {
 	r.agents(list.Get("slaves").Or(list.Get("agents")), list.Get("recovered_slaves").Or(list.Get("recovered_agents")))
 	if r.Kind = "agents"; frameworks.Exists() || tasks.Exists() {
 		r.Kind = "master_state"
-		r.frameworks(frameworks, tasks)
+		// The totals do not depend on these.
+		if err := r.stream.Try(func() { r.frameworks(frameworks, tasks) }); err != nil {
+			r.warn("left out the frameworks and tasks: %v", err)
+			r.frameworksUse, r.roleTasks, r.agentTasks = nil, nil, nil
+		}
 	}
 }
 

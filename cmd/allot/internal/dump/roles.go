@@ -81,6 +81,9 @@ func (r *reader) quota(o jsonview.Object) *Quota {
 // sumRoles gives each role what the agents and frameworks said of it, unless
 // the file's own list of roles has that figure.
 func (r *reader) sumRoles() {
+	if r.badSplit {
+		r.reserved = nil
+	}
 	if r.used == nil {
 		r.used = r.frameworksUse
 	}

@@ -87,13 +87,23 @@ func readFile(path string, limitMiB int) ([]byte, error) {
 	return readAll(file, info.Size(), limitMiB)
 }
 
-// readAll reads r, which is known to hold at least size bytes.
+// readAll reads r, which is known to hold at least size bytes. It reads in
+// pieces, so an endless stream is refused without being copied.
 func readAll(r io.Reader, size int64, limitMiB int) ([]byte, error) {
 	limit := int64(limitMiB) << 20
-	if size <= limit {
-		buffer := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
-		if n, err := buffer.ReadFrom(io.LimitReader(r, limit+1)); n <= limit {
-			return buffer.Bytes(), err
+	var pieces [][]byte
+	for read := int64(0); max(size, read) <= limit; {
+		piece := make([]byte, min(max(size+1, read/4, 4096), limit+1-read))
+		n, err := io.ReadFull(r, piece)
+		pieces, read = append(pieces, piece[:n]), read+int64(n)
+		switch {
+		case err == nil:
+		case !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF):
+			return nil, err
+		case len(pieces) == 1:
+			return pieces[0], nil
+		default:
+			return bytes.Join(pieces, nil), nil
 		}
 	}
 	return nil, fmt.Errorf("it is larger than the limit of %d MiB", limitMiB)

@@ -68,7 +68,7 @@ func Width(text string) int {
 	n := 0
 	for _, r := range text {
 		switch {
-		case r < utf8.RuneSelf:
+		case r < utf8.RuneSelf, r == '█', r == '░':
 			n++
 		case unicode.In(r, unicode.Mn, unicode.Me):
 		case width.LookupRune(r).Kind() == width.EastAsianWide, width.LookupRune(r).Kind() == width.EastAsianFullwidth:

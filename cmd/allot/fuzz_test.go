@@ -1,0 +1,77 @@
+package main
+
+import (
+	"encoding/json"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	sdk "github.com/allot/allot/sdk/v1"
+)
+
+// isSane checks what holds for any input: all output is printable, a refusal
+// prints only its reason, and --json prints JSON with the same exit code.
+func isSane(t *testing.T, stdin string, args ...string) outcome {
+	plain, asJSON := allot(t, stdin, args...), allot(t, stdin, append([]string{"--json"}, args...)...)
+	for _, o := range []outcome{plain, asJSON} {
+		text := o.stdout + o.stderr
+		if !utf8.ValidString(text) || strings.ContainsFunc(text, func(r rune) bool { return r != '\n' && !strconv.IsGraphic(r) }) {
+			t.Errorf("printed %q", text)
+		}
+		if o.code == exitBad {
+			o.refuses("allot ")
+		}
+	}
+	if asJSON.code != exitBad && (asJSON.code != plain.code || !json.Valid([]byte(asJSON.stdout))) {
+		t.Errorf("exit code %d, but %d with the JSON %s", plain.code, asJSON.code, asJSON.stdout)
+	}
+	return plain
+}
+
+func FuzzUsage(f *testing.F) {
+	paths, _ := filepath.Glob("testdata/dumps/*.json")
+	for _, path := range paths {
+		f.Add(strings.Join(strings.Fields(contentOf(f, path)), ""))
+	}
+	f.Add("9\n" + snapshot + `{"type":"A"}{"b`)
+	f.Fuzz(func(t *testing.T, text string) { isSane(t, text, "usage", "-") })
+}
+
+func FuzzFit(f *testing.F) {
+	f.Add(plainOffer, "ports:2")
+	f.Add(`{"type":"OFFERS","offers":[`+plainOffer+`]}{"type":"A"}`, "ports:[1-9];disk[MOUNT]:1")
+	f.Fuzz(func(t *testing.T, offers, need string) { isSane(t, offers, "fit", "--", "-", need) })
+}
+
+func FuzzCalc(f *testing.F) {
+	f.Add(logStart+"with cpus(a, b):1; ports:[1-2, 4-5] (x)", `cpus:1 - "a b":{c} == z:1`)
+	f.Add(`{"cpus":1,"p_revocable":"[1-2]"}`, currentCPU)
+	f.Fuzz(func(t *testing.T, stdin, expression string) {
+		if strings.Contains(expression, "@") || len(stdin+expression) > 2000 {
+			t.Skip("it would read this machine's files, or take long")
+		}
+		isSane(t, stdin, "calc", "--", "-", "+", expression)
+		if o := allot(t, stdin, "calc", "-"); o.code == exitYes {
+			if _, err := sdk.Parse(o.stdout); err != nil {
+				t.Errorf("the answer cannot be read back: %v", err)
+			}
+		}
+	})
+}
+
+func FuzzConvert(f *testing.F) {
+	f.Add(v0Task)
+	f.Add(`{"type":"OFFERS","offers":[` + plainOffer + `]}`)
+	f.Add(convert(f, v1Task, "--out binary").stdout)
+	f.Fuzz(func(t *testing.T, text string) {
+		isSane(t, text, "convert", "-", "--in", "binary", "--type", "TaskInfo", "--reservations", "legacy")
+		if once := isSane(t, text, "convert", "-"); once.code == exitYes {
+			// Without the keys that were lost, the type may be in doubt.
+			if twice := convert(t, once.stdout, ""); once.stderr == "" && twice.code == exitYes && twice.stdout != once.stdout {
+				t.Errorf("converting again changed\n%s\nto\n%s", once.stdout, twice.stdout)
+			}
+		}
+	})
+}
