@@ -28,6 +28,11 @@ func TestAllocatorRecorded(t *testing.T) {
 	t.Run("v1", v1.CheckAllocatorRecorded)
 }
 
+func TestAllocatorStateMachine(t *testing.T) {
+	t.Run("v0", v0.CheckAllocatorStateMachine)
+	t.Run("v1", v1.CheckAllocatorStateMachine)
+}
+
 func TestBadArguments(t *testing.T) {
 	t.Run("v0", v0.CheckBadArguments)
 	t.Run("v1", v1.CheckBadArguments)
@@ -276,6 +281,11 @@ func TestSharingBetweenGoroutines(t *testing.T) {
 func TestSorterRecorded(t *testing.T) {
 	t.Run("v0", v0.CheckSorterRecorded)
 	t.Run("v1", v1.CheckSorterRecorded)
+}
+
+func TestSorterStateMachine(t *testing.T) {
+	t.Run("v0", v0.CheckSorterStateMachine)
+	t.Run("v1", v1.CheckSorterStateMachine)
 }
 
 func TestStateMachine(t *testing.T) {
