@@ -11,6 +11,9 @@ import (
 // since in general the problem is NP-hard. A step is one look at one bin.
 const maxSteps = 1_000_000
 
+// Unlimited is the Whole of a bin that any number of items may use.
+const Unlimited = math.MaxInt64
+
 // A Bin is room for items.
 type Bin struct {
 	Size int64
@@ -40,7 +43,8 @@ type Placement struct {
 // finds no way to place them all, it places those that it can. It writes to
 // the budgets.
 func Place(items []Item, bins []Bin, allowed func(class, bin int) bool) []Placement {
-	s := search{items: items, bins: bins, allowed: allowed, used: make([]int64, len(bins)), placed: make([]Placement, len(items))}
+	s := search{items: items, bins: bins, choices: map[int][]int{}, used: make([]int64, len(bins)), placed: make([]Placement, len(items))}
+	s.listChoices(allowed)
 	s.sortItems()
 	if s.greedy() {
 		return s.placed
@@ -51,7 +55,7 @@ func Place(items []Item, bins []Bin, allowed func(class, bin int) bool) []Placem
 			s.move(i, p.Bin, -1)
 		}
 	}
-	if s.exhaust(0) {
+	if s.exhaust(0, 0) {
 		return s.placed
 	}
 	return partial
@@ -60,27 +64,43 @@ func Place(items []Item, bins []Bin, allowed func(class, bin int) bool) []Placem
 type search struct {
 	items   []Item
 	bins    []Bin
-	allowed func(class, bin int) bool
-	order   []int   // of items
-	used    []int64 // of each bin's Whole, or else of its Size
+	choices map[int][]int // by class, the bins that it may go in
+	order   []int         // of items
+	used    []int64       // of each bin's Whole, or else of its Size
 	placed  []Placement
 	steps   int
 }
 
-// sortItems puts first the items that have the fewest bins to choose from, and then the largest.
-func (s *search) sortItems() {
-	choices := make([]int, len(s.items))
-	for i := range s.items {
-		s.order = append(s.order, i)
+// listChoices asks once about each class and bin.
+func (s *search) listChoices(allowed func(class, bin int) bool) {
+	for _, item := range s.items {
+		if _, known := s.choices[item.Class]; known {
+			continue
+		}
+		var list []int
 		for bin := range s.bins {
-			if s.fits(i, bin) {
-				choices[i]++
+			if allowed(item.Class, bin) {
+				list = append(list, bin)
+			}
+		}
+		s.choices[item.Class] = list
+	}
+}
+
+// sortItems puts first the items that the fewest bins have room for, and then the largest.
+func (s *search) sortItems() {
+	roomy := make([]int, len(s.items))
+	for i, item := range s.items {
+		s.order = append(s.order, i)
+		for _, bin := range s.choices[item.Class] {
+			if item.Size <= s.room(bin) {
+				roomy[i]++
 			}
 		}
 	}
 	slices.SortStableFunc(s.order, func(i, j int) int {
 		a, b := s.items[i], s.items[j]
-		return cmp.Or(choices[i]-choices[j], cmp.Compare(b.Size, a.Size), a.Class-b.Class)
+		return cmp.Or(roomy[i]-roomy[j], cmp.Compare(b.Size, a.Size), a.Class-b.Class)
 	})
 }
 
@@ -99,10 +119,6 @@ func (s *search) room(bin int) int64 {
 	return room
 }
 
-func (s *search) fits(item, bin int) bool {
-	return s.items[item].Size <= s.room(bin) && s.allowed(s.items[item].Class, bin)
-}
-
 // move puts an item in a bin if sign is 1, and takes it out if sign is -1.
 func (s *search) move(item, bin int, sign int64) {
 	size := sign * s.items[item].Size
@@ -119,52 +135,44 @@ func (s *search) move(item, bin int, sign int64) {
 
 // greedy puts each item in the first bin with room, and reports whether all had one.
 func (s *search) greedy() bool {
-	all := true
-	for _, item := range s.order {
-		if bin := s.next(item, 0); bin < len(s.bins) {
-			s.move(item, bin, 1)
+	var failed []int
+	for _, i := range s.order {
+		item := s.items[i]
+		bins := s.choices[item.Class]
+		if at := slices.IndexFunc(bins, func(bin int) bool { return item.Size <= s.room(bin) }); at >= 0 {
+			s.move(i, bins[at], 1)
 		} else {
-			s.placed[item], all = Placement{Bin: -1}, false
+			failed = append(failed, i)
 		}
 	}
-	for item, p := range s.placed {
-		for bin := 0; p.Bin < 0 && bin < len(s.bins); bin++ {
-			if s.allowed(s.items[item].Class, bin) {
-				s.placed[item].Room = max(s.placed[item].Room, s.room(bin))
-			}
+	for _, i := range failed {
+		s.placed[i].Bin = -1
+		for _, bin := range s.choices[s.items[i].Class] {
+			s.placed[i].Room = max(s.placed[i].Room, s.room(bin))
 		}
 	}
-	return all
+	return failed == nil
 }
 
-// next returns the first bin from the given one on that takes an item, or len(s.bins).
-func (s *search) next(item, bin int) int {
-	for bin < len(s.bins) && !s.fits(item, bin) {
-		bin++
-	}
-	return bin
-}
-
-// exhaust tries every way to place the items from s.order[depth] on.
-func (s *search) exhaust(depth int) bool {
+// exhaust tries every way to place the items from s.order[depth] on. The item
+// before went to its choice number previous.
+func (s *search) exhaust(depth, previous int) bool {
 	if depth == len(s.order) {
 		return true
 	}
-	item, first := s.order[depth], 0
-	if depth > 0 && s.items[item] == s.items[s.order[depth-1]] {
-		first = s.placed[s.order[depth-1]].Bin // swapping equal items changes nothing
+	i, first := s.order[depth], 0
+	if depth > 0 && s.items[i] == s.items[s.order[depth-1]] {
+		first = previous // swapping equal items changes nothing
 	}
-	for bin := first; bin < len(s.bins) && s.steps < maxSteps; bin++ {
-		if s.steps++; !s.fits(item, bin) {
+	bins := s.choices[s.items[i].Class]
+	for at := first; at < len(bins) && s.steps < maxSteps; at++ {
+		if s.steps++; s.items[i].Size > s.room(bins[at]) {
 			continue
 		}
-		if s.move(item, bin, 1); s.exhaust(depth + 1) {
+		if s.move(i, bins[at], 1); s.exhaust(depth+1, at) {
 			return true
 		}
-		s.move(item, bin, -1)
+		s.move(i, bins[at], -1)
 	}
 	return false
 }
-
-// Unlimited is the Whole of a bin that any number of items may use.
-const Unlimited = math.MaxInt64

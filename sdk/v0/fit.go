@@ -63,6 +63,9 @@ func (f Fit) Picked(name string) []uint64 {
 // for more than 1,000,000 to be picked. With an error, the Fit has taken nothing
 // and its Remaining is o.
 func (o Offer) Fit(task Request) (Fit, error) {
+	if taken, left, ok := o.fitQuickly(task.needs); ok {
+		return Fit{Taken: Resources{taken}, Remaining: Offer{left, o.terms}, request: task}, nil
+	}
 	fit, err := o.fit(task.needs)
 	fit.request = task
 	return fit, err

@@ -30,10 +30,11 @@ func (f *fitting) meetDisks(needs []need) {
 	for n < len(needs) && needs[n].oneDisk {
 		n++
 	}
-	placed := f.place(needs[:n], needs[n:])
+	disks := f.sortedDisks()
+	placed := f.place(needs[:n], disks, f.sandboxBudgets(needs[n:]))
 	for i, p := range placed {
 		if p.Bin >= 0 {
-			f.takeDisk(&needs[i], p.Bin)
+			f.takeDisk(&needs[i], disks[p.Bin])
 		}
 	}
 	for i := n; i < len(needs); i++ {
@@ -46,25 +47,19 @@ func (f *fitting) meetDisks(needs []need) {
 	}
 }
 
-// place finds an entry for each need, and leaves enough of the root disk for the sandbox.
-func (f *fitting) place(needs, sandbox []need) []pack.Placement {
-	disks := f.sortedDisks()
-	budgets := f.sandboxBudgets(sandbox)
+// place finds a disk for each need.
+func (f *fitting) place(needs []need, disks []candidate, budgets map[string]*int64) []pack.Placement {
+	bins := f.bins(disks, budgets)
+	allowed := func(class, bin int) bool { return f.obstacle(&needs[class], disks[bin]) == "" }
 	placed := make([]pack.Placement, len(needs))
-	for _, group := range rivals(needs) {
-		items := make([]pack.Item, len(group))
-		for i, at := range group {
+	for _, indexes := range rivals(needs) {
+		items := make([]pack.Item, len(indexes))
+		for i, at := range indexes {
 			class := slices.IndexFunc(needs, func(n need) bool { return n.selector == needs[at].selector })
 			items[i] = pack.Item{Size: needs[at].n, Class: class}
 		}
-		usable := slices.DeleteFunc(slices.Clone(disks), func(c candidate) bool {
-			return !slices.ContainsFunc(group, func(at int) bool { return f.obstacle(&needs[at], c.index) == "" })
-		})
-		allowed := func(class, bin int) bool { return f.obstacle(&needs[class], usable[bin].index) == "" }
-		for i, p := range pack.Place(items, f.bins(usable, budgets), allowed) {
-			if placed[group[i]] = p; p.Bin >= 0 {
-				placed[group[i]].Bin = usable[p.Bin].index
-			}
+		for i, p := range pack.Place(items, bins, allowed) {
+			placed[indexes[i]] = p
 		}
 	}
 	return placed
@@ -89,15 +84,15 @@ func rivals(needs []need) [][]int {
 	return groups
 }
 
-// sortedDisks returns all the disks, the most preferred first and then the smallest.
+// sortedDisks returns the disks that are left, the most preferred first and then the smallest.
 func (f *fitting) sortedDisks() []candidate {
-	disks := make([]candidate, len(f.offered))
-	for i := range disks {
-		disks[i] = f.candidate(i)
+	sizes := make([]int64, len(f.offered))
+	for i, e := range f.offered {
+		sizes[i] = e.resource().size.n
 	}
-	size := func(c candidate) int64 { return f.offered[c.index].resource().size.n }
+	disks := slices.DeleteFunc(slices.Clone(f.group.ranked), func(c candidate) bool { return f.offered[c.index].isEmpty() })
 	slices.SortFunc(disks, func(a, b candidate) int {
-		return cmp.Or(f.prefer(a, b), cmp.Compare(size(a), size(b)), a.index-b.index)
+		return cmp.Or(f.prefer(a, b), cmp.Compare(sizes[a.index], sizes[b.index]), int(a.index-b.index))
 	})
 	return disks
 }
@@ -141,12 +136,12 @@ func (f *fitting) bins(disks []candidate, budgets map[string]*int64) []pack.Bin 
 	return bins
 }
 
-func (f *fitting) takeDisk(n *need, index int) {
-	disk := f.offered[index].resource()
+func (f *fitting) takeDisk(n *need, c candidate) {
+	disk := f.offered[c.index].resource()
 	if disk.IsDivisible() {
 		disk.size = n.value
 	}
-	if f.take(n, index, disk.entry().value); n.owner == forTask {
+	if f.take(n, c, disk.entry().value); n.owner == forTask {
 		f.disks = append(f.disks, disk)
 	}
 }

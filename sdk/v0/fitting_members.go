@@ -84,7 +84,7 @@ func (f *fitting) takePieces(n *need, chosen []pick.Piece, holders []candidate, 
 		for end < len(chosen) && chosen[end].Holder == chosen[0].Holder {
 			end++
 		}
-		f.take(n, holders[chosen[0].Holder].index, numbers.value(union(chosen[:end])))
+		f.take(n, holders[chosen[0].Holder], numbers.value(union(chosen[:end])))
 		chosen = chosen[end:]
 	}
 }

@@ -19,13 +19,15 @@ import (
 // The zero Offer is empty. Values are immutable, and safe to share between
 // goroutines if their [Policy] is.
 type Offer struct {
-	resources Resources
-	terms     *terms // nil in the zero Offer
+	// entries is as in Resources, except that what is used up stays, empty.
+	entries []entry
+	terms   *terms // nil in the zero Offer
 }
 
 // terms is what an offer hands on to what remains of it. It is never written.
 type terms struct {
 	role      string
+	groups    []group // sorted by name
 	policy    Policy
 	executors []runningExecutor // sorted by id
 }
@@ -64,7 +66,7 @@ func OfferFromProto(m *pb.Offer) (Offer, error) {
 	if m == nil {
 		return Offer{}, fmt.Errorf("offer: %w", errNilMessage)
 	}
-	t := &terms{role: m.GetAllocationInfo().GetRole()}
+	t := terms{role: m.GetAllocationInfo().GetRole()}
 	resources, err := FromProto(m.Resources...)
 	if err == nil && t.role == "" {
 		t.role, err = resources.allocationRole()
@@ -76,7 +78,7 @@ func OfferFromProto(m *pb.Offer) (Offer, error) {
 		t.executors = append(t.executors, runningExecutor{id: id.GetValue()})
 	}
 	slices.SortFunc(t.executors, func(a, b runningExecutor) int { return strings.Compare(a.id, b.id) })
-	return Offer{resources, t}, nil
+	return newOffer(resources, t), nil
 }
 
 // NewOffer returns an offer of r from an agent where no executor runs. Its role
@@ -87,7 +89,7 @@ func NewOffer(r Resources) (Offer, error) {
 	if err != nil {
 		return Offer{}, fmt.Errorf("offer: %w", err)
 	}
-	return Offer{r, &terms{role: name}}, nil
+	return newOffer(r, terms{role: name}), nil
 }
 
 // allocationRole returns the one role that r is allocated to, or "" if none.
@@ -104,29 +106,34 @@ func (r Resources) allocationRole() (string, error) {
 }
 
 // Resources returns all that o holds, within reach or not.
-func (o Offer) Resources() Resources { return o.resources }
+func (o Offer) Resources() Resources {
+	if !slices.ContainsFunc(o.entries, entry.isEmpty) {
+		return Resources{o.entries}
+	}
+	return Resources{slices.DeleteFunc(slices.Clone(o.entries), entry.isEmpty)}
+}
 
 // Role returns the role that o is made to. It is empty for an offer from a
 // master older than 1.2, and then every reservation in o is within reach.
 func (o Offer) Role() string { return o.given().role }
 
 // String returns the text of o's resources.
-func (o Offer) String() string { return o.resources.String() }
+func (o Offer) String() string { return o.Resources().String() }
 
 // WithPolicy returns o with p in place of its policy. What remains after a fit
 // keeps that policy.
 func (o Offer) WithPolicy(p Policy) Offer {
 	t := *o.given()
 	t.policy = p
-	return Offer{o.resources, &t}
+	return Offer{o.entries, &t}
 }
 
 // Apply returns o with its resources changed as by [Resources.Apply], so that a
 // task can be fitted to reservations and volumes that are yet to be made. On an
 // error it returns o.
 func (o Offer) Apply(operations ...*pb.Offer_Operation) (Offer, error) {
-	resources, err := o.resources.Apply(operations...)
-	return Offer{resources, o.terms}, err
+	resources, err := o.Resources().Apply(operations...)
+	return newOffer(resources, *o.given()), err
 }
 
 // findExecutor returns where id is in t.executors, or where it would go.

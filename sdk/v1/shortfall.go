@@ -101,9 +101,12 @@ func (f *fitting) fallShort(n *need, available int64, missing value) {
 func (f *fitting) outOfReach(n *need, available int64, missing value) map[Obstacle]int64 {
 	amounts := map[Obstacle]int64{}
 	blocked := map[Obstacle][]entry{} // members, which two entries may have in common
-	for i, e := range f.left {
-		switch obstacle := f.obstacle(n, i); {
-		case e.isEmpty(), n.disk.volume != "" && n.disk.volume != e.kind.msg.Disk.GetPersistence().GetId():
+	for _, c := range f.group.ranked {
+		e := f.left[c.index]
+		if e.isEmpty() || n.disk.volume != "" && n.disk.volume != e.kind.volumeID().id {
+			continue
+		}
+		switch obstacle := f.obstacle(n, c); {
 		case obstacle == "":
 			if n.oneDisk {
 				amounts[ObstacleScattered] = fixed.Add(amounts[ObstacleScattered], e.total())

@@ -57,13 +57,13 @@ func (e *OperationError) Unwrap() error { return e.Err }
 // once. It knows nothing of the master's access control lists.
 func (c Checker) Check(offer Offer, operations ...*pb.Offer_Operation) error {
 	a := acceptance{Checker: c, terms: offer.given(), named: map[string]Resources{}, volumeIDs: map[volumeID]bool{}}
-	for name, part := range offer.resources.ByAllocationRole() {
+	for name, part := range offer.Resources().ByAllocationRole() {
 		if name == "" && a.role != "" {
 			part = part.allocated(a.allocation())
 		}
 		a.held.Add(part)
 	}
-	for _, e := range slices.Concat(offer.resources.entries, c.Volumes.entries) {
+	for _, e := range slices.Concat(offer.Resources().entries, c.Volumes.entries) {
 		if e.kind.isVolume() {
 			a.volumeIDs[e.kind.volumeID()] = true
 		}

@@ -1,8 +1,8 @@
 package sdk
 
 import (
+	"cmp"
 	"slices"
-	"strings"
 
 	pb "github.com/allot/allot/gen/v1"
 	"github.com/allot/allot/internal/fixed"
@@ -11,36 +11,33 @@ import (
 // A fitting is the state of one fit. It works on one name at a time.
 type fitting struct {
 	*terms
-	offered   []entry       // those of the name, as they were
-	left      []entry       // the same entries, less what is taken; some may be empty
+	group     *group        // the name's
+	offered   []entry       // the group's entries, as they were; some may be empty
+	left      []entry       // the same, less what is taken
 	valueType pb.Value_Type // of the entries that the name is met from
 
-	taken [2][]entry // by owner, in any order
+	taken [2][]part // by owner, in any order
 	disks []Resource
 	short []Shortfall
 }
 
+// A part is some of the entry at a place in the offer.
+type part struct {
+	at int
+	value
+}
+
 // fit meets needs, which are in the order of compareNeeds.
 func (o Offer) fit(needs []need) (Fit, error) {
-	offered := o.resources.entries
-	storage := make([]entry, len(offered), len(offered)+2*len(needs))
-	left := storage[:copy(storage, offered):len(offered)]
-	f := fitting{terms: o.given()}
-	f.taken[forTask] = storage[len(offered):]
-
-	for end := 0; len(needs) > 0; {
-		name, n := needs[0].name, 1
-		for n < len(needs) && needs[n].name == name {
+	left := slices.Clone(o.entries)
+	f := fitting{terms: o.given(), taken: [2][]part{forTask: make([]part, 0, 2*len(needs))}}
+	for len(needs) > 0 {
+		n := 1
+		for n < len(needs) && needs[n].name == needs[0].name {
 			n++
 		}
-		begin := end
-		for begin < len(offered) && offered[begin].kind.name < name {
-			begin++
-		}
-		for end = begin; end < len(offered) && offered[end].kind.name == name; {
-			end++
-		}
-		f.offered, f.left = offered[begin:end], left[begin:end]
+		f.group = f.terms.group(needs[0].name)
+		f.offered, f.left = o.entries[f.group.begin:f.group.end], left[f.group.begin:f.group.end]
 		if err := f.meet(needs[:n]); err != nil {
 			return Fit{Remaining: o}, err
 		}
@@ -49,11 +46,16 @@ func (o Offer) fit(needs []need) (Fit, error) {
 	if f.short != nil {
 		return Fit{Remaining: o}, &FitError{Shortfalls: f.short}
 	}
-	left = slices.DeleteFunc(left, func(e entry) bool { return e.isEmpty() })
-	return Fit{
-		Taken: collect(f.taken[forTask]), Disks: f.disks, Executor: collect(f.taken[forExecutor]),
-		Remaining: Offer{Resources{left}, o.terms},
-	}, nil
+	return Fit{Taken: o.sum(f.taken[forTask]), Disks: f.disks, Executor: o.sum(f.taken[forExecutor]), Remaining: Offer{left, o.terms}}, nil
+}
+
+func (o Offer) sum(parts []part) Resources {
+	slices.SortFunc(parts, func(a, b part) int { return a.at - b.at })
+	entries := make([]entry, len(parts))
+	for i, p := range parts {
+		entries[i] = entry{o.entries[p.at].kind, p.value}
+	}
+	return coalesce(entries)
 }
 
 // meet takes what the needs of one name ask for, or notes their shortfalls.
@@ -79,7 +81,7 @@ func (f *fitting) chooseType(first *need) {
 		return
 	}
 	best := f.offered[0].kind.valueType
-	if best != f.offered[len(f.offered)-1].kind.valueType {
+	if f.group.mixed {
 		var most int64
 		for _, f.valueType = range [...]pb.Value_Type{pb.Value_SCALAR, pb.Value_RANGES, pb.Value_SET} {
 			if n := f.reachable(first); n > most {
@@ -94,50 +96,33 @@ func (f *fitting) meetScalar(n *need) {
 	var buf [8]candidate
 	lacking := n.n
 	for _, c := range f.candidates(buf[:0], n) {
-		part := min(lacking, f.left[c.index].n)
-		f.take(n, c.index, value{n: part})
-		if lacking -= part; lacking == 0 {
+		amount := min(lacking, f.left[c.index].n)
+		f.take(n, c, value{n: amount})
+		if lacking -= amount; lacking == 0 {
 			return
 		}
 	}
 	f.fallShort(n, n.n-lacking, value{})
 }
 
-// take moves a part of an entry to n's owner.
-func (f *fitting) take(n *need, index int, part value) {
-	e := &f.left[index]
-	f.taken[n.owner] = append(f.taken[n.owner], entry{e.kind, part})
-	if !e.kind.isShared() {
-		e.value = e.minus(part)
+// take moves some of an entry to n's owner.
+func (f *fitting) take(n *need, c candidate, v value) {
+	f.taken[n.owner] = append(f.taken[n.owner], part{f.group.begin + int(c.index), v})
+	if e := &f.left[c.index]; !e.kind.isShared() {
+		e.value = e.minus(v)
 	}
-}
-
-// A candidate is an entry that a need may take from.
-type candidate struct {
-	index int
-	depth int // of its reservation's role; 0 if it is unreserved
-}
-
-func (f *fitting) candidate(index int) candidate {
-	if k := f.offered[index].kind; k.isReserved() {
-		return candidate{index, 1 + strings.Count(k.role, "/")}
-	}
-	return candidate{index: index}
 }
 
 // candidates appends the entries that n may take from, the most preferred first.
 func (f *fitting) candidates(list []candidate, n *need) []candidate {
-	for i := range f.left {
-		if !f.left[i].isEmpty() && f.obstacle(n, i) == "" {
-			list = append(list, f.candidate(i))
+	for _, c := range f.group.ranked {
+		if !f.left[c.index].isEmpty() && f.obstacle(n, c) == "" {
+			list = append(list, c)
 		}
 	}
-	slices.SortFunc(list, func(a, b candidate) int {
-		if order := f.prefer(a, b); order != 0 {
-			return order
-		}
-		return a.index - b.index
-	})
+	if f.policy.Prefer != nil {
+		slices.SortFunc(list, func(a, b candidate) int { return cmp.Or(f.prefer(a, b), int(a.index-b.index)) })
+	}
 	return list
 }
 
@@ -148,27 +133,25 @@ func (f *fitting) prefer(a, b candidate) int {
 			return order
 		}
 	}
-	return b.depth - a.depth
+	return int(b.depth - a.depth)
 }
 
 // reachable returns the quantity left that n may take from.
 func (f *fitting) reachable(n *need) int64 {
 	var total int64
-	for i, e := range f.left {
-		if f.obstacle(n, i) == "" {
-			total = fixed.Add(total, e.total())
-		}
+	for _, c := range f.candidates(nil, n) {
+		total = fixed.Add(total, f.left[c.index].total())
 	}
 	return total
 }
 
 // obstacle returns the first thing that keeps n from an entry, or "".
-func (f *fitting) obstacle(n *need, index int) Obstacle {
-	k := f.offered[index].kind
+func (f *fitting) obstacle(n *need, c candidate) Obstacle {
+	k := f.offered[c.index].kind
 	switch {
 	case k.valueType != f.valueType:
 		return ObstacleType
-	case n.role != "" && n.role != k.role, !f.reaches(k):
+	case n.role != "" && n.role != k.role, !c.reached:
 		return ObstacleRole
 	case k.isRevocable() && !n.revocable:
 		return ObstacleRevocable
@@ -180,14 +163,8 @@ func (f *fitting) obstacle(n *need, index int) Obstacle {
 			return obstacle
 		}
 	}
-	if f.policy.Allow != nil && !f.policy.Allow(f.offered[index].resource()) {
+	if f.policy.Allow != nil && !f.policy.Allow(f.offered[c.index].resource()) {
 		return ObstaclePolicy
 	}
 	return ""
-}
-
-// reaches reports whether the offer's role may use k.
-func (t *terms) reaches(k *kind) bool {
-	held := k.allocation.GetRole()
-	return t.role == "" || (held == "" || held == t.role) && k.allocatableTo(t.role)
 }
