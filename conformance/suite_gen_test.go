@@ -88,6 +88,26 @@ func TestFitChargesExecutorOnce(t *testing.T) {
 	t.Run("v1", v1.CheckFitChargesExecutorOnce)
 }
 
+func TestFitGivesUpOnHopelessDisks(t *testing.T) {
+	t.Run("v0", v0.CheckFitGivesUpOnHopelessDisks)
+	t.Run("v1", v1.CheckFitGivesUpOnHopelessDisks)
+}
+
+func TestFitIsNearLinear(t *testing.T) {
+	t.Run("v0", v0.CheckFitIsNearLinear)
+	t.Run("v1", v1.CheckFitIsNearLinear)
+}
+
+func TestFitIsTheSameByEitherWay(t *testing.T) {
+	t.Run("v0", v0.CheckFitIsTheSameByEitherWay)
+	t.Run("v1", v1.CheckFitIsTheSameByEitherWay)
+}
+
+func TestFitManyNames(t *testing.T) {
+	t.Run("v0", v0.CheckFitManyNames)
+	t.Run("v1", v1.CheckFitManyNames)
+}
+
 func TestFitOrder(t *testing.T) {
 	t.Run("v0", v0.CheckFitOrder)
 	t.Run("v1", v1.CheckFitOrder)

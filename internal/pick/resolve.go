@@ -28,6 +28,8 @@ func overlay(a, b []Piece) []Piece {
 		p := a[0] // begins first, or wins where both begin
 		if b[0].Holder < p.Holder {
 			p.End = min(p.End, b[0].Begin-1)
+		} else {
+			p.End = min(p.End, b[0].End) // b[1] may win
 		}
 		out, a, b = append(out, p), after(a, p.End), after(b, p.End)
 	}

@@ -111,3 +111,22 @@ func ExampleParseRequest() {
 	// cpus:1.5; ports:3
 	// parse: "cpus" is asked for both revocable and not, which a master refuses
 }
+
+func ExampleChecker_Check() {
+	offer, _ := sdk.NewOffer(sdk.MustParse("disk(allocated: db):100"))
+	disk := sdk.Scalar("disk", 64).Reserve("db", "ops")
+	reserve := sdk.ReserveOp(sdk.Of(disk.MustBuild()))
+	create := sdk.CreateOp(disk.Volume("v1", "data").Shared().MustBuild())
+
+	checker := sdk.Checker{Principal: "ops", Roles: []string{"db"}}
+	var refusal *sdk.OperationError
+	if errors.As(checker.Check(offer, reserve, create), &refusal) {
+		fmt.Println(refusal.Index, refusal.Type, errors.Unwrap(refusal.Err))
+	}
+
+	checker.Framework.SharedResources = true
+	fmt.Println(checker.Check(offer, reserve, create))
+	// Output:
+	// 1 CREATE a shared volume needs the framework's capability SHARED_RESOURCES
+	// <nil>
+}

@@ -2,6 +2,7 @@ package suite
 
 import (
 	"errors"
+	"fmt"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -165,6 +166,31 @@ func CheckFitOrder(t *testing.T) {
 	})
 }
 
+// CheckFitIsTheSameByEitherWay compares the short way for plain amounts with
+// the long one, which any policy forces, over tasks in turn.
+func CheckFitIsTheSameByEitherWay(t *testing.T) {
+	names := []string{"cpus", "disk", "ports", "zones"}
+	rapid.Check(t, func(t *rapid.T) {
+		all := sdktest.Resources().Draw(t, "others").Add(sdk.MustParse("ports:[20-29, 40-49]"))
+		for _, name := range names {
+			all = all.Add(fitDrawOffer(t, name).Resources())
+		}
+		short := ok(sdk.NewOffer(ok(all.Allocate(fitOneOf(t, "role", "a/b", "c")))(t)))(t)
+		long := short.WithPolicy(sdk.Policy{Allow: func(sdk.Resource) bool { return true }})
+		for range 10 {
+			var needs []sdk.Need
+			for _, name := range rapid.SliceOfN(rapid.SampledFrom(names), 1, 3).Draw(t, "names") {
+				needs = append(needs, sdk.Need{Name: name, Amount: fitOneOf(t, "amount", 1, 2, 5, 0.5)})
+			}
+			request := ok(sdk.NewRequest(needs...))(t)
+			got, err := short.Fit(request)
+			want, wantErr := long.Fit(request)
+			wantSame(t, "outcome", fmt.Sprint(want.Taken, want.Remaining, wantErr), fmt.Sprint(got.Taken, got.Remaining, err))
+			short, long = got.Remaining, want.Remaining
+		}
+	})
+}
+
 // CheckFitPassesTheChecker launches tasks until an offer is used up, and has the checker agree.
 func CheckFitPassesTheChecker(t *testing.T) {
 	task := sdk.MustParseRequest("cpus:0.5; ports:1")
@@ -182,7 +208,7 @@ func CheckFitPassesTheChecker(t *testing.T) {
 			fitWantConserved(t, offer, fit)
 			offer, tasks = fit.Remaining, append(tasks, fitTask(fit.Taken, fitExecutor(executor.ID, fit.Executor)))
 		}
-		if err := (sdk.Checker{}).Check(whole, fitLaunch(tasks...)); err != nil || len(tasks) < 2 {
+		if err := (sdk.Checker{}).Check(whole, sdk.LaunchOp(tasks...)); err != nil || len(tasks) < 2 {
 			t.Fatalf("%d tasks: %v", len(tasks), err)
 		}
 	})

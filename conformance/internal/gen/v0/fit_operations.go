@@ -21,10 +21,6 @@ func fitTask(r sdk.Resources, executor *pb.ExecutorInfo) *pb.TaskInfo {
 	return &pb.TaskInfo{TaskId: &pb.TaskID{Value: proto.String("t")}, Resources: r.Proto(), Executor: executor}
 }
 
-func fitLaunch(tasks ...*pb.TaskInfo) *pb.Offer_Operation {
-	return &pb.Offer_Operation{Type: pb.Offer_Operation_LAUNCH.Enum(), Launch: &pb.Offer_Operation_Launch{TaskInfos: tasks}}
-}
-
 // fitOne reads one resource. A volume's creator is "ops".
 func fitOne(text string) sdk.Resource {
 	for r := range sdk.MustParse(text).All() {
@@ -162,7 +158,7 @@ func CheckCheckerVolumes(t *testing.T) {
 		fitCase("cannot share", "SHARED_RESOURCES", named("x"), create(disk.Volume("w", "d").Shared())).with(func(c *sdk.Checker) { c.Framework.SharedResources = false }),
 		fitCase("flat agent", "HIERARCHICAL_ROLE", named("w")).with(func(c *sdk.Checker) { c.Agent.HierarchicalRole = false }),
 		fitCase("destroy shared", "", sdk.DestroyOp(shared)),
-		fitCase("destroy in use", "another copy", fitLaunch(fitTask(sdk.Of(shared), nil)), sdk.DestroyOp(shared)),
+		fitCase("destroy in use", "another copy", sdk.LaunchOp(fitTask(sdk.Of(shared), nil)), sdk.DestroyOp(shared)),
 		fitCase("grow", "", sdk.GrowVolumeOp(v, 100)),
 		fitCase("shrink", "", sdk.ShrinkVolumeOp(v, 9.999)),
 		fitCase("grow by nothing", "above zero", sdk.GrowVolumeOp(v, 0)),
@@ -182,12 +178,6 @@ func CheckCheckerVolumes(t *testing.T) {
 func CheckCheckerLaunches(t *testing.T) {
 	executor := func(id, text string) *pb.ExecutorInfo { return fitExecutor(id, sdk.MustParse(text)) }
 	task := func(text string, e *pb.ExecutorInfo) *pb.TaskInfo { return fitTask(sdk.MustParse(text), e) }
-	group := func(e *pb.ExecutorInfo, tasks ...*pb.TaskInfo) *pb.Offer_Operation {
-		return &pb.Offer_Operation{
-			Type:        pb.Offer_Operation_LAUNCH_GROUP.Enum(),
-			LaunchGroup: &pb.Offer_Operation_LaunchGroup{Executor: e, TaskGroup: &pb.TaskGroupInfo{Tasks: tasks}},
-		}
-	}
 	createDisk := func(text string) *pb.Offer_Operation {
 		return &pb.Offer_Operation{Type: pb.Offer_Operation_CREATE_DISK.Enum(), CreateDisk: &pb.Offer_Operation_CreateDisk{Source: fitOne(text).Proto()}}
 	}
@@ -195,23 +185,23 @@ func CheckCheckerLaunches(t *testing.T) {
 	onShared, onVolume := task("disk(a/b, ops)[s:d]<SHARED>:10<2>", nil), task("disk(a/b, ops)[v:d]:10", nil)
 	pool := createDisk("disk(provider: p)[RAW(,,fast)]:30")
 	fitJudge(t,
-		fitCase("executor charged once", "", fitLaunch(task("cpus:1", e)), fitLaunch(task("cpus:1", e))),
-		fitCase("executor charged", "missing cpus", fitLaunch(task("cpus:3", e))),
-		fitCase("executor running", "", fitLaunch(task("cpus:4", executor("running", "cpus:2")))),
-		fitCase("executor changed", "in an earlier task", fitLaunch(task("cpus:1", e), task("cpus:1", executor("e", "")))),
-		fitCase("reservation forgotten", "missing mem", fitLaunch(task("mem:1", nil))),
-		fitCase("reserved just now", "", sdk.ReserveOp(sdk.MustParse("cpus(a/b, ops):1")), fitLaunch(task("cpus(a/b, ops):1", nil))),
-		fitCase("two providers", "", fitLaunch(task("cpus:1; disk(a/b, ops)(provider: p)[PATH:/p,p:d]:10", nil))),
-		fitCase("nil task", "no resources", fitLaunch(nil)),
-		fitCase("part of a gpu", "whole number", fitLaunch(task("gpus:1.5", nil))),
-		fitCase("part revocable", "part revocable", fitLaunch(task("cpus{REV}:1", e))),
-		fitCase("revocable apart", "", fitLaunch(task("cpus{REV}:1", nil), cpu)),
-		fitCase("shared twice", "", fitLaunch(onShared, onShared)),
-		fitCase("volume twice", "missing disk", fitLaunch(onVolume, onVolume)),
-		fitCase("group", "", group(e, cpu, cpu)),
-		fitCase("group too large", "missing cpus", group(e, cpu, cpu, cpu)),
-		fitCase("group part revocable", "part revocable", group(executor("e", "gpus:1"), cpu, task("cpus{REV}:1", nil))),
-		fitCase("group without executor", "needs an executor", group(nil, cpu)),
+		fitCase("executor charged once", "", sdk.LaunchOp(task("cpus:1", e)), sdk.LaunchOp(task("cpus:1", e))),
+		fitCase("executor charged", "missing cpus", sdk.LaunchOp(task("cpus:3", e))),
+		fitCase("executor running", "", sdk.LaunchOp(task("cpus:4", executor("running", "cpus:2")))),
+		fitCase("executor changed", "in an earlier task", sdk.LaunchOp(task("cpus:1", e), task("cpus:1", executor("e", "")))),
+		fitCase("reservation forgotten", "missing mem", sdk.LaunchOp(task("mem:1", nil))),
+		fitCase("reserved just now", "", sdk.ReserveOp(sdk.MustParse("cpus(a/b, ops):1")), sdk.LaunchOp(task("cpus(a/b, ops):1", nil))),
+		fitCase("two providers", "", sdk.LaunchOp(task("cpus:1; disk(a/b, ops)(provider: p)[PATH:/p,p:d]:10", nil))),
+		fitCase("nil task", "no resources", sdk.LaunchOp(nil)),
+		fitCase("part of a gpu", "whole number", sdk.LaunchOp(task("gpus:1.5", nil))),
+		fitCase("part revocable", "part revocable", sdk.LaunchOp(task("cpus{REV}:1", e))),
+		fitCase("revocable apart", "", sdk.LaunchOp(task("cpus{REV}:1", nil), cpu)),
+		fitCase("shared twice", "", sdk.LaunchOp(onShared, onShared)),
+		fitCase("volume twice", "missing disk", sdk.LaunchOp(onVolume, onVolume)),
+		fitCase("group", "", sdk.LaunchGroupOp(e, cpu, cpu)),
+		fitCase("group too large", "missing cpus", sdk.LaunchGroupOp(e, cpu, cpu, cpu)),
+		fitCase("group part revocable", "part revocable", sdk.LaunchGroupOp(executor("e", "gpus:1"), cpu, task("cpus{REV}:1", nil))),
+		fitCase("group without executor", "needs an executor", sdk.LaunchGroupOp(nil, cpu)),
 		fitCase("create disks", "missing disk", pool, pool),
 		fitCase("disk of no provider", "not from a resource provider", createDisk("disk:1")),
 	)
