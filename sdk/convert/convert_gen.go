@@ -445,6 +445,66 @@ func ParametersToV1(m *v0.Parameters) (*v1.Parameters, error) {
 	return recode.To[v1.Parameters](m)
 }
 
+// PlanSnapshotToV0 returns m as a v0 PlanSnapshot.
+func PlanSnapshotToV0(m *v1.PlanSnapshot) (*v0.PlanSnapshot, error) {
+	return recode.To[v0.PlanSnapshot](m)
+}
+
+// PlanSnapshotToV1 returns m as a v1 PlanSnapshot.
+func PlanSnapshotToV1(m *v0.PlanSnapshot) (*v1.PlanSnapshot, error) {
+	return recode.To[v1.PlanSnapshot](m)
+}
+
+// PlanStateToV0 returns m as a v0 PlanState.
+func PlanStateToV0(m *v1.PlanState) (*v0.PlanState, error) {
+	return recode.To[v0.PlanState](m)
+}
+
+// PlanStateToV1 returns m as a v1 PlanState.
+func PlanStateToV1(m *v0.PlanState) (*v1.PlanState, error) {
+	return recode.To[v1.PlanState](m)
+}
+
+// PlanStateAmountToV0 returns m as a v0 PlanState.Amount.
+func PlanStateAmountToV0(m *v1.PlanState_Amount) (*v0.PlanState_Amount, error) {
+	return recode.To[v0.PlanState_Amount](m)
+}
+
+// PlanStateAmountToV1 returns m as a v1 PlanState.Amount.
+func PlanStateAmountToV1(m *v0.PlanState_Amount) (*v1.PlanState_Amount, error) {
+	return recode.To[v1.PlanState_Amount](m)
+}
+
+// PlanStateBookingToV0 returns m as a v0 PlanState.Booking.
+func PlanStateBookingToV0(m *v1.PlanState_Booking) (*v0.PlanState_Booking, error) {
+	return recode.To[v0.PlanState_Booking](m)
+}
+
+// PlanStateBookingToV1 returns m as a v1 PlanState.Booking.
+func PlanStateBookingToV1(m *v0.PlanState_Booking) (*v1.PlanState_Booking, error) {
+	return recode.To[v1.PlanState_Booking](m)
+}
+
+// PlanStateRunToV0 returns m as a v0 PlanState.Run.
+func PlanStateRunToV0(m *v1.PlanState_Run) (*v0.PlanState_Run, error) {
+	return recode.To[v0.PlanState_Run](m)
+}
+
+// PlanStateRunToV1 returns m as a v1 PlanState.Run.
+func PlanStateRunToV1(m *v0.PlanState_Run) (*v1.PlanState_Run, error) {
+	return recode.To[v1.PlanState_Run](m)
+}
+
+// PlanStateStageToV0 returns m as a v0 PlanState.Stage.
+func PlanStateStageToV0(m *v1.PlanState_Stage) (*v0.PlanState_Stage, error) {
+	return recode.To[v0.PlanState_Stage](m)
+}
+
+// PlanStateStageToV1 returns m as a v1 PlanState.Stage.
+func PlanStateStageToV1(m *v0.PlanState_Stage) (*v1.PlanState_Stage, error) {
+	return recode.To[v1.PlanState_Stage](m)
+}
+
 // QuotaConfigToV0 returns m as a v0 QuotaConfig.
 func QuotaConfigToV0(m *v1.QuotaConfig) (*v0.QuotaConfig, error) {
 	return recode.To[v0.QuotaConfig](m)
@@ -833,4 +893,204 @@ func WeightInfoToV0(m *v1.WeightInfo) (*v0.WeightInfo, error) {
 // WeightInfoToV1 returns m as a v1 WeightInfo.
 func WeightInfoToV1(m *v0.WeightInfo) (*v1.WeightInfo, error) {
 	return recode.To[v1.WeightInfo](m)
+}
+
+// YarnGetNewReservationRequestToV0 returns m as a v0 YarnGetNewReservationRequest.
+func YarnGetNewReservationRequestToV0(m *v1.YarnGetNewReservationRequest) (*v0.YarnGetNewReservationRequest, error) {
+	return recode.To[v0.YarnGetNewReservationRequest](m)
+}
+
+// YarnGetNewReservationRequestToV1 returns m as a v1 YarnGetNewReservationRequest.
+func YarnGetNewReservationRequestToV1(m *v0.YarnGetNewReservationRequest) (*v1.YarnGetNewReservationRequest, error) {
+	return recode.To[v1.YarnGetNewReservationRequest](m)
+}
+
+// YarnGetNewReservationResponseToV0 returns m as a v0 YarnGetNewReservationResponse.
+func YarnGetNewReservationResponseToV0(m *v1.YarnGetNewReservationResponse) (*v0.YarnGetNewReservationResponse, error) {
+	return recode.To[v0.YarnGetNewReservationResponse](m)
+}
+
+// YarnGetNewReservationResponseToV1 returns m as a v1 YarnGetNewReservationResponse.
+func YarnGetNewReservationResponseToV1(m *v0.YarnGetNewReservationResponse) (*v1.YarnGetNewReservationResponse, error) {
+	return recode.To[v1.YarnGetNewReservationResponse](m)
+}
+
+// YarnPriorityToV0 returns m as a v0 YarnPriority.
+func YarnPriorityToV0(m *v1.YarnPriority) (*v0.YarnPriority, error) {
+	return recode.To[v0.YarnPriority](m)
+}
+
+// YarnPriorityToV1 returns m as a v1 YarnPriority.
+func YarnPriorityToV1(m *v0.YarnPriority) (*v1.YarnPriority, error) {
+	return recode.To[v1.YarnPriority](m)
+}
+
+// YarnReservationAllocationStateToV0 returns m as a v0 YarnReservationAllocationState.
+func YarnReservationAllocationStateToV0(m *v1.YarnReservationAllocationState) (*v0.YarnReservationAllocationState, error) {
+	return recode.To[v0.YarnReservationAllocationState](m)
+}
+
+// YarnReservationAllocationStateToV1 returns m as a v1 YarnReservationAllocationState.
+func YarnReservationAllocationStateToV1(m *v0.YarnReservationAllocationState) (*v1.YarnReservationAllocationState, error) {
+	return recode.To[v1.YarnReservationAllocationState](m)
+}
+
+// YarnReservationDefinitionToV0 returns m as a v0 YarnReservationDefinition.
+func YarnReservationDefinitionToV0(m *v1.YarnReservationDefinition) (*v0.YarnReservationDefinition, error) {
+	return recode.To[v0.YarnReservationDefinition](m)
+}
+
+// YarnReservationDefinitionToV1 returns m as a v1 YarnReservationDefinition.
+func YarnReservationDefinitionToV1(m *v0.YarnReservationDefinition) (*v1.YarnReservationDefinition, error) {
+	return recode.To[v1.YarnReservationDefinition](m)
+}
+
+// YarnReservationDeleteRequestToV0 returns m as a v0 YarnReservationDeleteRequest.
+func YarnReservationDeleteRequestToV0(m *v1.YarnReservationDeleteRequest) (*v0.YarnReservationDeleteRequest, error) {
+	return recode.To[v0.YarnReservationDeleteRequest](m)
+}
+
+// YarnReservationDeleteRequestToV1 returns m as a v1 YarnReservationDeleteRequest.
+func YarnReservationDeleteRequestToV1(m *v0.YarnReservationDeleteRequest) (*v1.YarnReservationDeleteRequest, error) {
+	return recode.To[v1.YarnReservationDeleteRequest](m)
+}
+
+// YarnReservationDeleteResponseToV0 returns m as a v0 YarnReservationDeleteResponse.
+func YarnReservationDeleteResponseToV0(m *v1.YarnReservationDeleteResponse) (*v0.YarnReservationDeleteResponse, error) {
+	return recode.To[v0.YarnReservationDeleteResponse](m)
+}
+
+// YarnReservationDeleteResponseToV1 returns m as a v1 YarnReservationDeleteResponse.
+func YarnReservationDeleteResponseToV1(m *v0.YarnReservationDeleteResponse) (*v1.YarnReservationDeleteResponse, error) {
+	return recode.To[v1.YarnReservationDeleteResponse](m)
+}
+
+// YarnReservationIdToV0 returns m as a v0 YarnReservationId.
+func YarnReservationIdToV0(m *v1.YarnReservationId) (*v0.YarnReservationId, error) {
+	return recode.To[v0.YarnReservationId](m)
+}
+
+// YarnReservationIdToV1 returns m as a v1 YarnReservationId.
+func YarnReservationIdToV1(m *v0.YarnReservationId) (*v1.YarnReservationId, error) {
+	return recode.To[v1.YarnReservationId](m)
+}
+
+// YarnReservationListRequestToV0 returns m as a v0 YarnReservationListRequest.
+func YarnReservationListRequestToV0(m *v1.YarnReservationListRequest) (*v0.YarnReservationListRequest, error) {
+	return recode.To[v0.YarnReservationListRequest](m)
+}
+
+// YarnReservationListRequestToV1 returns m as a v1 YarnReservationListRequest.
+func YarnReservationListRequestToV1(m *v0.YarnReservationListRequest) (*v1.YarnReservationListRequest, error) {
+	return recode.To[v1.YarnReservationListRequest](m)
+}
+
+// YarnReservationListResponseToV0 returns m as a v0 YarnReservationListResponse.
+func YarnReservationListResponseToV0(m *v1.YarnReservationListResponse) (*v0.YarnReservationListResponse, error) {
+	return recode.To[v0.YarnReservationListResponse](m)
+}
+
+// YarnReservationListResponseToV1 returns m as a v1 YarnReservationListResponse.
+func YarnReservationListResponseToV1(m *v0.YarnReservationListResponse) (*v1.YarnReservationListResponse, error) {
+	return recode.To[v1.YarnReservationListResponse](m)
+}
+
+// YarnReservationRequestToV0 returns m as a v0 YarnReservationRequest.
+func YarnReservationRequestToV0(m *v1.YarnReservationRequest) (*v0.YarnReservationRequest, error) {
+	return recode.To[v0.YarnReservationRequest](m)
+}
+
+// YarnReservationRequestToV1 returns m as a v1 YarnReservationRequest.
+func YarnReservationRequestToV1(m *v0.YarnReservationRequest) (*v1.YarnReservationRequest, error) {
+	return recode.To[v1.YarnReservationRequest](m)
+}
+
+// YarnReservationRequestsToV0 returns m as a v0 YarnReservationRequests.
+func YarnReservationRequestsToV0(m *v1.YarnReservationRequests) (*v0.YarnReservationRequests, error) {
+	return recode.To[v0.YarnReservationRequests](m)
+}
+
+// YarnReservationRequestsToV1 returns m as a v1 YarnReservationRequests.
+func YarnReservationRequestsToV1(m *v0.YarnReservationRequests) (*v1.YarnReservationRequests, error) {
+	return recode.To[v1.YarnReservationRequests](m)
+}
+
+// YarnReservationSubmissionRequestToV0 returns m as a v0 YarnReservationSubmissionRequest.
+func YarnReservationSubmissionRequestToV0(m *v1.YarnReservationSubmissionRequest) (*v0.YarnReservationSubmissionRequest, error) {
+	return recode.To[v0.YarnReservationSubmissionRequest](m)
+}
+
+// YarnReservationSubmissionRequestToV1 returns m as a v1 YarnReservationSubmissionRequest.
+func YarnReservationSubmissionRequestToV1(m *v0.YarnReservationSubmissionRequest) (*v1.YarnReservationSubmissionRequest, error) {
+	return recode.To[v1.YarnReservationSubmissionRequest](m)
+}
+
+// YarnReservationSubmissionResponseToV0 returns m as a v0 YarnReservationSubmissionResponse.
+func YarnReservationSubmissionResponseToV0(m *v1.YarnReservationSubmissionResponse) (*v0.YarnReservationSubmissionResponse, error) {
+	return recode.To[v0.YarnReservationSubmissionResponse](m)
+}
+
+// YarnReservationSubmissionResponseToV1 returns m as a v1 YarnReservationSubmissionResponse.
+func YarnReservationSubmissionResponseToV1(m *v0.YarnReservationSubmissionResponse) (*v1.YarnReservationSubmissionResponse, error) {
+	return recode.To[v1.YarnReservationSubmissionResponse](m)
+}
+
+// YarnReservationUpdateRequestToV0 returns m as a v0 YarnReservationUpdateRequest.
+func YarnReservationUpdateRequestToV0(m *v1.YarnReservationUpdateRequest) (*v0.YarnReservationUpdateRequest, error) {
+	return recode.To[v0.YarnReservationUpdateRequest](m)
+}
+
+// YarnReservationUpdateRequestToV1 returns m as a v1 YarnReservationUpdateRequest.
+func YarnReservationUpdateRequestToV1(m *v0.YarnReservationUpdateRequest) (*v1.YarnReservationUpdateRequest, error) {
+	return recode.To[v1.YarnReservationUpdateRequest](m)
+}
+
+// YarnReservationUpdateResponseToV0 returns m as a v0 YarnReservationUpdateResponse.
+func YarnReservationUpdateResponseToV0(m *v1.YarnReservationUpdateResponse) (*v0.YarnReservationUpdateResponse, error) {
+	return recode.To[v0.YarnReservationUpdateResponse](m)
+}
+
+// YarnReservationUpdateResponseToV1 returns m as a v1 YarnReservationUpdateResponse.
+func YarnReservationUpdateResponseToV1(m *v0.YarnReservationUpdateResponse) (*v1.YarnReservationUpdateResponse, error) {
+	return recode.To[v1.YarnReservationUpdateResponse](m)
+}
+
+// YarnResourceToV0 returns m as a v0 YarnResource.
+func YarnResourceToV0(m *v1.YarnResource) (*v0.YarnResource, error) {
+	return recode.To[v0.YarnResource](m)
+}
+
+// YarnResourceToV1 returns m as a v1 YarnResource.
+func YarnResourceToV1(m *v0.YarnResource) (*v1.YarnResource, error) {
+	return recode.To[v1.YarnResource](m)
+}
+
+// YarnResourceAllocationRequestToV0 returns m as a v0 YarnResourceAllocationRequest.
+func YarnResourceAllocationRequestToV0(m *v1.YarnResourceAllocationRequest) (*v0.YarnResourceAllocationRequest, error) {
+	return recode.To[v0.YarnResourceAllocationRequest](m)
+}
+
+// YarnResourceAllocationRequestToV1 returns m as a v1 YarnResourceAllocationRequest.
+func YarnResourceAllocationRequestToV1(m *v0.YarnResourceAllocationRequest) (*v1.YarnResourceAllocationRequest, error) {
+	return recode.To[v1.YarnResourceAllocationRequest](m)
+}
+
+// YarnResourceInformationToV0 returns m as a v0 YarnResourceInformation.
+func YarnResourceInformationToV0(m *v1.YarnResourceInformation) (*v0.YarnResourceInformation, error) {
+	return recode.To[v0.YarnResourceInformation](m)
+}
+
+// YarnResourceInformationToV1 returns m as a v1 YarnResourceInformation.
+func YarnResourceInformationToV1(m *v0.YarnResourceInformation) (*v1.YarnResourceInformation, error) {
+	return recode.To[v1.YarnResourceInformation](m)
+}
+
+// YarnStringStringMapToV0 returns m as a v0 YarnStringStringMap.
+func YarnStringStringMapToV0(m *v1.YarnStringStringMap) (*v0.YarnStringStringMap, error) {
+	return recode.To[v0.YarnStringStringMap](m)
+}
+
+// YarnStringStringMapToV1 returns m as a v1 YarnStringStringMap.
+func YarnStringStringMapToV1(m *v0.YarnStringStringMap) (*v1.YarnStringStringMap, error) {
+	return recode.To[v1.YarnStringStringMap](m)
 }

@@ -1,0 +1,59 @@
+package planner
+
+import (
+	"fmt"
+	"time"
+)
+
+// The reasons for a refusal. The SDKs document them.
+const (
+	DeadlineNotFuture = "deadline_not_future"
+	NoStages          = "no_stages"
+	EmptyWindow       = "empty_window"
+	WindowTooShort    = "window_too_short"
+	GangTooBig        = "gang_too_big"
+	BadStage          = "bad_stage"
+	PeriodSyntax      = "period_syntax"
+	PeriodNegative    = "period_negative"
+	WindowOverPeriod  = "window_over_period"
+	PeriodNotDivisor  = "period_not_divisor"
+	BadDefinition     = "bad_definition"
+	NoRoom            = "no_room"
+	UserPeak          = "user_peak"
+	UserAverage       = "user_average"
+	SearchLimit       = "search_limit"
+)
+
+// A Refusal says why a request was not booked.
+type Refusal struct {
+	Reason   string
+	Stage    int // -1 if no one stage is to blame
+	Resource string
+	Detail   string
+}
+
+// Error returns the detail.
+func (r *Refusal) Error() string { return r.Detail }
+
+// Refuse returns a refusal that blames no one stage or resource.
+func Refuse(reason, format string, args ...any) *Refusal {
+	return &Refusal{reason, -1, "", fmt.Sprintf(format, args...)}
+}
+
+// In blames a stage, or none if it is -1, and a resource, or none if it is "".
+func (r *Refusal) In(stage int, resource string) *Refusal {
+	r.Stage, r.Resource = stage, resource
+	if stage >= 0 {
+		r.Detail = fmt.Sprintf("stage %d: %s", stage, r.Detail)
+	}
+	return r
+}
+
+func timeText(ms int64) string { return time.UnixMilli(ms).UTC().Format(time.RFC3339Nano) }
+
+func lengthText(ms int64) string {
+	if ms > MaxLength || ms < -MaxLength {
+		return fmt.Sprintf("%d ms", ms)
+	}
+	return (time.Duration(ms) * time.Millisecond).String()
+}
