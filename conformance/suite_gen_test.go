@@ -188,6 +188,21 @@ func TestOffersInJSON(t *testing.T) {
 	t.Run("v1", v1.CheckOffersInJSON)
 }
 
+func TestPlanAdmitsWhatBruteForceCan(t *testing.T) {
+	t.Run("v0", v0.CheckPlanAdmitsWhatBruteForceCan)
+	t.Run("v1", v1.CheckPlanAdmitsWhatBruteForceCan)
+}
+
+func TestPlanStateMachine(t *testing.T) {
+	t.Run("v0", v0.CheckPlanStateMachine)
+	t.Run("v1", v1.CheckPlanStateMachine)
+}
+
+func TestPlanWindowsLongerThanTheCycle(t *testing.T) {
+	t.Run("v0", v0.CheckPlanWindowsLongerThanTheCycle)
+	t.Run("v1", v1.CheckPlanWindowsLongerThanTheCycle)
+}
+
 func TestQuantityLaws(t *testing.T) {
 	t.Run("v0", v0.CheckQuantityLaws)
 	t.Run("v1", v1.CheckQuantityLaws)
@@ -261,6 +276,26 @@ func TestRecordedValidate(t *testing.T) {
 func TestRecordedWire(t *testing.T) {
 	t.Run("v0", v0.CheckRecordedWire)
 	t.Run("v1", v1.CheckRecordedWire)
+}
+
+func TestRecordedYarnExamples(t *testing.T) {
+	t.Run("v0", v0.CheckRecordedYarnExamples)
+	t.Run("v1", v1.CheckRecordedYarnExamples)
+}
+
+func TestRecordedYarnSingle(t *testing.T) {
+	t.Run("v0", v0.CheckRecordedYarnSingle)
+	t.Run("v1", v1.CheckRecordedYarnSingle)
+}
+
+func TestRecordedYarnStreams(t *testing.T) {
+	t.Run("v0", v0.CheckRecordedYarnStreams)
+	t.Run("v1", v1.CheckRecordedYarnStreams)
+}
+
+func TestRecordedYarnWire(t *testing.T) {
+	t.Run("v0", v0.CheckRecordedYarnWire)
+	t.Run("v1", v1.CheckRecordedYarnWire)
 }
 
 func TestRequestRefusals(t *testing.T) {
