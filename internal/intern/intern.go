@@ -1,27 +1,56 @@
-// Package intern finds one shared value for each key, without keeping it alive.
+// Package intern finds one shared value for each key, without keeping more
+// than a few of them alive.
 package intern
 
 import (
+	"hash/maphash"
 	"maps"
+	"math/rand/v2"
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"weak"
 )
+
+// What a Table holds on to: this many values, whose keys are no longer than this.
+const (
+	recentValues = 1024
+	recentKeyLen = 256
+)
+
+var seed = maphash.MakeSeed()
 
 // Table maps keys to values for as long as something else refers to them. The
 // zero Table is empty, and a Table is safe for concurrent use.
 type Table[T any] struct {
+	// recent answers the usual keys without a lock, and keeps their values from
+	// being collected and made again between uses.
+	recent [recentValues]atomic.Pointer[held[T]]
+
 	mu     sync.RWMutex
 	values map[string]weak.Pointer[T]
 	peak   int // the most entries that values has held
 }
 
+type held[T any] struct {
+	key   string
+	value *T
+}
+
 // Get returns the value for key, or nil.
 func (t *Table[T]) Get(key []byte) *T {
+	slot := &t.recent[maphash.Bytes(seed, key)%recentValues]
+	if h := slot.Load(); h != nil && h.key == string(key) {
+		return h.value
+	}
 	t.mu.RLock()
-	p := t.values[string(key)]
+	v := t.values[string(key)].Value()
 	t.mu.RUnlock()
-	return p.Value()
+	// Taking the slot allocates, so two keys that share one seldom trade it.
+	if v != nil && len(key) <= recentKeyLen && rand.Uint32()%64 == 0 {
+		slot.Store(&held[T]{string(key), v})
+	}
+	return v
 }
 
 // Put stores v unless key has a value already, and returns the value in force.
@@ -37,6 +66,9 @@ func (t *Table[T]) Put(key string, v *T) *T {
 	t.values[key] = weak.Make(v)
 	t.peak = max(t.peak, len(t.values))
 	runtime.AddCleanup(v, t.forget, key)
+	if len(key) <= recentKeyLen {
+		t.recent[maphash.String(seed, key)%recentValues].Store(&held[T]{key, v})
+	}
 	return v
 }
 

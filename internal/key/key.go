@@ -6,7 +6,6 @@ package key
 import (
 	"encoding/binary"
 	"fmt"
-	"strings"
 
 	"google.golang.org/protobuf/proto"
 )
@@ -27,10 +26,12 @@ func String(b []byte, s *string) []byte {
 
 // Text appends a string, ended by two zero bytes. A zero within it is escaped.
 func Text(b []byte, s string) []byte {
-	if strings.IndexByte(s, 0) >= 0 {
-		s = strings.ReplaceAll(s, "\x00", "\x00\x01")
+	for i := range len(s) {
+		if b = append(b, s[i]); s[i] == 0 {
+			b = append(b, 1)
+		}
 	}
-	return append(append(b, s...), 0, 0)
+	return append(b, 0, 0)
 }
 
 // Uint appends a number.

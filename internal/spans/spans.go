@@ -79,27 +79,40 @@ func (a Set) Count() uint64 {
 	return n
 }
 
+// scratch is where a result of the usual size is built, before it is copied to
+// an array that just fits.
+type scratch [128]Span
+
 // Union returns the numbers in a or b.
 func (a Set) Union(b Set) Set {
-	out := make(Set, 0, len(a)+len(b))
-	for len(a) > 0 && len(b) > 0 {
-		if a[0].Begin <= b[0].Begin {
-			out, a = out.extend(a[0]), a[1:]
+	if len(a) == 0 || len(b) > 0 && b[0].Begin < a[0].Begin {
+		a, b = b, a
+	}
+	if len(b) == 0 {
+		return a
+	}
+	var buf scratch
+	out, open := buf[:0], a[0]
+	for i, j := 1, 0; i < len(a) || j < len(b); {
+		var next Span
+		if j == len(b) || i < len(a) && a[i].Begin <= b[j].Begin {
+			next, i = a[i], i+1
 		} else {
-			out, b = out.extend(b[0]), b[1:]
+			next, j = b[j], j+1
+		}
+		if open.reaches(next) {
+			open.End = max(open.End, next.End)
+		} else {
+			out, open = append(out, open), next
 		}
 	}
-	for _, rest := range [...]Set{a, b} {
-		for _, s := range rest {
-			out = out.extend(s)
-		}
-	}
-	return out
+	return append(Set(nil), append(out, open)...)
 }
 
 // Minus returns the numbers in a that are not in b.
 func (a Set) Minus(b Set) Set {
-	out := make(Set, 0, len(a)+len(b))
+	var buf scratch
+	out := buf[:0]
 	j := 0
 next:
 	for _, s := range a {
@@ -118,7 +131,7 @@ next:
 		}
 		out = append(out, s)
 	}
-	return out
+	return append(Set(nil), out...)
 }
 
 // Contains reports whether every number in b is in a.

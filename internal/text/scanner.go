@@ -50,10 +50,17 @@ func (s *Scanner) Unexpected(want string) {
 
 // Offset skips white space and returns where the next token begins.
 func (s *Scanner) Offset() int {
-	if s.pos < len(s.input) && (s.input[s.pos] <= ' ' || s.input[s.pos] >= utf8.RuneSelf) {
-		s.pos = len(s.input) - len(strings.TrimLeftFunc(s.input[s.pos:], unicode.IsSpace))
+	if s.pos < len(s.input) && int8(s.input[s.pos]) <= ' ' { // or not ASCII
+		s.skipSpace()
 	}
 	return s.pos
+}
+
+// skipSpace is apart from Offset, so that Offset is small enough to inline.
+//
+//go:noinline
+func (s *Scanner) skipSpace() {
+	s.pos = len(s.input) - len(strings.TrimLeftFunc(s.input[s.pos:], unicode.IsSpace))
 }
 
 // Rest returns the input from the next token on.
@@ -69,7 +76,7 @@ func (s *Scanner) Peek() byte {
 
 // Take consumes token if it comes next.
 func (s *Scanner) Take(token string) bool {
-	if !strings.HasPrefix(s.Rest(), token) {
+	if rest := s.Rest(); rest == "" || rest[0] != token[0] || len(token) > 1 && !strings.HasPrefix(rest, token) {
 		return false
 	}
 	s.pos += len(token)
@@ -106,7 +113,7 @@ func (s *Scanner) Word(stops string) (string, bool) {
 		return s.quoted(), true
 	}
 	n := 0
-	for n < len(rest) && !(punctuation[rest[n]] && (rest[n] == ';' || strings.IndexByte(stops, rest[n]) >= 0)) {
+	for n < len(rest) && (!punctuation[rest[n]] || rest[n] != ';' && strings.IndexByte(stops, rest[n]) < 0) {
 		n++
 	}
 	return s.bare(strings.TrimRightFunc(rest[:n], unicode.IsSpace))

@@ -2,7 +2,11 @@
 
 package sdk
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/allot/allot/internal/fixed"
+)
 
 // seek returns where k is in entries, or where it would go. It looks near the
 // start first, so a merge costs one step for each entry when the operands are
@@ -44,10 +48,16 @@ func (r Resources) Add(o Resources) Resources {
 		return r
 	}
 	n := alike(a, b)
-	out := make([]entry, n, len(a)+len(b)-n)
-	for i := range out {
-		e := a[i]
-		out[i] = entry{e.kind, e.plus(b[i].value, e.kind.most)}
+	out := make([]entry, len(a)+len(b)-n)
+	copy(out, a)
+	out = out[:n]
+	for i, e := range b[:n] {
+		// Writing only the number spares the collector's write barrier.
+		if sum := &out[i]; e.members == nil {
+			sum.n = min(fixed.Add(sum.n, e.n), e.kind.most)
+		} else {
+			sum.value = sum.members.union(e.members)
+		}
 	}
 	a = a[n:]
 	for _, e := range b[n:] {
@@ -72,8 +82,18 @@ func (r Resources) Sub(o Resources) Resources {
 	if len(a) == 0 || len(b) == 0 {
 		return r
 	}
-	out := make([]entry, 0, len(a))
-	for _, e := range b {
+	out := make([]entry, len(a))
+	copy(out, a)
+	// While the kinds are alike and some of each number is left, only numbers change.
+	n := 0
+	for ; n < len(out) && n < len(b) && out[n].kind == b[n].kind && out[n].n > b[n].n; n++ {
+		out[n].n -= b[n].n
+	}
+	if n == len(b) {
+		return Resources{out}
+	}
+	out, a = out[:n], a[n:]
+	for _, e := range b[n:] {
 		if len(a) == 0 || a[0].kind != e.kind {
 			i, found := seek(a, e.kind)
 			if out, a = append(out, a[:i]...), a[i:]; !found {
@@ -85,10 +105,7 @@ func (r Resources) Sub(o Resources) Resources {
 		}
 		a = a[1:]
 	}
-	if len(a) > 0 {
-		out = append(out, a...)
-	}
-	return Resources{out}
+	return Resources{append(out, a...)}
 }
 
 // SubChecked returns r minus o if r contains o. Otherwise it returns r and a
@@ -105,6 +122,13 @@ func (r Resources) SubChecked(o Resources) (Resources, error) {
 func (r Resources) Contains(o Resources) bool {
 	a, i := r.entries, 0
 	for _, e := range o.entries {
+		// Among a few entries, the very same kind is quicker to find than its place.
+		for j := i; j < min(i+4, len(a)); j++ {
+			if a[j].kind == e.kind {
+				i = j
+				break
+			}
+		}
 		if i == len(a) || a[i].kind != e.kind {
 			skip, found := seek(a[i:], e.kind)
 			if i += skip; !found {

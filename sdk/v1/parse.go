@@ -115,8 +115,10 @@ func (p *parser) entry(s *text.Scanner) int {
 	start := s.Offset()
 	p.name = s.Required(text.NameStops, "a name")
 	p.msg = pb.Resource{Name: &p.name, Type: &p.valueType}
-	parseMetadata(s, &p.msg)
-	s.Expect(":")
+	if !s.Take(":") {
+		parseMetadata(s, &p.msg)
+		s.Expect(":")
+	}
 
 	var v value
 	switch s.Peek() {

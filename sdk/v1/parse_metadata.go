@@ -29,7 +29,8 @@ func parseMetadata(s *text.Scanner, m *pb.Resource) {
 
 // parseGroup reads what is in one pair of parentheses.
 func parseGroup(s *text.Scanner, m *pb.Resource) {
-	at, repeated := s.Offset(), false
+	var repeated bool
+	at := s.Offset()
 	switch {
 	case s.TakeSpaced("allocated:"):
 		repeated, m.AllocationInfo = m.AllocationInfo != nil, &pb.Resource_AllocationInfo{}

@@ -1,6 +1,10 @@
 package sdk
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/allot/allot/internal/fixed"
+)
 
 // An Accumulator is a running total of [Resources], for loops. Its methods
 // change it in place, and cost in proportion to their operand however large the
@@ -37,11 +41,13 @@ func (a *Accumulator) search(k *kind) int {
 // Add adds r, as [Resources.Add] does.
 func (a *Accumulator) Add(r Resources) {
 	for hint, e := range r.entries {
-		if i := a.find(e.kind, hint); i >= 0 {
-			held := &a.entries[i]
-			held.value = held.plus(e.value, e.kind.most)
-		} else {
+		switch i := a.find(e.kind, hint); {
+		case i < 0:
 			a.insert(e)
+		case e.members == nil:
+			a.entries[i].n = min(fixed.Add(a.entries[i].n, e.n), e.kind.most)
+		default:
+			a.entries[i].value = a.entries[i].members.union(e.members)
 		}
 	}
 }
@@ -49,11 +55,14 @@ func (a *Accumulator) Add(r Resources) {
 // Sub subtracts r, as [Resources.Sub] does.
 func (a *Accumulator) Sub(r Resources) {
 	for hint, e := range r.entries {
-		if i := a.find(e.kind, hint); i >= 0 {
-			held := &a.entries[i]
-			if held.value = held.minus(e.value); held.isEmpty() {
-				a.remove(i)
-			}
+		i := a.find(e.kind, hint)
+		if i < 0 {
+			continue
+		}
+		if held := &a.entries[i]; held.n > e.n {
+			held.n -= e.n
+		} else if held.value = held.minus(e.value); held.isEmpty() {
+			a.remove(i)
 		}
 	}
 }

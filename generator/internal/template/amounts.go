@@ -26,11 +26,12 @@ func parseAmounts(input string, distinct bool) ([]quantity.Item, error) {
 	err := scanEntries(input, func(s *text.Scanner) int {
 		at := s.Offset()
 		name := s.Required(text.NameStops, "a name")
-		if name == "" {
+		switch {
+		case name == "":
 			s.Fail(at, errors.New("the name is empty"))
-		} else if seen[name] {
+		case seen[name]:
 			s.Fail(at, fmt.Errorf("%.80q has a limit already", name))
-		} else if distinct {
+		case distinct:
 			seen[name] = true
 		}
 		s.Expect(":")

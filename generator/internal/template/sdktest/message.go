@@ -109,7 +109,7 @@ func stack(t *rapid.T) []*pb.Resource_ReservationInfo {
 	last := Role().Draw(t, "role")
 	var reservations []*pb.Resource_ReservationInfo
 	for _, role := range roles {
-		if role != last && !(strings.HasPrefix(last, role+"/") && rapid.Bool().Draw(t, "refines")) {
+		if role != last && (!strings.HasPrefix(last, role+"/") || rapid.Bool().Draw(t, "skipped")) {
 			continue
 		}
 		r := &pb.Resource_ReservationInfo{Type: pb.Resource_ReservationInfo_STATIC.Enum(), Role: &role}

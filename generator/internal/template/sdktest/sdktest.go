@@ -108,5 +108,5 @@ func valid[T any](v T, err error) T {
 
 // sometimes is true about one time in four, and shrinks to false.
 func sometimes(t *rapid.T, label string) bool {
-	return rapid.Bool().Draw(t, label) && rapid.Bool().Draw(t, label)
+	return rapid.Bool().Draw(t, label) && rapid.Bool().Draw(t, label+", again")
 }
