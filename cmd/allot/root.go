@@ -30,6 +30,7 @@ The exit code is 0 for yes, 1 for no and 2 for bad input.`,
 	root.AddCommand(newFitCommand(a))
 	root.AddCommand(newUsageCommand(a))
 	root.AddCommand(newConvertCommand(a))
+	root.AddCommand(newPlanCommand(a))
 	return root
 }
 

@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/allot/allot/internal/timeline"
@@ -15,7 +16,7 @@ const (
 
 // exhaust tries every placement of a small request.
 func (s *search) exhaust() bool {
-	x := exhaustion{search: s, end: s.from}
+	x := exhaustion{search: s, end: s.from, seen: map[uint64]bool{}}
 	var gangs int64
 	for _, st := range s.stages {
 		x.left, gangs = append(x.left, st.gangs), gangs+st.gangs
@@ -70,6 +71,7 @@ type exhaustion struct {
 	cells timeline.Steps // the room left, with a step for each useful time
 	left  []int64        // gangs to place, for each stage
 	end   int64          // of the gangs placed
+	seen map[uint64]bool // hashes of the states that led nowhere
 }
 
 // visit places the remaining gangs, none before time i, and none at it of a stage before j.
@@ -83,11 +85,38 @@ func (x *exhaustion) visit(i, j, remaining int) bool {
 				return true
 			}
 		}
-		if x.interpreter == NoGap && len(x.runs) > 0 && x.end <= x.times[i] {
+		if x.interpreter == NoGap && len(x.runs) > 0 && x.end <= x.times[i] || x.again(i) {
 			break
 		}
 	}
 	return false
+}
+
+// again reports whether the search has left time i before with the same gangs
+// under way and the same still to place. Only an average looks further back.
+func (x *exhaustion) again(i int) bool {
+	if x.config.averaged() {
+		return false
+	}
+	hash := mix(uint64(i))
+	for _, left := range x.left {
+		hash = mix(hash + uint64(left))
+	}
+	for _, run := range x.runs {
+		if end := run.Start + x.all[run.Stage].length; end > x.times[i] {
+			hash = mix(hash + uint64(end)<<10 + uint64(run.Stage))
+		}
+	}
+	seen := x.seen[hash]
+	x.seen[hash] = true
+	x.budget.Spend(4)
+	return seen
+}
+
+// mix scrambles h. It has no seed, so that every run of a program agrees.
+func mix(h uint64) uint64 {
+	hi, lo := bits.Mul64(h^0x5851f42d4c957f2d, 0x9e3779b97f4a7c15)
+	return hi ^ lo
 }
 
 // hopeful reports whether the time and the area left from time i could be enough.

@@ -20,7 +20,7 @@ func (s *search) explain() *Refusal {
 		name := s.space.names[s.overAverage]
 		return Refuse(UserAverage, "the user's average of %q over %s would pass the limit", name, lengthText(s.config.UserWindow)).In(s.onlyStage(), name)
 	case s.gaveUp:
-		return Refuse(SearchLimit, "the search used up its budget before it found a placement")
+		reason, room, text = SearchLimit, &s.room, "the search used up its budget before it found room; %s is the scarcest"
 	case s.config.UserPeak < Whole && s.roughlyFits(&s.free):
 		reason, room, text = UserPeak, &s.room, "the user would hold more of %s at once than the limit allows"
 	}

@@ -1,0 +1,90 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/allot/allot/cmd/allot/internal/agenda"
+	"github.com/allot/allot/cmd/allot/internal/scenario"
+)
+
+func newPlanCommand(a *app) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "plan FILE",
+		Short: "Book timed reservations, and say why any is refused",
+		Long: `Submit timed reservations to one plan, in order, and print each booking or the
+reason for its refusal. A refusal is part of the answer: the exit code is 0,
+unless --strict is given.
+
+FILE is YAML or JSON. Each definition is as in YARN's REST API. A time is Unix
+milliseconds or RFC 3339, and a duration is milliseconds or like 90m.
+
+  capacity: {memory: 65536, vcores: 32}
+  max_container: {memory: 8192}     # default: no bound
+  step_ms: 1m                       # durations round up to it; default 1s
+  max_period_ms: 24h                # every period divides it; default 24h
+  now_ms: 2027-01-15T08:00:00Z      # default: the first arrival
+  policy: {instantaneous_pct: 75, average_pct: 40, window_ms: 24h}  # per user
+  submissions:
+    - user: ana
+      definition:
+        arrival: 2027-01-15T22:00:00Z
+        deadline: 2027-01-16T04:00:00Z
+        period: 24h                 # default: once
+        reservation-requests:
+          reservation-request-interpreter: 1  # 0 any, 1 all, 2 in order, 3 no gap
+          reservation-request:
+            - capability: {memory: 2048, vCores: 1}
+              num-containers: 12
+              min-concurrency: 4    # how many start together
+              duration: 90m`,
+		Example: `  allot plan examples/reservations.yaml --suggest --svg plan.svg
+  allot plan examples/reservations.yaml --json | jq '.submissions[0].gangs'`,
+		Args: needArgs("FILE"),
+	}
+	svg := cmd.Flags().String("svg", "", "draw the bookings against capacity in this `file`")
+	suggest := cmd.Flags().Bool("suggest", false, "find a later deadline for each submission that is refused")
+	strict := cmd.Flags().Bool("strict", false, "exit with 1 if any definition is refused")
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		var s agenda.Scenario
+		file, err := scenario.Read(a.in, args[0], &s)
+		if err != nil {
+			return err
+		}
+		report, err := s.Run(*suggest)
+		if err != nil {
+			return file.Wrap(err)
+		}
+		if err := planShow(a, report, *svg); err != nil {
+			return err
+		}
+		if _, refused := report.Tally(); refused > 0 && *strict {
+			return errNo
+		}
+		return nil
+	}
+	return cmd
+}
+
+// planShow prints nothing unless all of the output can be made.
+func planShow(a *app, report *agenda.Report, svg string) (err error) {
+	var plain agenda.ReportJSON
+	if a.json {
+		if plain, err = report.JSON(); err != nil {
+			return err
+		}
+	}
+	if svg != "" {
+		picture, cut := report.Chart()
+		if err := picture.WriteFile(svg); err != nil {
+			return err
+		}
+		if cut {
+			a.warn("the picture stops early, because a recurrence repeats too often to draw")
+		}
+	}
+	if a.json {
+		return a.out.JSON(plain)
+	}
+	planPrint(a.out, report)
+	return nil
+}
