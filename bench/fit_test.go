@@ -52,6 +52,14 @@ func BenchmarkFit(b *testing.B) {
 	offer := offerTo(b, "web", tenEntries)
 	b.Run("fits/allot", fitting(offer, "cpus:2; mem:1024; ports:3", true))
 	b.Run("fits/mesos-go", finding("cpus(web):2; mem(web):1024; ports(web):[8000-8002]", true))
+	b.Run("first", func(b *testing.B) {
+		for held, request := offer.Resources(), sdk.MustParseRequest("cpus:2; mem:1024; ports:3"); b.Loop(); {
+			offer, _ := sdk.NewOffer(held)
+			if _, err := offer.Fit(request); err != nil {
+				b.Fatal(err)
+			}
+		}
+	})
 	b.Run("short/allot", fitting(offer, "cpus:2; mem:65536; ports:3", false))
 	b.Run("short/mesos-go", finding("cpus(web):2; mem(web):65536; ports(web):[8000-8002]", false))
 }

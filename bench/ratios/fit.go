@@ -6,6 +6,10 @@ func init() {
 			peer("mesos-go's Find", "Fit/fits/mesos-go", 0),
 			{name: "a small add", bench: "Scalars/add/allot", inverse: true, atMost: 5},
 		}},
+		{name: "the same with NewOffer, which an offer pays once", bench: "Fit/first", against: []reference{
+			peer("mesos-go's Find", "Fit/fits/mesos-go", 0),
+			{name: "a small add", bench: "Scalars/add/allot", inverse: true},
+		}},
 		{name: "the same with too little memory", bench: "Fit/short/allot", against: []reference{
 			peer("mesos-go's Find", "Fit/short/mesos-go", 0),
 		}},

@@ -48,7 +48,7 @@ func (f *fitting) meetMembers(needs []need) error {
 
 // pieces appends what the holders have left.
 func (f *fitting) pieces(list []pick.Piece, holders []candidate, numbers numbering) []pick.Piece {
-	tier := 0
+	list, tier := slices.Grow(list, len(holders)), 0
 	for i, c := range holders {
 		if i > 0 && f.prefer(holders[i-1], c) != 0 {
 			tier++

@@ -51,7 +51,7 @@ func (o Offer) fitQuickly(needs []need) (taken, left []entry, ok bool) {
 // if n is not plain, or is not met.
 func (o Offer) planCuts(cuts []cut, n *need) []cut {
 	g := o.terms.group(n.name)
-	if n.members != nil || n.role != "" || n.revocable || n.oneDisk || g.mixed {
+	if !n.isPlain() || g.mixed {
 		return nil
 	}
 	lacking := n.n

@@ -98,12 +98,8 @@ type diskSelector struct {
 
 func (d diskSelector) matches(disk *pb.Resource_DiskInfo) bool {
 	source := disk.GetSource()
-	root := source.GetPath().GetRoot()
-	if d.diskType == MountDisk {
-		root = source.GetMount().GetRoot()
-	}
 	return (d.diskType == "" || d.diskType == diskTypes[source.GetType()]) &&
-		(d.root == "" || d.root == root) &&
+		(d.root == "" || d.root == source.GetPath().GetRoot() || d.root == source.GetMount().GetRoot()) &&
 		(d.profile == "" || d.profile == source.GetProfile())
 }
 
@@ -166,6 +162,9 @@ func (n *need) public() Need {
 		Disk: n.disk.diskType, Root: n.disk.root, Profile: n.disk.profile, Volume: n.disk.volume,
 	}
 }
+
+// isPlain reports whether n is only a name and an amount.
+func (n *need) isPlain() bool { return n.members == nil && n.role == "" && !n.revocable && !n.oneDisk }
 
 // valueType returns the type of resource that n calls for. For a plain amount any will do.
 func (n *need) valueType() (t pb.Value_Type, known bool) {

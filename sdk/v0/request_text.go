@@ -35,7 +35,9 @@ func ParseRequest(input string) (Request, error) {
 		start := s.Offset()
 		n := parseNeed(s)
 		s.Fail(start, n.validate())
-		needs = append(needs, n)
+		if needs = append(needs, n); len(needs) > maxNeeds {
+			s.Fail(start, errTooManyNeeds)
+		}
 		return 1
 	})
 	if err != nil {
@@ -134,7 +136,7 @@ func (r Request) String() string {
 func (r Request) MarshalText() ([]byte, error) { return []byte(r.String()), nil }
 
 func appendNeed(b []byte, n need) []byte {
-	switch b = n.selector.append(b); {
+	switch b = n.appendSelector(b); {
 	case n.isEmpty():
 		return b
 	case n.members == nil:
@@ -150,7 +152,7 @@ func (m *members) append(b []byte) []byte {
 	return text.AppendSet(b, m.items)
 }
 
-func (s selector) append(b []byte) []byte {
+func (s selector) appendSelector(b []byte) []byte {
 	b = text.AppendWord(b, s.name)
 	for _, part := range [...][2]string{{"(", s.role}, {"(profile: ", s.disk.profile}, {"(volume: ", s.disk.volume}} {
 		if part[1] != "" {

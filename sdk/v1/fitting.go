@@ -39,6 +39,7 @@ func (o Offer) fit(needs []need) (Fit, error) {
 			n++
 		}
 		f.group = f.terms.group(needs[0].name)
+		f.taken[forTask] = slices.Grow(f.taken[forTask], len(f.group.ranked))
 		f.offered, f.left = o.entries[f.group.begin:f.group.end], left[f.group.begin:f.group.end]
 		if err := f.meet(needs[:n]); err != nil {
 			return Fit{Remaining: o}, err
@@ -110,13 +111,14 @@ func (f *fitting) meetScalar(n *need) {
 // take moves some of an entry to n's owner.
 func (f *fitting) take(n *need, c candidate, v value) {
 	f.taken[n.owner] = append(f.taken[n.owner], part{f.group.begin + int(c.index), v})
-	if e := &f.left[c.index]; !e.kind.isShared() {
+	if e := &f.left[c.index]; c.plain || !e.kind.isShared() {
 		e.value = e.minus(v)
 	}
 }
 
 // candidates appends the entries that n may take from, the most preferred first.
 func (f *fitting) candidates(list []candidate, n *need) []candidate {
+	list = slices.Grow(list, len(f.group.ranked))
 	for _, c := range f.group.ranked {
 		if !f.left[c.index].isEmpty() && f.obstacle(n, c) == "" {
 			list = append(list, c)
@@ -149,6 +151,9 @@ func (f *fitting) reachable(n *need) int64 {
 
 // obstacle returns the first thing that keeps n from an entry, or "".
 func (f *fitting) obstacle(n *need, c candidate) Obstacle {
+	if c.plain && n.isPlain() && !f.group.mixed && f.policy.Allow == nil {
+		return "" // without a trip to the kind, which in a large offer misses the cache
+	}
 	k := f.offered[c.index].kind
 	switch {
 	case k.valueType != f.valueType:

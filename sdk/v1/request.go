@@ -14,6 +14,8 @@ import (
 // maxNeeds bounds a request, since each need may look at all of an offer.
 const maxNeeds = 1000
 
+var errTooManyNeeds = fmt.Errorf("the request is past the limit of %d needs", maxNeeds)
+
 // A Request is what a task asks of an offer: amounts, exact ports or members,
 // disks and volumes. Get one from [ParseRequest] or [NewRequest], and pass it
 // to [Offer.Fit].
@@ -31,8 +33,11 @@ type Request struct {
 //
 // It is an error to ask for what a master refuses in a task: part of a GPU, one
 // volume twice, or one name both revocable and not. So is a request of more
-// than 1,000 different needs.
+// than 1,000 needs.
 func NewRequest(needs ...Need) (Request, error) {
+	if len(needs) > maxNeeds {
+		return Request{}, errTooManyNeeds
+	}
 	list := make([]need, len(needs))
 	for i, n := range needs {
 		var err error
@@ -50,23 +55,21 @@ func newRequest(needs []need) (Request, error) {
 	if err := checkNames(needs); err != nil {
 		return Request{}, err
 	}
-	if needs = mergeNeeds(needs); len(needs) > maxNeeds {
-		return Request{}, fmt.Errorf("a request of %d different needs is past the limit of %d", len(needs), maxNeeds)
-	}
 	var gpus int64
-	volumes := map[string]bool{"": false}
+	volumes := map[string]bool{}
 	for _, n := range needs {
-		if volumes[n.disk.volume] {
+		if n.disk.volume != "" && volumes[n.disk.volume] {
 			return Request{}, fmt.Errorf("volume %.80q is asked for twice", n.disk.volume)
 		}
-		if volumes[n.disk.volume] = n.disk.volume != ""; n.name == "gpus" {
+		volumes[n.disk.volume] = true
+		if n.name == "gpus" {
 			gpus = fixed.Add(gpus, n.n)
 		}
 	}
 	if err := checkGPUs(gpus); err != nil {
 		return Request{}, err
 	}
-	return Request{needs}, nil
+	return Request{mergeNeeds(needs)}, nil
 }
 
 func checkGPUs(n int64) error {
@@ -88,11 +91,12 @@ func compareNeeds(a, b need) int {
 	return cmp.Or(a.latitude()-b.latitude(), strings.Compare(a.role, b.role))
 }
 
+// latitude ranks one disk, then named members, then amounts; and a role before none.
 func (n *need) latitude() int {
-	latitude := 1
 	if n.oneDisk {
 		return 0
 	}
+	latitude := 1
 	if n.members == nil {
 		latitude += 2
 	}

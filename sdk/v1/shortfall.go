@@ -63,7 +63,7 @@ func (s Shortfall) String() string { return string(appendShortfall(nil, s)) }
 
 func appendShortfall(b []byte, s Shortfall) []byte {
 	number := func(b []byte, n float64) []byte { return strconv.AppendFloat(b, n, 'f', -1, 64) }
-	if b = s.Need.selector().append(b); s.Need.Volume != "" && s.Available == 0 {
+	if b = s.Need.selector().appendSelector(b); s.Need.Volume != "" && s.Available == 0 {
 		b = append(b, ": not available"...)
 	} else {
 		b = number(append(number(append(b, ": wanted "...), s.Wanted), ", available "...), s.Available)

@@ -25,7 +25,7 @@ type candidate struct {
 // newOffer lays r out under a copy of t.
 func newOffer(r Resources, t terms) Offer {
 	ranked := make([]candidate, len(r.entries))
-	t.groups = nil
+	t.groups = make([]group, 0, min(len(r.entries), 6))
 	for begin := 0; begin < len(r.entries); {
 		first := r.entries[begin].kind
 		g := group{name: first.name, begin: begin}

@@ -262,6 +262,8 @@ func CheckRequestRefusals(t *testing.T) {
 		_, err := sdk.NewRequest(sdk.Need{Name: "mem", Amount: 1}, need)
 		wantError(t, want, err, "needs[1]", want)
 	}
+	_, err := sdk.NewRequest(make([]sdk.Need, 1001)...)
+	wantError(t, "too many needs", err, "limit of 1000")
 }
 
 // CheckRequestText has the spellings that mean the same, and those that do not.
