@@ -158,6 +158,11 @@ func TestFormats(t *testing.T) {
 	t.Run("v1", v1.CheckFormats)
 }
 
+func TestIdentityOfEveryField(t *testing.T) {
+	t.Run("v0", v0.CheckIdentityOfEveryField)
+	t.Run("v1", v1.CheckIdentityOfEveryField)
+}
+
 func TestKnownFaults(t *testing.T) {
 	t.Run("v0", v0.CheckKnownFaults)
 	t.Run("v1", v1.CheckKnownFaults)
