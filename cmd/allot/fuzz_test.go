@@ -30,6 +30,44 @@ func isSane(t *testing.T, stdin string, args ...string) outcome {
 	return plain
 }
 
+// eachChange calls use with v after each way of putting an odd value in place of one part.
+func eachChange(v any, use func(any)) {
+	for _, odd := range []any{nil, -1, "\x1b", []any{nil}, map[string]any{}} {
+		use(odd)
+	}
+	switch v := v.(type) {
+	case map[string]any:
+		for key, part := range v {
+			eachChange(part, func(changed any) { v[key] = changed; use(v) })
+			v[key] = part
+		}
+	case []any:
+		for i, part := range v {
+			eachChange(part, func(changed any) { v[i] = changed; use(v) })
+			v[i] = part
+		}
+	}
+}
+
+// Random bytes seldom stay JSON, so this reaches further than the fuzzers do.
+func TestAnyPartOfAFileMayBeOdd(t *testing.T) {
+	try := func(text string, args ...string) {
+		eachChange(decoded[any](outcome{t: t, stdout: text}), func(changed any) {
+			data, _ := json.Marshal(changed)
+			isSane(t, string(data), args...)
+		})
+	}
+	paths, _ := filepath.Glob("testdata/dumps/*.json")
+	for _, path := range paths {
+		try(contentOf(t, path), "usage", "-")
+	}
+	event := `{"type":"OFFERS","offers":{"offers":[` + plainOffer + `]}}`
+	try(snapshot, "usage", "-")
+	try(event, "fit", "-", "ports:2")
+	try(event, "convert", "-", "--reservations", "endpoint")
+	try(currentCPU, "calc", "-")
+}
+
 func FuzzUsage(f *testing.F) {
 	paths, _ := filepath.Glob("testdata/dumps/*.json")
 	for _, path := range paths {

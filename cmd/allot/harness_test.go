@@ -46,7 +46,7 @@ func (o outcome) logs(parts ...string) outcome {
 // refuses checks for exit code 2, no output, and a message with each part.
 func (o outcome) refuses(parts ...string) {
 	o.t.Helper()
-	if o.exits(exitBad).logs(parts...); o.stdout != "" {
+	if o.exits(exitBad).logs(parts...).stdout != "" {
 		o.t.Errorf("a refusal printed %q", o.stdout)
 	}
 }

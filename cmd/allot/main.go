@@ -54,6 +54,7 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root.SetArgs(append([]string{}, args...)) // nil would mean os.Args
 	root.SetOut(buffer)
 	root.SetErr(stderr)
+	addBuiltins(root)
 
 	cmd, err := root.ExecuteC()
 	if failed := buffer.Flush(); failed != nil {

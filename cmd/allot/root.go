@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"runtime/debug"
 	"strings"
@@ -34,6 +35,24 @@ The exit code is 0 for yes, 1 for no and 2 for bad input.`,
 	return root
 }
 
+// addBuiltins adds cobra's help and completion, which by themselves would answer
+// a misspelt argument with exit code 0. The root's output must be set first.
+func addBuiltins(root *cobra.Command) {
+	root.InitDefaultHelpCmd()
+	root.InitDefaultCompletionCmd()
+	for _, cmd := range root.Commands() {
+		switch cmd.Name() {
+		case "completion":
+			cmd.Args, cmd.RunE = noSuchCommand, root.RunE
+		case "help":
+			cmd.Args = func(_ *cobra.Command, args []string) error {
+				topic, rest, err := root.Find(args)
+				return cmp.Or(err, noSuchCommand(topic, rest))
+			}
+		}
+	}
+}
+
 // A usageError is a fault in the command line, which help can put right.
 type usageError struct{ error }
 
@@ -54,11 +73,11 @@ func needArgs(names ...string) cobra.PositionalArgs {
 	}
 }
 
-func noSuchCommand(root *cobra.Command, args []string) error {
+func noSuchCommand(parent *cobra.Command, args []string) error {
 	if len(args) == 0 {
 		return nil
 	}
-	if near := root.SuggestionsFor(args[0]); len(near) > 0 {
+	if near := parent.SuggestionsFor(args[0]); len(near) > 0 {
 		return usageErrorf("unknown command %.80q; did you mean %s?", args[0], strings.Join(near, " or "))
 	}
 	return usageErrorf("unknown command %.80q", args[0])

@@ -9,6 +9,7 @@ import (
 func TestRootHelpAndCompletion(t *testing.T) {
 	allot(t, "").exits(exitYes).prints("Usage:", "--json")
 	allot(t, "", "--version").exits(exitYes).prints("allot version")
+	allot(t, "", "help", "fit").exits(exitYes).prints("allot fit OFFERS NEED")
 	allot(t, "", "completion", "bash").exits(exitYes).prints("__start_allot")
 	allot(t, "", "__complete", "convert", "--reservations", "").exits(exitYes).prints("current\nlegacy\nendpoint\n")
 	for _, cmd := range newRootCommand(&app{}).Commands() {
@@ -17,6 +18,8 @@ func TestRootHelpAndCompletion(t *testing.T) {
 }
 
 func TestRootRefusesBadCommandLines(t *testing.T) {
+	allot(t, "", "help", "usgae").refuses("did you mean usage?")
+	allot(t, "", "completion", "csh").refuses(`unknown command "csh"`)
 	allot(t, "", "usgae").refuses("did you mean usage?")
 	allot(t, "", "frobnicate").refuses(`unknown command "frobnicate"`, "allot --help")
 	allot(t, "", "--frob\x1b[2J").refuses(`unknown flag: --frob\x1b[2J`, "allot --help")

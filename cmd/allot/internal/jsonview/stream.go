@@ -55,13 +55,11 @@ func (s *Stream) ExpectOne() {
 
 // Try calls read, and returns the fault that it meets instead of recording it.
 func (s *Stream) Try(read func()) error {
-	if s.err != nil {
-		return nil
-	}
-	read()
-	err := s.err
+	earlier := s.err
 	s.err = nil
-	return err
+	defer func() { s.err = earlier }()
+	read()
+	return s.err
 }
 
 // Err returns the first fault that reading a value of s has met.
