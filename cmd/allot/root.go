@@ -32,6 +32,7 @@ The exit code is 0 for yes, 1 for no and 2 for bad input.`,
 	root.AddCommand(newUsageCommand(a))
 	root.AddCommand(newConvertCommand(a))
 	root.AddCommand(newPlanCommand(a))
+	root.AddCommand(newSimulateCommand(a))
 	return root
 }
 

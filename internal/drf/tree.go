@@ -43,12 +43,7 @@ func (t *Tree[T]) Total() quantity.Vector { return t.total }
 
 // SetTotal changes what shares are measured against.
 func (t *Tree[T]) SetTotal(total quantity.Vector) {
-	var b quantity.Builder
-	for _, name := range t.Excluded {
-		b.Add(name, total.Get(name))
-	}
-	basis, excluded := total, b.Vector()
-	basis.Sub(&excluded)
+	basis := total.Without(t.Excluded)
 	t.allMoved = t.allMoved || !basis.Equal(&t.basis)
 	t.total, t.basis = total, basis
 }

@@ -16,6 +16,16 @@ func (v *Vector) Cap(o *Vector) {
 	}
 }
 
+// Without returns v less the given names.
+func (v *Vector) Without(names []string) Vector {
+	rest := *v
+	for _, name := range names {
+		named := Of(Item{name, fixed.Max})
+		rest.Sub(&named)
+	}
+	return rest
+}
+
 // Overlaps reports whether some name is in both v and o.
 func (v *Vector) Overlaps(o *Vector) bool {
 	for i := range v.slots {

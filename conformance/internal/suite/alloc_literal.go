@@ -65,7 +65,11 @@ func (l *allocLiteral) run(s *allocStep) ([]allocator.Offer, error) {
 	valid := true
 	switch s.Op {
 	case "allocate":
-		return l.cycle(), nil
+		if s.Agents == nil {
+			return l.cycle(allocKeys(l.agents)), nil
+		} else if valid = allocSubset(s.Agents, allocKeys(l.agents)); valid {
+			return l.cycle(s.Agents), nil
+		}
 	case "advance":
 		l.now += allocDuration(s.Seconds)
 		l.dropFilters(func(f allocFilter) bool { return f.until <= l.now })

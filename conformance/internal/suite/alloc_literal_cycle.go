@@ -44,10 +44,10 @@ func (l *allocLiteral) round() *allocRound {
 	return r
 }
 
-func (l *allocLiteral) cycle() (offers []allocator.Offer) {
+func (l *allocLiteral) cycle(all []string) (offers []allocator.Offer) {
 	r := l.round()
 	for stage := 1; stage <= 2; stage++ {
-		agents := slices.DeleteFunc(allocKeys(l.agents), func(id string) bool { return l.agents[id].inactive })
+		agents := slices.DeleteFunc(slices.Clone(all), func(id string) bool { return l.agents[id].inactive })
 		if l.shuffle != nil {
 			l.shuffle(len(agents), func(i, j int) { agents[i], agents[j] = agents[j], agents[i] })
 		}

@@ -75,7 +75,11 @@ func (m *allocMachine) allocate(t *rapid.T) {
 	for range 4 {
 		m.explain(t, allocPick(t, "framework", m.frameworks...), allocPick(t, "agent", m.agents...))
 	}
-	m.do(t, &allocStep{Op: "allocate"})
+	s := &allocStep{Op: "allocate"}
+	if allocOneIn(t, "some agents", 4) {
+		s.Agents = allocSome(t, "agents", 3, m.agents...)
+	}
+	m.do(t, s)
 }
 
 func allocDrawRefusal(t *rapid.T) float64 { return allocPick(t, "refuse", 0, 30, 0.5, -1, 1e9) }

@@ -32,6 +32,7 @@ type allocOptions struct {
 type allocStep struct {
 	Op, Agent, Framework, Role, Region string
 	Roles, Capabilities, Suppressed    []string
+	Agents                             []string // of a cycle that is not over all; never recorded
 	Resources                          *allocResources
 	Attributes                         map[string]string
 	Used                               []allocOffer
@@ -148,7 +149,9 @@ func allocNewFast(t tb, o allocOptions, shuffle allocShuffle) *allocFast {
 }
 
 func (f *allocFast) run(s *allocStep) ([]allocator.Offer, error) {
-	if s.Op == "allocate" {
+	if s.Op == "allocate" && s.Agents != nil {
+		return f.AllocateFrom(s.Agents...)
+	} else if s.Op == "allocate" {
 		return f.Allocate(), nil
 	}
 	return nil, f.event(s, s.Resources.value())

@@ -1,6 +1,7 @@
 package allocator
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
@@ -27,10 +28,32 @@ type Offer struct {
 // As in Mesos, a shared volume stays free when offered. Every framework that
 // can take it is offered it in every cycle, alone if the minimum allows, and in
 // two copies if both stages grant it.
-func (a *Allocator) Allocate() []Offer {
-	c := &cycle{Allocator: a, now: a.now(), headroom: a.headroom()}
-	agents := c.prepare()
-	c.forGuarantees = true
+func (a *Allocator) Allocate() []Offer { return a.cycle(a.roster.sorted(a.options.CompareAgents)) }
+
+// AllocateFrom is [Allocator.Allocate] for only the given agents, in that order
+// unless [Options].Shuffle permutes it. It suits an agent that has just joined
+// or been freed, and takes no time for the others. Shares and headroom are
+// still those of the whole cluster.
+func (a *Allocator) AllocateFrom(agents ...string) ([]Offer, error) {
+	list, listed := make([]*agent, len(agents)), map[string]bool{}
+	for i, id := range agents {
+		var err error
+		if list[i], err = a.agent(id); err != nil {
+			return nil, err
+		} else if listed[id] {
+			return nil, fmt.Errorf("agent %.80q is listed twice", id)
+		}
+		listed[id] = true
+	}
+	return a.cycle(list), nil
+}
+
+func (a *Allocator) cycle(all []*agent) []Offer {
+	c := &cycle{Allocator: a, now: a.now(), forGuarantees: true}
+	agents := c.gather(all)
+	if c.expected > 0 {
+		c.prepare()
+	}
 	c.stage(agents)
 	c.endGuarantees()
 	c.stage(agents)
@@ -55,21 +78,25 @@ type cycle struct {
 	order     []int32
 }
 
-// prepare expires filters and fills the queue guaranteed. It returns the active
-// agents, with nil for each that cannot make an offer.
-func (c *cycle) prepare() []*agent {
-	all := c.roster.sorted(c.options.CompareAgents)
-	agents, open := make([]*agent, 0, len(all)), 0
+// gather expires filters. It returns the active agents, with nil for each that
+// cannot make an offer.
+func (c *cycle) gather(all []*agent) []*agent {
+	agents := make([]*agent, 0, len(all))
 	for _, g := range all {
 		switch c.expireFilters(g, c.now); {
 		case g.inactive:
 		case g.free.IsEmpty() || g.quiet == c.era+1:
 			agents = append(agents, nil)
 		default:
-			agents, open = append(agents, g), open+1
+			agents, c.expected = append(agents, g), c.expected+1
 		}
 	}
-	c.expected = open
+	return agents
+}
+
+// prepare works out headroom and the floor, and fills the queue guaranteed.
+func (c *cycle) prepare() {
+	c.headroom = c.Allocator.headroom()
 	if c.floorEra != c.era {
 		c.floor, c.floorEra = nil, c.era
 		for n := c.tree.Next(nil, anyAgent); n != nil; n = c.tree.Next(n, anyAgent) {
@@ -81,7 +108,6 @@ func (c *cycle) prepare() []*agent {
 			c.enqueueRole(acc, guaranteed)
 		}
 	}
-	return agents
 }
 
 // anyAgent is the lane that every eligible seat is in.
