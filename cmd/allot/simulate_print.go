@@ -91,10 +91,20 @@ func simulatedCluster(r *simulation.Report) *output.Table {
 
 func simulatedWaits(r *simulation.Report) *output.Table {
 	t := output.NewTable("WAITING", ">AGENTS", "BECAUSE")
-	for _, f := range r.Frameworks {
-		for i, reason := range f.Reasons {
-			t.Row(output.Text(only(i == 0, f.Name)), output.Textf("%d", reason.Agents), output.Text(reason.Text))
+	for rest := r.Frameworks; len(rest) > 0; {
+		name, n := rest[0].Name, 1
+		for n < len(rest) && slices.Equal(rest[n].Reasons, rest[0].Reasons) {
+			n++
 		}
+		if n > 2 { // a long run of frameworks that wait alike is listed once
+			name += " to " + rest[n-1].Name
+		} else {
+			n = 1
+		}
+		for i, reason := range rest[0].Reasons {
+			t.Row(output.Text(only(i == 0, name)), output.Textf("%d", reason.Agents), output.Text(reason.Text))
+		}
+		rest = rest[n:]
 	}
 	return t
 }

@@ -2,26 +2,27 @@ package drf
 
 import "github.com/allot/allot/internal/quantity"
 
-// A Node is a path, an entry or a member.
+// A Node is a path, an entry or a member. With a pointer for T it is three
+// cache lines: one for walking, one for comparing, and one for charging.
 type Node[T any] struct {
-	// rank is where the node stood at the last Settle. Siblings are in order of it.
-	rank            rank
-	name            string
 	left, right, up *Node[T] // in the treap of siblings
+	parent          *Node[T]
+	children        *Node[T] // the top of their treap
 	reach           Lanes    // the lanes of the node, and of left and right
 	lanes           Lanes    // a leaf's own, or else those of all children
 	priority        uint32
 	movedAt         int32 // 1 + its place in Tree.moved, or 0
 
-	parent   *Node[T]
-	children *Node[T] // the top of their treap
-	entry    *Node[T]
+	// rank is where the node stood at the last Settle. Siblings are in order of it.
+	rank     rank
+	initials uint64 // the first bytes of name that siblings need not share
+	name     string
 	count    uint64
 	weight   float64
-	charged  quantity.Vector
-
 	// Value is the caller's.
 	Value T
+
+	charged quantity.Vector
 }
 
 type rank struct {

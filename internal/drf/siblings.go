@@ -1,5 +1,7 @@
 package drf
 
+import "encoding/binary"
+
 // Siblings form a treap: a search tree by rank and name that is also a heap by
 // a scrambled priority, which keeps it about balanced. Unlike a plain heap it
 // can be walked in order from any node, with no state.
@@ -19,8 +21,18 @@ func (n *Node[T]) before(o *Node[T]) bool {
 		return n.rank.share < o.rank.share
 	case n.rank.count != o.rank.count:
 		return n.rank.count < o.rank.count
+	case n.initials != o.initials:
+		return n.initials < o.initials
 	}
 	return n.name < o.name
+}
+
+// initials returns a number that orders texts as their first eight bytes do.
+// Ties in rank are the rule, and it settles most without a read of the names.
+func initials(text string) uint64 {
+	var b [8]byte
+	copy(b[:], text)
+	return binary.BigEndian.Uint64(b[:])
 }
 
 func (n *Node[T]) alone() bool { return n.up == nil && n.left == nil && n.right == nil }

@@ -29,7 +29,8 @@ type Tree[T any] struct {
 
 	root    Node[T]
 	paths   map[string]*Node[T]
-	weights map[string]float64 // those that are not 1
+	entries map[string]*Node[T] // by the path of the client
+	weights map[string]float64  // those that are not 1
 	total   quantity.Vector
 	basis   quantity.Vector // total, without the excluded names
 
@@ -87,20 +88,17 @@ func (t *Tree[T]) Root() *Node[T] { return &t.root }
 func (t *Tree[T]) Find(path string) *Node[T] { return t.paths[path] }
 
 // Entry returns the entry of a path, or nil if that is no client.
-func (t *Tree[T]) Entry(path string) *Node[T] {
-	if n := t.paths[path]; n != nil {
-		return n.entry
-	}
-	return nil
-}
+func (t *Tree[T]) Entry(path string) *Node[T] { return t.entries[path] }
 
 // Enter makes a valid path a client, unless it is one, and returns its entry.
 func (t *Tree[T]) Enter(path string) *Node[T] {
-	n := t.grow(path)
-	if n.entry == nil {
-		n.entry = t.AddMember(n, path+EntrySuffix)
+	if t.paths == nil {
+		t.paths, t.entries = map[string]*Node[T]{}, map[string]*Node[T]{}
 	}
-	return n.entry
+	if t.entries[path] == nil {
+		t.entries[path] = t.add(t.grow(path), path+EntrySuffix, ".")
+	}
+	return t.entries[path]
 }
 
 // grow returns the node of a path, and adds it and its ancestors if need be.
@@ -108,27 +106,27 @@ func (t *Tree[T]) grow(path string) *Node[T] {
 	if n := t.paths[path]; n != nil {
 		return n
 	}
-	parent := &t.root
-	if i := strings.LastIndexByte(path, '/'); i >= 0 {
+	parent, i := &t.root, strings.LastIndexByte(path, '/')
+	if i >= 0 {
 		parent = t.grow(path[:i])
 	}
-	if entry := parent.entry; entry != nil && entry.alone() {
+	if entry := t.entries[parent.name]; entry != nil && entry.alone() {
 		entry.count = parent.count // until now the two were one
 	}
-	n := t.AddMember(parent, path)
+	n := t.add(parent, path, path[i+1:])
 	n.weight = t.Weight(path)
-	if t.paths == nil {
-		t.paths = map[string]*Node[T]{}
-	}
 	t.paths[path] = n
 	return n
 }
 
 // AddMember gives an entry a child of weight 1, which is in no lane. No other
 // child may have that name.
-func (t *Tree[T]) AddMember(parent *Node[T], name string) *Node[T] {
+func (t *Tree[T]) AddMember(entry *Node[T], name string) *Node[T] { return t.add(entry, name, name) }
+
+// add makes a child. Its name ends in last, and before that is the same as its siblings'.
+func (t *Tree[T]) add(parent *Node[T], name, last string) *Node[T] {
 	t.created++
-	n := &Node[T]{name: name, parent: parent, weight: 1, priority: scramble(t.created)}
+	n := &Node[T]{name: name, initials: initials(last), parent: parent, weight: 1, priority: scramble(t.created)}
 	former := parent.children
 	wasAlone := former != nil && former.alone()
 	if n.link(); wasAlone {
@@ -144,8 +142,8 @@ func (t *Tree[T]) Remove(n *Node[T]) {
 	for ; n != &t.root && n.children == nil; n = n.parent {
 		n.unlink()
 		t.untouch(n)
-		if n.parent.entry == n {
-			n.parent.entry = nil
+		if t.entries[n.parent.name] == n {
+			delete(t.entries, n.parent.name)
 		} else if t.paths[n.name] == n {
 			delete(t.paths, n.name)
 		}

@@ -76,7 +76,7 @@ const (
 	everyone queue = iota
 	// guaranteed has the seats of roles whose guarantees are not met.
 	guaranteed
-	// unlimited lacks the seats that a limit has stopped in this cycle.
+	// unlimited lacks the seats that a limit has stopped.
 	unlimited
 )
 

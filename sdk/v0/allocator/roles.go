@@ -25,6 +25,7 @@ type account struct {
 	heldPlain  quantity.Vector
 	seats      int
 	running    quantity.Vector // what is consumed, as the running cycle counts it
+	stopped    bool            // one of its seats is
 }
 
 func (acc *account) hasQuota() bool { return !acc.guarantees.IsEmpty() || !acc.limits.IsEmpty() }
@@ -91,6 +92,7 @@ func (a *Allocator) SetQuota(config *pb.QuotaConfig) error {
 	} else if had && !acc.hasQuota() {
 		a.quotas = slices.DeleteFunc(a.quotas, func(other *account) bool { return other == acc })
 	}
+	a.stopped.reset()
 	a.closeIfIdle(acc)
 	return nil
 }

@@ -24,7 +24,7 @@ type seat struct {
 	hidden   features
 	lanes    drf.Lanes // in the queue everyone; none unless the seat is eligible
 
-	stopped bool // by a limit, in the running cycle
+	stopped bool // by a limit
 
 	holdings []*holding
 	occupied int // how many of the holdings are more than filters
@@ -85,7 +85,12 @@ func (a *Allocator) setEligible(s *seat, eligible bool) {
 }
 
 // enqueue puts a seat, if it is eligible, in the queue everyone and in one other.
-func (s *seat) enqueue(q queue) { s.node.SetLanes(s.lanes | q.lanes(s.lanes)) }
+func (s *seat) enqueue(q queue) {
+	if q == unlimited && s.stopped {
+		q = everyone
+	}
+	s.node.SetLanes(s.lanes | q.lanes(s.lanes))
+}
 
 // offerOf returns a grant with the seat's role on it. Agents are much alike,
 // so it is often the same as the last time.

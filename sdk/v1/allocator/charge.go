@@ -25,6 +25,14 @@ func (a *Allocator) charge(h *holding, r, kept sdk.Resources) {
 	a.books.heldReserved.Add(&reserved)
 }
 
+// chargePlain is charge for resources whose scalars are all plain and not shared.
+func (a *Allocator) chargePlain(s *seat, amounts *quantity.Vector) {
+	for n := s.node; n != nil; n = n.Parent() {
+		a.tree.Charge(n, amounts)
+	}
+	s.account.heldPlain.Add(amounts)
+}
+
 // refund undoes charge.
 func (a *Allocator) refund(h *holding, r, kept sdk.Resources) {
 	s, g, forRole := h.seat, h.agent, r

@@ -59,7 +59,6 @@ func (a *Allocator) cycle(all []*agent) []Offer {
 	c.stage(agents)
 	c.endGuarantees()
 	c.stage(agents)
-	c.finish()
 	return c.offers
 }
 
@@ -72,12 +71,12 @@ type cycle struct {
 	offers        []Offer
 	expected      int              // about how many offers there will be
 	early         map[*holding]int // the first stage's offers, by their place in offers
-	stopped       stopped
 
 	// Scratch space for the agent at hand.
 	shelf     shelf
 	candidate candidate
 	order     []int32
+	fetched   int // of no use but to keep the reads of fetch
 }
 
 // gather expires filters. It returns the active agents, with nil for each that
@@ -101,12 +100,18 @@ func (c *cycle) prepare() {
 	c.headroom = c.Allocator.headroom()
 	if c.floorEra != c.era {
 		c.floor, c.floorEra = nil, c.era
+		c.stopped.reset()
 		for n := c.tree.Next(nil, anyAgent); n != nil; n = c.tree.Next(n, anyAgent) {
 			c.floor.include(n.Value.minimum)
 		}
 	}
 	for _, acc := range c.quotas {
-		if acc.running = acc.consumed(); !acc.running.Contains(&acc.guarantees) {
+		if acc.running = acc.consumed(); !c.stopped.covers(acc) {
+			c.stopped.reset()
+		}
+	}
+	for _, acc := range c.quotas {
+		if !acc.running.Contains(&acc.guarantees) {
 			c.enqueueRole(acc, guaranteed)
 		}
 	}
@@ -130,13 +135,6 @@ func (c *cycle) endGuarantees() {
 	}
 }
 
-func (c *cycle) finish() {
-	for _, s := range c.stopped.seats {
-		s.stopped = false
-		s.enqueue(unlimited)
-	}
-}
-
 func (c *cycle) stage(agents []*agent) {
 	c.order = slices.Grow(c.order[:0], len(agents))
 	for i := range agents {
@@ -145,12 +143,26 @@ func (c *cycle) stage(agents []*agent) {
 	if order := c.order; c.options.Shuffle != nil {
 		c.options.Shuffle(len(order), func(i, j int) { order[i], order[j] = order[j], order[i] })
 	}
-	for _, i := range c.order {
+	var batch [32]*agent
+	for some := range slices.Chunk(c.order, len(batch)) {
 		if c.forGuarantees && c.tree.Next(nil, guaranteed.lanes(anyAgent)) == nil {
 			return
 		}
-		if g := agents[i]; g != nil {
+		for _, g := range c.fetch(batch[:0], agents, some) {
 			c.visit(g)
 		}
 	}
+}
+
+// fetch appends those of some agents that are worth a visit. In a large cluster
+// and a random order each is far off in memory, and the reads of this short
+// loop overlap, where those of the visits would wait in turn.
+func (c *cycle) fetch(batch, agents []*agent, some []int32) []*agent {
+	for _, i := range some {
+		if g := agents[i]; g != nil && !g.free.IsEmpty() {
+			c.fetched += len(g.holdings.list) + len(g.holdings.first.filters) + g.holdings.first.offered.Len()
+			batch = append(batch, g)
+		}
+	}
+	return batch
 }

@@ -29,6 +29,9 @@ func (h *holding) isVacant() bool { return h.offered.IsEmpty() && h.launched.IsE
 type holdings struct {
 	list  []*holding
 	index map[*seat]*holding // once list has outgrown scanLimit
+	// Most agents have one holding. It needs no allocation, and lies with the agent in memory.
+	firstList [1]*holding
+	first     holding // not in use if it has no seat
 }
 
 // scanLimit is how many holdings are quicker to scan than to index.
@@ -47,7 +50,13 @@ func (hs *holdings) find(s *seat) *holding {
 // newHolding adds an empty holding for a seat that has none on the agent.
 func newHolding(s *seat, g *agent) *holding {
 	hs := &g.holdings
-	h := &holding{seat: s, agent: g, inSeat: int32(len(s.holdings)), inAgent: int32(len(hs.list))}
+	h := &hs.first
+	if h.seat != nil {
+		h = new(holding)
+	} else if hs.list == nil {
+		hs.list = hs.firstList[:0]
+	}
+	*h = holding{seat: s, agent: g, inSeat: int32(len(s.holdings)), inAgent: int32(len(hs.list))}
 	s.holdings, hs.list = append(s.holdings, h), append(hs.list, h)
 	if hs.index != nil {
 		hs.index[s] = h
@@ -66,6 +75,7 @@ func (a *Allocator) tidy(h *holding) {
 		s.holdings[len(s.holdings)-1].inSeat, hs.list[len(hs.list)-1].inAgent = h.inSeat, h.inAgent
 		s.holdings, hs.list = removeAt(s.holdings, h.inSeat), removeAt(hs.list, h.inAgent)
 		delete(hs.index, s)
+		*h = holding{}
 	}
 	if !s.subscribed {
 		a.review(s)
@@ -82,11 +92,15 @@ func removeAt(list []*holding, i int32) []*holding {
 // hold adds r to one part of a holding, offered or launched. It leaves what is
 // free to the caller.
 func (a *Allocator) hold(h *holding, part *sdk.Resources, r sdk.Resources) {
-	if h.isVacant() && !r.IsEmpty() {
-		h.seat.occupied++
-	}
 	if h.seat.framework.added {
 		a.charge(h, r, h.volumes())
+	}
+	h.add(part, r)
+}
+
+func (h *holding) add(part *sdk.Resources, r sdk.Resources) {
+	if h.isVacant() && !r.IsEmpty() {
+		h.seat.occupied++
 	}
 	*part = part.Add(r)
 }
@@ -127,9 +141,7 @@ func (a *Allocator) discard(h *holding) {
 func (a *Allocator) free(g *agent, r sdk.Resources) {
 	if g.overcommitted {
 		a.recountFree(g)
-	} else if free := g.free.Add(r.NonShared()); !g.hasVolumes && free.Equal(g.total) {
-		a.setFree(g, g.total) // the same, in memory that agents share
 	} else {
-		a.setFree(g, free)
+		a.setFree(g, g.free.Add(r.NonShared()))
 	}
 }

@@ -4,7 +4,6 @@ package allocator
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/allot/allot/internal/fixed"
@@ -21,6 +20,7 @@ const maxAmount = 1_000_000_000_000
 // written, so agents may share one.
 type inventory struct {
 	total    sdk.Resources // with one copy of each shared volume
+	all      view          // of total
 	scalars  quantity.Vector
 	features features
 	refined  sdk.Resources // the part that has a stack of reservations
@@ -52,7 +52,8 @@ func (a *Allocator) inventoryOf(total sdk.Resources) (*inventory, error) {
 		}
 		inv.features |= when(r.IsRevocable(), revocableFeature) | when(r.IsShared(), sharedFeature)
 	}
-	inv.owners = slices.Sorted(maps.Keys(owners))
+	inv.all.set(total)
+	inv.owners = sortedKeys(owners)
 	inv.refined = total.Filter(isRefined)
 	inv.features |= when(!inv.refined.IsEmpty(), refinedFeature)
 	a.lastInventory = inv
@@ -62,6 +63,9 @@ func (a *Allocator) inventoryOf(total sdk.Resources) (*inventory, error) {
 func isRefined(r sdk.Resource) bool {
 	return topLevel(r.ReservationRole()) != r.ReservationRole() && len(r.Reservations()) > 1
 }
+
+// isCommon reports whether nothing in the total is reserved, revocable or shared.
+func (inv *inventory) isCommon() bool { return inv.features == 0 && len(inv.owners) == 0 }
 
 // reservesFor reports whether the total has a reservation that a role may use.
 func (inv *inventory) reservesFor(name string) bool {
@@ -128,7 +132,10 @@ func (a *Allocator) setFree(g *agent, free sdk.Resources) {
 		a.books.freeRevocable.Sub(&before)
 		a.books.freeRevocable.Add(&after)
 	}
-	g.free, g.quiet = free, 0
+	g.free, g.quiet, g.untouched = free, 0, free.Equal(g.total)
+	if g.untouched {
+		g.free = g.total // in memory that agents share
+	}
 }
 
 // recountFree works out what is free from the total and the holdings.

@@ -7,8 +7,6 @@ package allocator
 
 import (
 	"github.com/allot/allot/internal/drf"
-	"github.com/allot/allot/internal/quantity"
-	sdk "github.com/allot/allot/sdk/v1"
 )
 
 // A route is the seats that are worth trying on an agent.
@@ -29,7 +27,7 @@ func (r *route) next(tree *drf.Tree[*seat], after *node) *node {
 }
 
 func (c *cycle) route(g *agent) route {
-	free, lane := &c.shelf.whole, g.barriers.lane()
+	free, lane := c.shelf.whole, g.barriers.lane()
 	if !c.floor.accepts(&free.all) {
 		return route{}
 	} else if c.forGuarantees && !free.plain.Overlaps(&c.need) {
@@ -62,65 +60,4 @@ func (c *cycle) nodesOf(roles []string) []*node {
 		}
 	}
 	return nodes
-}
-
-// stopped is the seats that a limit has stopped in the second stage. What is
-// left of a limit only falls during a cycle, so one sum can rule them all out.
-type stopped struct {
-	seats   []*seat
-	ceiling quantity.Limits // none of them has more left
-	floor   minimum         // none of them accepts less
-}
-
-func (st *stopped) add(s *seat, left quantity.Limits) {
-	if len(st.seats) == 0 {
-		st.ceiling = left
-	}
-	st.seats, st.ceiling, s.stopped = append(st.seats, s), st.ceiling.Widen(left), true
-	st.floor.include(s.minimum)
-	s.enqueue(everyone)
-}
-
-func (st *stopped) mightTake(free *view, plain *quantity.Vector) bool {
-	allowed := st.ceiling.Cap(plain)
-	return st.floor.acceptsCut(free, &allowed)
-}
-
-// A shelf keeps the views of one agent that many seats share.
-type shelf struct {
-	agent *agent
-	whole view
-	open  [featureSets]view // what is unreserved, by the features that are hidden
-	known [featureSets]bool
-	own   view // the last one for a seat that may use a reservation
-}
-
-func (sh *shelf) load(g *agent) {
-	sh.agent, sh.known = g, [featureSets]bool{}
-	sh.whole.set(g.free)
-}
-
-func (sh *shelf) unreserved(hidden features) *view {
-	if !sh.known[hidden] {
-		sh.open[hidden].set(sh.agent.without(hidden, sh.whole.resources.Unreserved()))
-		sh.known[hidden] = true
-	}
-	return &sh.open[hidden]
-}
-
-// viewFor returns what a seat may have. It is good until the next call.
-func (sh *shelf) viewFor(s *seat) *view {
-	switch g := sh.agent; {
-	case len(g.owners) == 0 && s.hidden&g.features == 0:
-		return &sh.whole
-	case !g.reservesFor(s.role):
-		return sh.unreserved(s.hidden & g.features)
-	default:
-		sh.own.set(g.visibleTo(s))
-		return &sh.own
-	}
-}
-
-func (g *agent) visibleTo(s *seat) sdk.Resources {
-	return g.without(s.hidden, g.free.AllocatableTo(s.role))
 }

@@ -27,11 +27,12 @@ func (s *Sorter) Allocate(client, agent string, r sdk.Resources) error {
 	if _, exists := s.agents[agent]; !exists {
 		return notFound("agent", agent)
 	}
-	if !s.canCharge(r) {
+	amounts := scalars(r)
+	if !s.canCharge(&amounts) {
 		return fmt.Errorf("allocate to %.80q: %w", client, errTooLarge)
 	}
 	store(n.Value.held, agent, n.Value.held[agent].Add(r))
-	s.charge(n, agent, r)
+	s.charge(n, agent, r, amounts)
 	s.tree.Count(n)
 	return nil
 }
@@ -65,7 +66,8 @@ func (s *Sorter) swap(verb, client, agent string, before, after sdk.Resources) e
 	} else {
 		held, err = held.SubChecked(before)
 	}
-	if err == nil && !s.canCharge(after) {
+	amounts := scalars(after)
+	if err == nil && !s.canCharge(&amounts) {
 		err = errTooLarge
 	}
 	if err != nil {
@@ -73,7 +75,7 @@ func (s *Sorter) swap(verb, client, agent string, before, after sdk.Resources) e
 	}
 	store(n.Value.held, agent, held.Add(after))
 	s.refund(n, agent, before)
-	s.charge(n, agent, after)
+	s.charge(n, agent, after, amounts)
 	return nil
 }
 
@@ -87,14 +89,14 @@ func store[K comparable](held map[K]sdk.Resources, key K, r sdk.Resources) {
 
 func scalars(r sdk.Resources) quantity.Vector { return quantity.Vector(r.ScalarQuantities()) }
 
-func (s *Sorter) canCharge(r sdk.Resources) bool {
-	all, amounts := s.tree.Root().Charged(), scalars(r)
-	return all.CanAdd(&amounts)
+func (s *Sorter) canCharge(amounts *quantity.Vector) bool {
+	all := s.tree.Root().Charged()
+	return all.CanAdd(amounts)
 }
 
-// charge adds r to n and its ancestors.
-func (s *Sorter) charge(n *node, agent string, r sdk.Resources) {
-	amounts, volumes := scalars(r), r.Shared()
+// charge adds r, which has those scalars, to n and its ancestors.
+func (s *Sorter) charge(n *node, agent string, r sdk.Resources, amounts quantity.Vector) {
+	volumes := r.Shared()
 	if s.shared == nil {
 		s.shared = map[nodeOnAgent]sdk.Resources{}
 	}

@@ -42,7 +42,8 @@ var (
 // [Sorter.Order] do the sorting that other calls put off.
 type Sorter struct {
 	tree   drf.Tree[*client]
-	agents map[string]quantity.Vector
+	agents map[string]*quantity.Vector
+	last   *quantity.Vector // shared by agents that are added in a row with one size
 	// shared has the copies of shared volumes that are held at or below a node.
 	shared map[nodeOnAgent]sdk.Resources
 }
@@ -138,9 +139,13 @@ func (s *Sorter) AddAgent(agent string, scalars sdk.ResourceQuantities) error {
 		return fmt.Errorf("add agent %.80q: %w", agent, errTooLarge)
 	}
 	if s.agents == nil {
-		s.agents = map[string]quantity.Vector{}
+		s.agents = map[string]*quantity.Vector{}
 	}
-	s.agents[agent] = amounts
+	if s.last == nil || !s.last.Equal(&amounts) {
+		s.last = new(quantity.Vector)
+		*s.last = amounts
+	}
+	s.agents[agent] = s.last
 	total.Add(&amounts)
 	s.tree.SetTotal(total)
 	return nil
@@ -155,7 +160,7 @@ func (s *Sorter) RemoveAgent(agent string) error {
 	}
 	delete(s.agents, agent)
 	total := s.tree.Total()
-	total.Sub(&amounts)
+	total.Sub(amounts)
 	s.tree.SetTotal(total)
 	return nil
 }

@@ -10,7 +10,7 @@ import (
 )
 
 // mostLines is how many frameworks a picture can tell apart. With more, it shows roles.
-const mostLines = 8
+const mostLines = 10
 
 // A history has the rounds in which shares changed.
 type history struct {

@@ -56,13 +56,21 @@ func (s *Simulation) reasons(p *player, classes []*class) ([]Reason, error) {
 		return []Reason{{notStarted, fmt.Sprintf("it starts in round %d", or(p.Start, 1)), len(s.agents)}}, nil
 	}
 	s.progress(Progress{s.round, s.launched})
+	role, err := s.allocator.Role(p.role)
+	if err != nil {
+		return nil, err
+	}
+	atLimit := !role.Limits.Sub(role.Consumed).Allows(p.size)
 	var reasons []Reason
 	for _, c := range classes {
 		e, err := s.allocator.Explain(p.name, p.role, c.speaker)
 		if err != nil {
 			return nil, err
 		}
-		rule, text := s.describe(p, e)
+		rule, text := p.describe(e)
+		if rule == allocator.Limit || atLimit && rule != allocator.Eligible { // then more room would not help
+			rule, text = allocator.Limit, fmt.Sprintf("another task would pass the limits of %s (%v)", p.role, role.Limits)
+		}
 		if i := slices.IndexFunc(reasons, func(r Reason) bool { return r.Text == text }); i >= 0 {
 			reasons[i].Agents += c.agents
 		} else {
@@ -75,15 +83,12 @@ func (s *Simulation) reasons(p *player, classes []*class) ([]Reason, error) {
 
 // describe puts an explanation in terms of p's task, without the amounts that
 // would tell agents apart.
-func (s *Simulation) describe(p *player, e allocator.Explanation) (allocator.Rule, string) {
+func (p *player) describe(e allocator.Explanation) (allocator.Rule, string) {
 	switch e.Rule {
 	case allocator.Minimum:
 		return e.Rule, "not enough " + namesIn(p.size.Sub(e.Resources.Quantities())) + " free"
 	case allocator.Reserved:
 		return e.Rule, "what is free is reserved for other roles"
-	case allocator.Limit:
-		role, _ := s.allocator.Role(p.role)
-		return e.Rule, fmt.Sprintf("another task would pass the limits of %s (%v)", p.role, role.Limits)
 	case allocator.Filter, allocator.Eligible:
 		return p.describeFit(e.Resources)
 	}

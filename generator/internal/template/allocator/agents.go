@@ -3,7 +3,6 @@ package allocator
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -14,22 +13,24 @@ import (
 	sdk "github.com/allot/allot/generator/internal/template"
 )
 
+// An agent starts with the fields that a cycle reads.
 type agent struct {
 	id string
 	*inventory
 	free sdk.Resources
 	// quiet is 1 + the era in which a cycle found that no seat could take any
 	// of free, whatever the quota. It is 0 once free or a filter has changed.
-	quiet    uint64
-	holdings holdings
-	barriers barriers
-	inactive bool
-	removed  bool
+	quiet     uint64
+	barriers  barriers
+	inactive  bool
+	removed   bool
+	untouched bool // all of the total is free
 	// overcommitted says that more is held than the total has, so that what is
 	// given back is not always free again.
 	overcommitted bool
-	filtered      bool      // it may have filters
-	expiry        time.Time // none of which expires before this
+	filtered      bool // it may have filters
+	holdings      holdings
+	expiry        time.Time // no filter expires before this
 	// shared has, for each role, the copies of shared volumes that it pays for.
 	shared map[string]sdk.Resources
 	traits
@@ -75,7 +76,7 @@ func (a *Allocator) addAgent(id string, info *sdk.AgentInfo, capabilities sdk.Ag
 	g := &agent{id: id, inventory: noInventory, traits: traits}
 	put(&a.agents, id, g)
 	a.roster.add(g)
-	for _, framework := range slices.Sorted(maps.Keys(used)) {
+	for _, framework := range sortedKeys(used) {
 		a.adopt(g, framework, used[framework])
 	}
 	a.restock(g, inv)

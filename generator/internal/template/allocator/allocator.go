@@ -3,6 +3,7 @@ package allocator
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -87,11 +88,12 @@ type Allocator struct {
 	roster roster
 	// lastInventory is shared by agents that are added in a row with one total.
 	lastInventory *inventory
-	// floor is reached by anything that some eligible seat would accept. It
-	// and each agent's quiet mark hold until a seat gains in eligibility, which
-	// starts a new era.
+	// floor is reached by anything that some eligible seat would accept. It,
+	// stopped and each agent's quiet mark hold until a seat gains in eligibility,
+	// which starts a new era.
 	floor    minimum
 	floorEra uint64
+	stopped  stopped
 	era      uint64
 }
 
@@ -138,6 +140,13 @@ func put[K comparable, V any](m *map[K]V, key K, value V) {
 		*m = map[K]V{}
 	}
 	(*m)[key] = value
+}
+
+func sortedKeys[V any](m map[string]V) []string {
+	if len(m) == 0 {
+		return nil // without the cost of an iterator
+	}
+	return slices.Sorted(maps.Keys(m))
 }
 
 func scalars(r sdk.Resources) quantity.Vector { return quantity.Vector(r.ScalarQuantities()) }

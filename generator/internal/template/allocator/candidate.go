@@ -9,24 +9,6 @@ import (
 	"github.com/allot/allot/internal/quantity"
 )
 
-// A view is the free resources of an agent that some seat may have.
-type view struct {
-	resources sdk.Resources
-	all       quantity.Vector // their quantities
-	plain     quantity.Vector // the part of that which quota can cut
-}
-
-func (v *view) set(r sdk.Resources) {
-	v.resources, v.all, v.plain = r, quantity.Vector(r.Quantities()), scalars(r.Filter(isCommon))
-}
-
-// rest returns the quantities that quota cannot cut.
-func (v *view) rest() quantity.Vector {
-	rest := v.all
-	rest.Sub(&v.plain)
-	return rest
-}
-
 // A candidate is a view, cut down by quota. It is worked out in numbers, and
 // becomes resources only if it is large enough to offer.
 type candidate struct {

@@ -1,7 +1,6 @@
 package allocator
 
 import (
-	"maps"
 	"slices"
 
 	pb "github.com/allot/allot/gen/v1"
@@ -19,7 +18,7 @@ type framework struct {
 // sortedSeats returns a new list, which stays whole while seats come and go.
 func (f *framework) sortedSeats() []*seat {
 	seats := make([]*seat, 0, len(f.seats))
-	for _, role := range slices.Sorted(maps.Keys(f.seats)) {
+	for _, role := range sortedKeys(f.seats) {
 		seats = append(seats, f.seats[role])
 	}
 	return seats
@@ -93,9 +92,9 @@ func (a *Allocator) RemoveFramework(framework string) error {
 	}
 	for _, s := range f.sortedSeats() {
 		for _, h := range slices.Clone(s.holdings) {
-			held := h.held()
+			g, held := h.agent, h.held()
 			a.discard(h)
-			a.free(h.agent, held)
+			a.free(g, held)
 		}
 		s.subscribed = false
 		a.review(s)

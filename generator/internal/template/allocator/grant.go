@@ -47,12 +47,23 @@ func (c *cycle) try(g *agent, s *seat) (granted, mightBe bool) {
 	if h == nil {
 		h = newHolding(s, g)
 	}
-	c.hold(h, &h.offered, grant)
-	c.tree.Count(s.node)
-	c.setFree(g, without(g.free, grant.NonShared()))
-	c.consume(s, &plain)
-	c.offer(h, grant)
+	c.grant(h, grant, &plain)
 	return true, true
+}
+
+func (c *cycle) grant(h *holding, grant sdk.Resources, plain *quantity.Vector) {
+	s, g, taken := h.seat, h.agent, grant
+	if g.isCommon() {
+		c.chargePlain(s, plain)
+		h.add(&h.offered, grant)
+	} else {
+		c.hold(h, &h.offered, grant)
+		taken = grant.NonShared()
+	}
+	c.tree.Count(s.node)
+	c.setFree(g, without(g.free, taken))
+	c.consume(s, plain)
+	c.offer(h, grant)
 }
 
 // withinQuota returns what quota leaves of a view, if that can be offered.

@@ -2,7 +2,6 @@ package allocator
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 
 	sdk "github.com/allot/allot/generator/internal/template"
@@ -19,6 +18,7 @@ const maxAmount = 1_000_000_000_000
 // written, so agents may share one.
 type inventory struct {
 	total    sdk.Resources // with one copy of each shared volume
+	all      view          // of total
 	scalars  quantity.Vector
 	features features
 	refined  sdk.Resources // the part that has a stack of reservations
@@ -50,7 +50,8 @@ func (a *Allocator) inventoryOf(total sdk.Resources) (*inventory, error) {
 		}
 		inv.features |= when(r.IsRevocable(), revocableFeature) | when(r.IsShared(), sharedFeature)
 	}
-	inv.owners = slices.Sorted(maps.Keys(owners))
+	inv.all.set(total)
+	inv.owners = sortedKeys(owners)
 	inv.refined = total.Filter(isRefined)
 	inv.features |= when(!inv.refined.IsEmpty(), refinedFeature)
 	a.lastInventory = inv
@@ -60,6 +61,9 @@ func (a *Allocator) inventoryOf(total sdk.Resources) (*inventory, error) {
 func isRefined(r sdk.Resource) bool {
 	return topLevel(r.ReservationRole()) != r.ReservationRole() && len(r.Reservations()) > 1
 }
+
+// isCommon reports whether nothing in the total is reserved, revocable or shared.
+func (inv *inventory) isCommon() bool { return inv.features == 0 && len(inv.owners) == 0 }
 
 // reservesFor reports whether the total has a reservation that a role may use.
 func (inv *inventory) reservesFor(name string) bool {
@@ -126,7 +130,10 @@ func (a *Allocator) setFree(g *agent, free sdk.Resources) {
 		a.books.freeRevocable.Sub(&before)
 		a.books.freeRevocable.Add(&after)
 	}
-	g.free, g.quiet = free, 0
+	g.free, g.quiet, g.untouched = free, 0, free.Equal(g.total)
+	if g.untouched {
+		g.free = g.total // in memory that agents share
+	}
 }
 
 // recountFree works out what is free from the total and the holdings.

@@ -3,8 +3,6 @@ package allocator
 import (
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
 	"time"
 
 	sdk "github.com/allot/allot/generator/internal/template"
@@ -148,9 +146,9 @@ func eventError(event, framework, agent string, err error) error {
 // checkUsed checks what a new agent says that its tasks use.
 func checkUsed(used map[string]sdk.Resources) error {
 	var members sdk.Accumulator // ports and the like, which only one may hold
-	for _, framework := range slices.Sorted(maps.Keys(used)) {
+	for _, framework := range sortedKeys(used) {
 		byRole := used[framework].ByAllocationRole()
-		for _, name := range slices.Sorted(maps.Keys(byRole)) {
+		for _, name := range sortedKeys(byRole) {
 			own := byRole[name].Sub(byRole[name].Scalars()).Unallocate()
 			err := role.Validate(name)
 			if framework == "" {
@@ -172,7 +170,7 @@ func checkUsed(used map[string]sdk.Resources) error {
 // adopt records what a framework uses on a new agent.
 func (a *Allocator) adopt(g *agent, framework string, used sdk.Resources) {
 	byRole := used.ByAllocationRole()
-	for _, name := range slices.Sorted(maps.Keys(byRole)) {
+	for _, name := range sortedKeys(byRole) {
 		s := a.seat(a.frameworkOrStandIn(framework), name)
 		if s.framework.added {
 			a.join(s)

@@ -3,7 +3,6 @@ package allocator
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 
 	pb "github.com/allot/allot/gen/v1"
@@ -62,7 +61,7 @@ func rolesOf(info *pb.FrameworkInfo, capabilities sdk.FrameworkCapabilities) ([]
 }
 
 func (sub subscription) readMinimums(filters map[string]*pb.OfferFilters) error {
-	for _, name := range slices.Sorted(maps.Keys(filters)) {
+	for _, name := range sortedKeys(filters) {
 		own := filters[name].GetMinAllocatableResources()
 		alternatives := make([]sdk.ResourceQuantities, len(own.GetQuantities()))
 		for i, q := range own.GetQuantities() {

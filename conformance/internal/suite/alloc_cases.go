@@ -1,0 +1,187 @@
+package suite
+
+import (
+	"testing"
+	"time"
+
+	sdk "github.com/allot/allot/sdk/v1"
+)
+
+// CheckAllocatorLacksMesosDefects tries what makes Mesos abort or go wrong.
+func CheckAllocatorLacksMesosDefects(t *testing.T) {
+	allocCases(t, map[string]func(allocCluster){
+		"a weight on a ranked inner role": func(c allocCluster) {
+			c.framework("f1", "a/x")
+			c.framework("f2", "b")
+			c.agent("n1", "cpus:4")
+			c.agent("n2", "cpus:3")
+			c.offers("f1 n1 cpus:4", "f2 n2 cpus:3")
+			c.agent("n3", "cpus:1")
+			c.declineAll(c.offers("f2 n3 cpus:1"))
+			c.must(c.SetWeight("a", 2))
+			c.offers("f1 n3 cpus:1")
+		},
+		"an inactive framework revives or gains a role": func(c allocCluster) {
+			c.must(c.SetQuota(allocQuota("b", "cpus:1", "")))
+			c.agent("n1", "cpus:4")
+			c.framework("f1", "a")
+			c.must(c.DeactivateFramework("f1"))
+			c.must(c.Revive("f1"))
+			c.offers()
+			c.must(c.UpdateFramework(allocFrameworkInfo("f1", "a b")))
+			c.offers()
+			c.must(c.ActivateFramework("f1"))
+			c.offers("f1 n1 cpus:4")
+		},
+		"limits on a nested role": func(c allocCluster) {
+			c.agent("n1", "cpus:4")
+			c.framework("f1", "a/x")
+			wantError(c.t, "quota", c.SetQuota(allocQuota("a/x", "", "cpus:1")), `"a/x"`, "top-level")
+			c.offers("f1 n1 cpus:4")
+		},
+		"a framework goes with tasks and offers, then its agent": func(c allocCluster) {
+			c.agent("n1", "cpus:4")
+			c.framework("f1", "a")
+			offer := c.offers("f1 n1 cpus:4")[0]
+			c.must(c.Launch("f1", "n1", c.under("a", "cpus:1")))
+			c.must(c.RemoveFramework("f1"))
+			c.must(c.Decline("f1", "n1", offer.Resources, time.Hour))
+			c.framework("f2", "a")
+			c.offers("f2 n1 cpus:4")
+			c.must(c.RemoveAgent("n1"))
+			c.wantHeld("a", "{}")
+		},
+	})
+}
+
+// CheckAllocatorQuota covers trimmed offers, and what is odd in Mesos's rules.
+func CheckAllocatorQuota(t *testing.T) {
+	allocCases(t, map[string]func(allocCluster){
+		"a limit trims an offer, but never a MOUNT disk": func(c allocCluster) {
+			c.must(c.SetQuota(allocQuota("a", "", "cpus:2;disk:100")))
+			c.framework("f1", "a")
+			c.agent("n1", "cpus:6;mem:600;disk[MOUNT:/m]:500")
+			c.offers("f1 n1 cpus:2;mem:600")
+		},
+		"the largest amounts are cut exactly": func(c allocCluster) {
+			c.must(c.SetQuota(allocQuota("a", "", "bytes:999999999999.997")))
+			c.framework("f1", "a")
+			c.agent("n1", "bytes:1e12")
+			c.offers("f1 n1 bytes:999999999999.997")
+		},
+		"a role is served again once it is below its limit": func(c allocCluster) {
+			c.must(c.SetQuota(allocQuota("a", "", "cpus:4")))
+			c.framework("f1", "a")
+			c.agent("n1", "cpus:4")
+			c.agent("n2", "cpus:4")
+			offers := c.offers("f1 n1 cpus:4")
+			c.offers()
+			c.declineAll(offers)
+			c.offers("f1 n1 cpus:4")
+			c.must(c.SetQuota(allocQuota("a", "", "")))
+			c.offers("f1 n2 cpus:4")
+		},
+		"a role at its limit takes a smaller minimum": func(c allocCluster) {
+			c.must(c.SetQuota(allocQuota("a", "", "cpus:1")))
+			step := allocStep{Framework: "f1", Roles: []string{"a"}, Minimum: map[string][]sdk.ResourceQuantities{"a": {sdk.MustParseQuantities("cpus:2")}}}
+			c.must(c.AddFramework(step.frameworkInfo()))
+			c.agent("n1", "cpus:4")
+			c.offers()
+			c.must(c.UpdateFramework(allocFrameworkInfo("f1", "a")))
+			c.offers("f1 n1 cpus:1")
+		},
+		"quota is not inherited, and counts from the next cycle": func(c allocCluster) {
+			c.must(c.SetQuota(allocQuota("a", "", "cpus:2")))
+			c.framework("f1", "a/x")
+			c.agent("n1", "cpus:4")
+			c.agent("n2", "cpus:4")
+			c.must(c.DeactivateAgent("n2"))
+			c.declineAll(c.offers("f1 n1 cpus:4"))
+			c.must(c.ActivateAgent("n2"))
+			c.framework("f2", "a")
+			c.must(c.Suppress("f2"))
+			c.offers("f1 n1 cpus:4", "f1 n2 cpus:4")
+			c.must(c.Revive("f2"))
+			c.must(c.Suppress("f1"))
+			c.agent("n3", "cpus:4")
+			c.offers()
+		},
+		"a shared volume is offered to all, and twice if both stages grant it": func(c allocCluster) {
+			c.must(c.SetQuota(allocQuota("a", "cpus:1", "")))
+			c.framework("f1", "a", "SHARED_RESOURCES")
+			c.framework("f2", "a", "SHARED_RESOURCES")
+			c.agent("n1", "cpus:1;"+allocShared)
+			c.offers("f1 n1 cpus:1;"+allocShared+"<2>", "f2 n1 "+allocShared)
+			c.wantHeld("a", "cpus:1; disk:64")
+		},
+	})
+}
+
+const (
+	allocShared = "disk(a)[v1:data]<SHARED>:64"
+	allocVolume = "disk(a)[v2:data]:40"
+)
+
+// CheckAllocatorVolumes covers destroying, growing and shrinking volumes.
+func CheckAllocatorVolumes(t *testing.T) {
+	one := func(r sdk.Resources) (only sdk.Resource) {
+		for only = range r.All() {
+			break
+		}
+		return only
+	}
+	allocCases(t, map[string]func(allocCluster){
+		"a shared volume outlasts its last other holder": func(c allocCluster) {
+			c.framework("f1", "a", "SHARED_RESOURCES")
+			c.framework("f2", "a/x", "SHARED_RESOURCES")
+			c.agent("n1", allocShared)
+			offers, mine := c.offers("f1 n1 "+allocShared, "f2 n1 "+allocShared), c.under("a", allocShared)
+			c.wantHeld("a", "disk:128")
+			destroy := func() error {
+				_, err := c.Apply("f1", "n1", mine, sdk.DestroyOp(one(mine)))
+				return err
+			}
+			wantError(c.t, "offered to another", destroy(), "another copy")
+			c.declineAll(offers[1:])
+			c.must(c.AddShared("f1", "n1", mine))
+			c.must(c.Launch("f1", "n1", mine))
+			wantError(c.t, "used by a task", destroy(), "another copy")
+			c.must(c.Release("f1", "n1", mine))
+			wantError(c.t, "by an operator", c.ApplyToFree("n1", sdk.DestroyOp(one(mine.Unallocate()))), "another copy")
+			c.wantTotal("n1", allocShared)
+			c.must(destroy())
+			c.wantTotal("n1", "disk(a):64")
+			c.wantHeld("a", "disk:64")
+			c.offers()
+		},
+		"a volume grows, shrinks and goes": func(c allocCluster) {
+			c.framework("f1", "a")
+			c.agent("n1", "disk(a):60;"+allocVolume)
+			held := c.Allocate()[0].Resources
+			held = ok(c.Apply("f1", "n1", held, sdk.GrowVolumeOp(one(held.PersistentVolumes()), 50)))(c.t)
+			c.wantTotal("n1", "disk(a):10;disk(a)[v2:data]:90")
+			_, err := c.Apply("f1", "n1", held, sdk.ShrinkVolumeOp(one(held.PersistentVolumes()), 1), sdk.GrowVolumeOp(one(held.PersistentVolumes()), 1))
+			wantError(c.t, "the second of two operations", err, "GROW_VOLUME", "missing")
+			held = ok(c.Apply("f1", "n1", held, sdk.ShrinkVolumeOp(one(held.PersistentVolumes()), 70)))(c.t)
+			c.wantTotal("n1", "disk(a):80;disk(a)[v2:data]:20")
+			c.wantHeld("a", "disk:100")
+			destroy := sdk.DestroyOp(one(held.PersistentVolumes().Unallocate()))
+			wantError(c.t, "while on offer", c.ApplyToFree("n1", destroy), "missing")
+			c.must(c.Decline("f1", "n1", held, 0))
+			c.must(c.ApplyToFree("n1", destroy))
+			c.offers("f1 n1 disk(a):100")
+		},
+		"a shared volume cannot be created twice": func(c allocCluster) {
+			c.framework("f1", "a")
+			c.agent("n1", "disk(a):64;"+allocShared)
+			_, err := c.Apply("f1", "n1", c.offers("f1 n1 disk(a):64")[0].Resources, sdk.CreateOp(one(c.under("a", allocShared))))
+			wantError(c.t, "create", err, "already")
+		},
+		"equal volumes keep their own mount points": func(c allocCluster) {
+			c.framework("f1", "a")
+			c.agent("n1", "disk(a)[v2:here]:40")
+			c.agent("n2", "disk(a)[v2:there]:40")
+			c.offers("f1 n1 disk(a)[v2:here]:40", "f1 n2 disk(a)[v2:there]:40")
+		},
+	})
+}
