@@ -5,10 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"path"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	pb "github.com/allot/allot/gen/v1"
@@ -156,26 +154,4 @@ func (f *Framework) capabilities() ([]*pb.FrameworkInfo_Capability, error) {
 		}
 	}
 	return list, nil
-}
-
-// Warnings lists what is allowed but looks like a slip.
-func (s *Simulation) Warnings() (warnings []string) {
-	used := map[string]bool{}
-	for _, p := range s.players {
-		for role := p.role; role != "."; role = path.Dir(role) {
-			used[role] = true
-		}
-	}
-	for _, r := range s.scenario.Roles {
-		if !used[r.Name] {
-			warnings = append(warnings, fmt.Sprintf("no framework is in the role %q or below it", r.Name))
-		}
-	}
-	for _, f := range s.scenario.Frameworks {
-		top, _, nested := strings.Cut(f.Role, "/")
-		if status, _ := s.allocator.Role(top); nested && (!status.Guarantees.IsEmpty() || !status.Limits.IsUnlimited()) {
-			warnings = append(warnings, fmt.Sprintf("as in Mesos, the quota of %q neither serves nor limits %s in %q", top, f.Name, f.Role))
-		}
-	}
-	return warnings
 }

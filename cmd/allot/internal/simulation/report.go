@@ -1,8 +1,11 @@
 package simulation
 
 import (
+	"slices"
+
 	"github.com/allot/allot/internal/quantity"
 	sdk "github.com/allot/allot/sdk/v1"
+	"github.com/allot/allot/sdk/v1/allocator"
 )
 
 // A Report is the state in which a run ended. Its JSON is the command's.
@@ -73,6 +76,13 @@ func (s *Simulation) report(rounds int, settled bool) (*Report, error) {
 		r.Roles = append(r.Roles, RoleReport{role.Role, role.Weight, role.Held, s.share(role.Held), role.Guarantees, role.Limits, role.Consumed})
 	}
 	return r, nil
+}
+
+// hasRoom reports whether a waiting task could be placed.
+func (r *Report) hasRoom() bool {
+	return slices.ContainsFunc(r.Frameworks, func(f FrameworkReport) bool {
+		return slices.ContainsFunc(f.Reasons, func(reason Reason) bool { return reason.Rule == allocator.Eligible })
+	})
 }
 
 // share returns the dominant share of some holdings.

@@ -61,7 +61,11 @@ func (s *Simulation) Run(progress func(Progress)) (*Report, error) {
 		}
 		s.round = next
 	}
-	return s.report(min(s.round-1, or(s.scenario.Rounds, MaxRounds)), false)
+	r, err := s.report(min(s.round-1, or(s.scenario.Rounds, MaxRounds)), false)
+	if err == nil { // the last round may just have sufficed
+		r.Settled = !slices.ContainsFunc(s.players, func(p *player) bool { return p.nextEvent() != never }) && !r.hasRoom()
+	}
+	return r, err
 }
 
 // play plays one round, and returns the next in which anything can happen.

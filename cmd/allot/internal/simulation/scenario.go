@@ -3,6 +3,7 @@
 package simulation
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -67,6 +68,9 @@ type Resources struct{ sdk.Resources }
 
 // UnmarshalJSON reads any of the three.
 func (r *Resources) UnmarshalJSON(data []byte) error {
+	if bytes.HasPrefix(data, []byte("[")) {
+		return r.Resources.UnmarshalJSON(data)
+	}
 	text, err := asText(data)
 	if err == nil {
 		r.Resources, err = sdk.Parse(text)
@@ -86,8 +90,7 @@ func (t *Task) UnmarshalJSON(data []byte) error {
 	return err
 }
 
-// asText returns a string's content, a mapping as "name:value; ...", and
-// anything else as it is.
+// asText returns a string's content, or a mapping as "name:value; ...".
 func asText(data []byte) (string, error) {
 	var (
 		text    string
@@ -96,7 +99,7 @@ func asText(data []byte) (string, error) {
 	if json.Unmarshal(data, &text) == nil {
 		return text, nil
 	} else if json.Unmarshal(data, &entries) != nil {
-		return string(data), nil
+		return "", errors.New("want text such as cpus:2; mem:1024, or a mapping from names to values")
 	}
 	var parts []string
 	for name, value := range entries {
