@@ -11,6 +11,9 @@ import (
 // depends on what is taken at others. Runs are instead added to the user's
 // timeline on trial, and checked there.
 
+// holdCost is the budget that the trial of one run takes, besides its reading.
+const holdCost = 24
+
 // allowed reports whether runs keep the user within the average limit.
 func (s *search) allowed(runs []Run) bool {
 	if !s.config.averaged() {
@@ -30,7 +33,8 @@ func (s *search) hold(report func(timeline.Excess), runs ...Run) bool {
 	load := timeline.NewLoad(pieces, s.repeat)
 	s.user.Add(load)
 	s.held = append(s.held, load)
-	ok := s.budget.Spend(8 * len(runs))
+	ok := s.budget.Spend(holdCost * len(runs))
+	pieces = s.cover(pieces)
 	for i := 0; ok && i < len(pieces); i++ {
 		ok = s.user.Excesses(s.space.window, pieces[i], s.repeat, s.from, &s.budget, func(e timeline.Excess) bool {
 			if s.overAverage = e.Dim; report != nil {
@@ -45,6 +49,21 @@ func (s *search) hold(report func(timeline.Excess), runs ...Run) bool {
 	return ok
 }
 
+// cover returns fewer pieces that meet the same intervals of the user's window,
+// by joining neighbours of one size.
+func (s *search) cover(pieces []timeline.Piece) []timeline.Piece {
+	out := []timeline.Piece{pieces[0]}
+	for _, p := range pieces[1:] {
+		last := &out[len(out)-1]
+		if gap := max(p.Start-last.End, last.Start-p.End); gap < s.config.UserWindow && slices.Equal(p.Unit, last.Unit) {
+			last.Start, last.End = min(last.Start, p.Start), max(last.End, p.End)
+		} else {
+			out = append(out, p)
+		}
+	}
+	return out
+}
+
 // release undoes all but the first n holds.
 func (s *search) release(n int) {
 	for _, load := range s.held[n:] {
@@ -54,10 +73,25 @@ func (s *search) release(n int) {
 }
 
 // keepSteady searches a room in which the user never holds more than the
-// average allows. That suits work that must not pause.
+// average allows, and then ever lower ones. That suits work that must not
+// pause, or is too long to pace.
 func (s *search) keepSteady() bool {
 	s.limit(&s.lowered, s.space.steady)
-	return s.possible(&s.lowered) && s.arrange(&s.lowered)
+	if s.possible(&s.lowered) && s.arrange(&s.lowered) {
+		return true
+	}
+	for halvings := 1; ; halvings++ {
+		s.lowered.Set(&s.room)
+		for i, free := range s.lowered.Values {
+			s.lowered.Values[i] = min(free, s.space.steady[i%len(s.space.steady)]>>halvings)
+		}
+		if !s.possible(&s.lowered) {
+			return false
+		}
+		if s.arrange(&s.lowered) {
+			return true
+		}
+	}
 }
 
 // pace starts each gang as early as the room and the user's average allow.

@@ -68,10 +68,10 @@ func (s *search) usefulTimes() []int64 {
 type exhaustion struct {
 	*search
 	times []int64
-	cells timeline.Steps // the room left, with a step for each useful time
-	left  []int64        // gangs to place, for each stage
-	end   int64          // of the gangs placed
-	seen map[uint64]bool // hashes of the states that led nowhere
+	cells timeline.Steps  // the room left, with a step for each useful time
+	left  []int64         // gangs to place, for each stage
+	end   int64           // of the gangs placed
+	seen  map[uint64]bool // hashes of the states that led nowhere
 }
 
 // visit places the remaining gangs, none before time i, and none at it of a stage before j.

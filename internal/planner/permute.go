@@ -21,7 +21,7 @@ func (s *search) permute(room *timeline.Steps) bool {
 		return cmp.Compare(b.share*float64(b.length), a.share*float64(a.length))
 	})
 	tries := 0
-	// from tries the orders that keep order[:i], and reports whether to stop.
+	// from tries the orders that keep the last i stages where they are.
 	var from func(i int) (found, stop bool)
 	from = func(i int) (found, stop bool) {
 		if i == len(order)-1 {
@@ -29,7 +29,7 @@ func (s *search) permute(room *timeline.Steps) bool {
 			found = s.packAll(room, order, forward) || s.packAll(room, order, backward)
 			return found, found || tries == maxOrders || s.budget.Spent()
 		}
-		// Changing the front first varies the orders most.
+		// The front changes first, because it matters most.
 		last := len(order) - 1 - i
 		for j := last; j >= 0 && !stop; j-- {
 			order[j], order[last] = order[last], order[j]
@@ -44,9 +44,13 @@ func (s *search) permute(room *timeline.Steps) bool {
 
 func (s *search) packAll(room *timeline.Steps, order []*stage, dir direction) bool {
 	s.runs = s.runs[:0]
+	s.rest.Set(room)
+	mark := 0
 	for _, st := range order {
-		mark := len(s.runs)
-		s.take(&s.rest, room, s.runs)
+		if len(s.runs) > 0 {
+			s.take(&s.scratch, &s.rest, s.runs[mark:])
+			s.rest, s.scratch, mark = s.scratch, s.rest, len(s.runs)
+		}
 		st.measure(&s.rest)
 		if _, ok := s.pack(st, st.packing(dir, st.lanesFor(dir).Times[0])); !ok {
 			return false

@@ -10,7 +10,7 @@ import (
 // Budgets, in steps of a timeline visited or gangs tried. They count work and
 // not time, so that the same calls always give the same plan.
 const (
-	readBudget   = 1 << 22 // to read the timelines over one horizon
+	readBudget   = 1 << 21 // to read the timelines over one horizon
 	searchBudget = 1 << 20 // for each way of searching one horizon
 	settleBudget = 1 << 12 // to improve a placement
 )
@@ -55,6 +55,7 @@ func (p *Planner) place(user string, r *Request, now int64, careful bool) ([]Run
 	s := &p.search
 	s.config, s.space, s.total, s.user, s.careful = &p.config, p.space, p.total, p.usage(user), careful
 	s.begin(r, now)
+	defer s.end()
 	if r.Interpreter == Any {
 		return s.placeAny(r)
 	}
@@ -74,42 +75,11 @@ func (s *search) begin(r *Request, now int64) {
 	}
 }
 
-// place places all of stages. It looks a short way ahead first, and further only
-// if it must, so that a window of years costs no more than it has to.
-func (s *search) place(interpreter Interpreter, stages []*stage) ([]Run, *Refusal) {
-	if len(stages) == 1 && interpreter != NoGap {
-		interpreter = Ordered
+// end lets go of the buffers after an unusually large search.
+func (s *search) end() {
+	if cap(s.booked.Times)+cap(s.runs) > 1<<16 {
+		*s = search{}
 	}
-	s.interpreter, s.stages = interpreter, stages
-	var least, sum int64
-	for _, st := range stages {
-		least, sum = interpreter.combine(least, st.length), sum+st.length
-	}
-	if least > s.to-s.from {
-		return nil, Refuse(WindowTooShort, "rounded up to the step, the work takes at least %s, and %s of the window is left",
-			lengthText(least), lengthText(s.to-s.from)).In(s.onlyStage(), "")
-	}
-	for ahead := times(sum, 32); ; ahead *= 8 {
-		last := ahead >= s.to-s.from
-		s.gaveUp, s.overAverage = false, -1
-		if !s.look(s.from + min(ahead, s.to-s.from)) {
-			return nil, Refuse(SearchLimit, "the bookings change too often within the window to search it all")
-		}
-		if s.find(last) {
-			return s.finish(), nil
-		}
-		if last {
-			return nil, s.explain()
-		}
-	}
-}
-
-// onlyStage returns the index of the stage being placed, or -1 if there are several.
-func (s *search) onlyStage() int {
-	if len(s.stages) > 1 {
-		return -1
-	}
-	return s.stages[0].index
 }
 
 // find leaves a legal placement in s.runs. It tries the quick ways first.

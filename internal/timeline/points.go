@@ -102,3 +102,25 @@ func (p *points) read(dst *Steps, to int64) {
 		dst.Extend(min(end, to), value)
 	}
 }
+
+// FirstFit returns the earliest time from from on at which the loads that do
+// not repeat stay within most for a whole length, or a time after latest.
+func (t *Timeline) FirstFit(from, latest, length int64, most []int64) int64 {
+	p, full := &t.once, false // full is whether the point before was past most
+	for c := p.find(from); c.block < len(p.blocks) && from <= latest; c = (cursor{c.block + 1, 0}) {
+		b := &p.blocks[c.block]
+		for i := c.index; i < len(b.times); i++ {
+			if full {
+				from = b.times[i]
+			} else if b.times[i] >= from+length {
+				return from
+			}
+			spare := int64(0)
+			for d, value := range b.values[i*len(most) : (i+1)*len(most)] {
+				spare |= most[d] - value
+			}
+			full = spare < 0
+		}
+	}
+	return from
+}

@@ -18,6 +18,13 @@ func (s *Steps) Reset(dims int, from int64) {
 	s.dims, s.Times, s.Values = dims, append(s.Times[:0], from), s.Values[:0]
 }
 
+// shed lets go of s's arrays if they have grown unusually large.
+func (s *Steps) shed() {
+	if cap(s.Times) > 1<<16 {
+		*s = Steps{}
+	}
+}
+
 // Len returns the number of steps.
 func (s *Steps) Len() int { return len(s.Times) - 1 }
 

@@ -74,6 +74,7 @@ type Timeline struct {
 
 	// Working memory.
 	adder                  Adder
+	meeting                []*Load
 	base, occurrence, peak Steps
 }
 
@@ -111,6 +112,9 @@ func (t *Timeline) IsEmpty() bool {
 // Repeats reports whether any load repeats.
 func (t *Timeline) Repeats() bool { return len(t.repeating) > 0 }
 
+// slice is about how many edges Read sorts at a time.
+const slice = 4096
+
 // Read extends dst until to with the sum. It fails if the budget runs out.
 func (t *Timeline) Read(dst *Steps, to int64, budget *Budget) bool {
 	from, before := dst.End(), dst.Len()
@@ -118,12 +122,27 @@ func (t *Timeline) Read(dst *Steps, to int64, budget *Budget) bool {
 		t.once.read(dst, to)
 		return budget.Spend(dst.Len() - before)
 	}
+	edges := int64(0)
+	t.meeting = t.meeting[:0]
 	for _, l := range t.repeating {
-		lo, hi := l.Meeting(l.Start, l.End, from, to)
-		if hi-lo > int64(*budget) {
-			*budget = -1
+		if lo, hi := l.Meeting(l.Start, l.End, from, to); lo < hi {
+			t.meeting, edges = append(t.meeting, l), edges+min(hi-lo, 1<<30)*int64(2*len(l.Pieces))
 		}
-		for k := lo; k < hi && budget.Spend(2*len(l.Pieces)); k++ {
+	}
+	if *budget -= Budget(edges); !budget.Spend(len(t.repeating) / 8) {
+		return false
+	}
+	for stride := (to-from)/(edges/(slice+8*int64(len(t.meeting)))+1) + 1; dst.End() < to; {
+		t.readSlice(dst, min(dst.End()+stride, to))
+		budget.Spend(t.base.Len())
+	}
+	return !budget.Spent()
+}
+
+func (t *Timeline) readSlice(dst *Steps, to int64) {
+	from := dst.End()
+	for _, l := range t.meeting {
+		for k, past := l.Meeting(l.Start, l.End, from, to); k < past; k++ {
 			for i := range l.Pieces {
 				t.adder.note(&l.Pieces[i], k*l.Period, 1)
 			}
@@ -132,5 +151,4 @@ func (t *Timeline) Read(dst *Steps, to int64, budget *Budget) bool {
 	t.base.Reset(t.once.dims, from)
 	t.once.read(&t.base, to)
 	t.adder.flush(dst, &t.base)
-	return budget.Spend(t.base.Len() + len(t.repeating)/8)
 }

@@ -48,6 +48,7 @@ func (t *Timeline) Excesses(w Window, p Piece, r Repeat, since int64, budget *Bu
 // at a steady rate until either end meets a step, so only those are looked at.
 func (t *Timeline) slide(w Window, unit []int64, first, last int64, budget *Budget, report func(Excess) bool) bool {
 	s := &t.occurrence
+	defer s.shed()
 	s.Reset(t.once.dims, first)
 	if !t.Read(s, last+w.Length+1, budget) {
 		return false
