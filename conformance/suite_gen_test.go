@@ -238,9 +238,64 @@ func TestPlanAdmitsWhatBruteForceCan(t *testing.T) {
 	t.Run("v1", v1.CheckPlanAdmitsWhatBruteForceCan)
 }
 
+func TestPlanAllInAnyOrder(t *testing.T) {
+	t.Run("v0", v0.CheckPlanAllInAnyOrder)
+	t.Run("v1", v1.CheckPlanAllInAnyOrder)
+}
+
+func TestPlanAlternatives(t *testing.T) {
+	t.Run("v0", v0.CheckPlanAlternatives)
+	t.Run("v1", v1.CheckPlanAlternatives)
+}
+
+func TestPlanBetweenGoroutines(t *testing.T) {
+	t.Run("v0", v0.CheckPlanBetweenGoroutines)
+	t.Run("v1", v1.CheckPlanBetweenGoroutines)
+}
+
+func TestPlanIDs(t *testing.T) {
+	t.Run("v0", v0.CheckPlanIDs)
+	t.Run("v1", v1.CheckPlanIDs)
+}
+
+func TestPlanLoadsReleasedSnapshots(t *testing.T) {
+	t.Run("v0", v0.CheckPlanLoadsReleasedSnapshots)
+	t.Run("v1", v1.CheckPlanLoadsReleasedSnapshots)
+}
+
+func TestPlanRefusals(t *testing.T) {
+	t.Run("v0", v0.CheckPlanRefusals)
+	t.Run("v1", v1.CheckPlanRefusals)
+}
+
+func TestPlanRefusesDamagedSnapshots(t *testing.T) {
+	t.Run("v0", v0.CheckPlanRefusesDamagedSnapshots)
+	t.Run("v1", v1.CheckPlanRefusesDamagedSnapshots)
+}
+
+func TestPlanRefusesFalseSnapshots(t *testing.T) {
+	t.Run("v0", v0.CheckPlanRefusesFalseSnapshots)
+	t.Run("v1", v1.CheckPlanRefusesFalseSnapshots)
+}
+
+func TestPlanRepair(t *testing.T) {
+	t.Run("v0", v0.CheckPlanRepair)
+	t.Run("v1", v1.CheckPlanRepair)
+}
+
+func TestPlanSettings(t *testing.T) {
+	t.Run("v0", v0.CheckPlanSettings)
+	t.Run("v1", v1.CheckPlanSettings)
+}
+
 func TestPlanStateMachine(t *testing.T) {
 	t.Run("v0", v0.CheckPlanStateMachine)
 	t.Run("v1", v1.CheckPlanStateMachine)
+}
+
+func TestPlanTakesNoStepForEachGang(t *testing.T) {
+	t.Run("v0", v0.CheckPlanTakesNoStepForEachGang)
+	t.Run("v1", v1.CheckPlanTakesNoStepForEachGang)
 }
 
 func TestPlanWindowsLongerThanTheCycle(t *testing.T) {

@@ -73,7 +73,7 @@ func TestSimulateOutcomes(t *testing.T) {
 	for _, c := range []struct{ name, scenario, want string }{
 		{"weights", twelve + pair + "roles: [{name: a, weight: 2}]", "12 settled: A 8/0 nothing-free, B 4/0 nothing-free"},
 		{"a guarantee", twelve + pair + "roles: [{name: b, guarantees: cpus:10}]", "12 settled: A 2/0 nothing-free, B 10/0 nothing-free"},
-		{"a limit", twelve + pair + "roles: [{name: a, limits: {cpus: 2}}]", "12 settled: A 2/0 limit, B 10/0 nothing-free"},
+		{"a limit", twelve + pair + "roles: [{name: a, limits: {cpus: 2}}]", "10 settled: A 2/0 limit, B 10/0 nothing-free"},
 		{"headroom", twelve + pair + "roles: [{name: c, guarantees: cpus:4}]", "8 settled: A 4/0 headroom, B 4/0 headroom"},
 		{"a reservation", "agents: [{resources: cpus(c):4;cpus:2}]\n" + pair, "2 settled: A 1/0 reserved, B 1/0 reserved"},
 		{"tasks run out", twelve + "frameworks: [{name: A, count: 2, task: cpus:1, tasks: 3}, {name: B, task: cpus:1, tasks: 0}]", "6 settled: A-1 3/0, A-2 3/0, B 0/0"},
@@ -85,7 +85,7 @@ func TestSimulateOutcomes(t *testing.T) {
 		{"one port", "agents: [{count: 2, resources: 'cpus:4;ports:[80-81]'}]\nframeworks: [{name: A, task: 'cpus:1;ports:[80-80]'}]", "2 settled: A 2/0 no-fit"},
 		{"gpus are kept", gpus + "}]", "2 settled: A 2/0 minimum, B 0/0 capability"},
 		{"gpus are shared", gpus + ", capabilities: [GPU_RESOURCES]}]", "4 settled: A 2/0 nothing-free, B 2/0 nothing-free"},
-		{"shares even out over many agents", uneven, "8 settled: A 120/0 nothing-free, B 40/0 nothing-free"},
+		{"shares even out to within a task", uneven, "10 settled: A 123/0 nothing-free, B 39/0 nothing-free"},
 	} {
 		if got := simulated(t, c.scenario); got != c.want {
 			t.Errorf("%s: got %s, want %s", c.name, got, c.want)
@@ -139,7 +139,7 @@ func TestSimulateRefuses(t *testing.T) {
 		"agents: []\n" + frameworks: "no agents",
 		"agents: [{resources: ''}]\n" + frameworks:                             "agents[0]: it has no resources",
 		"agents: [{resources: cpus:x}]\n" + frameworks:                         "line 1",
-		"agents: [{resources: {cpus:1}}]\n" + frameworks:                       "space after the colon",
+		"agents: [{resources: {cpus:1}}]\n" + frameworks:                       "space after a colon",
 		"agents: [{resources: 4}]\n" + frameworks:                              "such as cpus:2",
 		"agents: [{name: big, resources: m:2e12}]\n" + frameworks:              "agents[0] (big): 2000000000000",
 		"agents: [{count: -1, resources: a:1}]\n" + frameworks:                 "count is -1",

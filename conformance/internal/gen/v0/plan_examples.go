@@ -20,7 +20,7 @@ import (
 var planOutcomes = map[string][]string{
 	"no-gap-never-slides":                 {"ok", "ok 0,1 from 2 to 4"},
 	"all-depends-on-list-order":           {"ok", "ok 1,0 from 0 to 3", "no_room"},
-	"all-empty-plan":                      {"ok", "no_room"}, // CheckPlanFaultsOfYarn gives the second an empty plan
+	"all-empty-plan":                      {"ok", "no_room"}, // CheckPlanAllInAnyOrder gives the second an empty plan
 	"no-moving-earlier-reservations":      {"ok 0 from 0 to 1", "no_room"},
 	"greedy-overlaps-itself":              {"ok", "ok"},
 	"vcores-unseen-memory":                {"ok", "ok", "ok", "ok 0 from 1 to 2"},
