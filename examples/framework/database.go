@@ -41,5 +41,5 @@ func launchDatabase(offer sdk.Offer, agent *sdk.AgentID, made bool) (ops []*pb.O
 	if err != nil {
 		return nil, offer, err
 	}
-	return append(ops, sdk.LaunchOp(newTask("db", agent, fit.Taken))), fit.Remaining, nil
+	return append(ops, sdk.LaunchOp(sdk.NewTask("db", agent, fit.Taken))), fit.Remaining, nil
 }

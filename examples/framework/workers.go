@@ -26,7 +26,7 @@ func fitWorkers(offer sdk.Offer, agent *sdk.AgentID, n int) ([]*pb.TaskInfo, sdk
 		} else if err != nil {
 			return nil, offer, err
 		}
-		task := newTask(fmt.Sprint("worker-", i), agent, fit.Taken)
+		task := sdk.NewTask(fmt.Sprint("worker-", i), agent, fit.Taken)
 		task.Executor = &pb.ExecutorInfo{
 			ExecutorId: &pb.ExecutorID{Value: proto.String(executor.ID)},
 			Resources:  fit.Executor.Proto(),
@@ -35,8 +35,4 @@ func fitWorkers(offer sdk.Offer, agent *sdk.AgentID, n int) ([]*pb.TaskInfo, sdk
 		tasks, offer = append(tasks, task), fit.Remaining
 	}
 	return tasks, offer, nil
-}
-
-func newTask(name string, agent *sdk.AgentID, resources sdk.Resources) *pb.TaskInfo {
-	return &pb.TaskInfo{Name: &name, TaskId: &pb.TaskID{Value: &name}, AgentId: agent, Resources: resources.Proto()}
 }

@@ -20,3 +20,9 @@ func LaunchGroupOp(executor *pb.ExecutorInfo, tasks ...*pb.TaskInfo) *pb.Offer_O
 	group := &pb.Offer_Operation_LaunchGroup{Executor: executor, TaskGroup: &pb.TaskGroupInfo{Tasks: tasks}}
 	return &pb.Offer_Operation{Type: pb.Offer_Operation_LAUNCH_GROUP.Enum(), LaunchGroup: proto.CloneOf(group)}
 }
+
+// NewTask returns a task with id as both its ID and its name, and with copies of
+// the agent and the resources. Code that uses it compiles with either SDK.
+func NewTask(id string, agent *AgentID, r Resources) *pb.TaskInfo {
+	return &pb.TaskInfo{Name: proto.String(id), TaskId: &pb.TaskID{Value: &id}, SlaveId: proto.CloneOf(agent), Resources: r.Proto()}
+}

@@ -10,6 +10,10 @@
 // predicts what an operation such as [ReserveOp] will do. [ResourceQuantities]
 // and [ResourceLimits] are amounts by name, without metadata.
 //
+// [Offer.Fit] finds what a task should take from an offer to meet a [Request],
+// or says why it cannot. [Checker.Check] tries operations by a master's rules,
+// and [ConvertMessage] carries messages to and from another Go binding.
+//
 // Amounts are whole numbers of thousandths inside, so 0.1 + 0.2 is 0.3. Memory
 // and disk are in megabytes.
 //
