@@ -10,6 +10,7 @@ import (
 
 var (
 	consoleBlock = regexp.MustCompile("(?ms)^```console\n(.*?)^```")
+	goBlock      = regexp.MustCompile("(?ms)^```go\n(.*?)^```")
 	shellWord    = regexp.MustCompile(`'[^']*'|\S+`)
 )
 
@@ -49,6 +50,25 @@ func runPipeline(t *testing.T, line string) string {
 		stdout, stderr = o.stdout, stderr+o.stderr
 	}
 	return stderr + stdout
+}
+
+// checkCode wants each Go block of a page to be in a file that a test runs.
+func checkCode(t *testing.T, page, source string) {
+	words := func(text string) string { return strings.Join(strings.Fields(text), " ") }
+	blocks := goBlock.FindAllStringSubmatch(contentOf(t, page), -1)
+	if len(blocks) == 0 {
+		t.Errorf("%s has no code", page)
+	}
+	for _, block := range blocks {
+		if !strings.Contains(words(contentOf(t, source)), words(block[1])) {
+			t.Errorf("this code of %s is not in %s:\n%s", page, source, block[1])
+		}
+	}
+}
+
+func TestReadmeIsTrue(t *testing.T) {
+	checkConsole(t, "README.md")
+	checkCode(t, "README.md", "examples/first/main.go")
 }
 
 func TestCommandPageIsTrue(t *testing.T) { checkConsole(t, "docs/command.md") }

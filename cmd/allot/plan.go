@@ -41,7 +41,7 @@ milliseconds or RFC 3339, and a duration is milliseconds or like 90m.
   allot plan examples/reservations.yaml --json | jq '.submissions[0].gangs'`,
 		Args: needArgs("FILE"),
 	}
-	svg := cmd.Flags().String("svg", "", "draw the bookings against capacity in this `file`")
+	svg := svgFlag(cmd, "the bookings against capacity")
 	suggest := cmd.Flags().Bool("suggest", false, "find a later deadline for each submission that is refused")
 	strict := cmd.Flags().Bool("strict", false, "exit with 1 if any definition is refused")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {

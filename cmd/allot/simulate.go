@@ -48,11 +48,8 @@ FILE is YAML or JSON. Only the keys marked * are required.
   allot simulate examples/teams.yaml --json | jq '.frameworks[] | {name, running}'`,
 		Args: needArgs("FILE"),
 	}
-	svg := cmd.Flags().String("svg", "", "draw the shares over the rounds in this `file`")
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if *svg == "" && cmd.Flags().Changed("svg") {
-			return usageErrorf("--svg needs the name of a file")
-		}
+	svg := svgFlag(cmd, "the shares over the rounds")
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		report, err := simulate(a, args[0], *svg)
 		if err != nil {
 			return err

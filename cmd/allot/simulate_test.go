@@ -55,12 +55,7 @@ func TestSimulatePictureIsFresh(t *testing.T) {
 
 func TestAllocatorPageIsTrue(t *testing.T) {
 	checkConsole(t, "docs/allocator.md")
-	page, example := contentOf(t, "docs/allocator.md"), contentOf(t, "sdk/v1/allocator/example_test.go")
-	_, code, _ := strings.Cut(page, "```go\n")
-	code, _, _ = strings.Cut(code, "```")
-	if words := strings.Join(strings.Fields(code), " "); words == "" || !strings.Contains(strings.Join(strings.Fields(example), " "), words) {
-		t.Error("the page's code is not that of the allocator's example")
-	}
+	checkCode(t, "docs/allocator.md", "sdk/v1/allocator/example_test.go")
 }
 
 func TestSimulateOutcomes(t *testing.T) {

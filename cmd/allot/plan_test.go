@@ -1,0 +1,120 @@
+package main
+
+import (
+	"compress/gzip"
+	"encoding/json"
+	"encoding/xml"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/allot/allot/cmd/allot/internal/agenda"
+)
+
+const planExample = "../../examples/reservations.yaml"
+
+// entry is a submission of one gang of cpus for an hour, with more keys for its definition.
+func entry(cpus int, keys string) string {
+	return fmt.Sprintf("\n- definition: {arrival: 0, %s, reservation-requests: {reservation-request: "+
+		"{capability: {vCores: 1}, num-containers: %d, min-concurrency: %[2]d, duration: 1h}}}", keys, cpus)
+}
+
+const planHead = "capacity: {vcores: 4}\nsubmissions:"
+
+func TestReservationsPageIsTrue(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "plan.svg")
+	allot(t, "", "plan", planExample, "--svg", path).exits(exitYes)
+	checkConsole(t, "docs/reservations.md")
+	checkCode(t, "docs/reservations.md", "sdk/v1/reservation/example_test.go")
+	if contentOf(t, path) != contentOf(t, "docs/plan.svg") {
+		t.Error("docs/plan.svg is stale; run: go run ./cmd/allot plan examples/reservations.yaml --svg docs/plan.svg")
+	}
+}
+
+func TestPlanJSON(t *testing.T) {
+	scenario := planHead + entry(4, "deadline: 3600000, period: 2h") + entry(3, "deadline: 1970-01-01T03:00:00Z") + entry(2, "deadline: 7200000") +
+		"\n- {op: shrink, capacity: {vcores: 3}}\n- {op: delete, target: 0}" + entry(3, "deadline: 3600000") + "\n  op: update\n  target: 1"
+	want := `{"accepted": 3, "refused": 1, "submissions": [
+		{"op": "submit", "accepted": true, "gangs": [{"stage": 0, "start": 0, "end": 3600000, "count": 1}], "period_ms": 7200000},
+		{"op": "submit", "accepted": true, "gangs": [{"stage": 0, "start": 3600000, "end": 7200000, "count": 1}]},
+		{"op": "submit", "accepted": false, "gangs": [], "reason": "no_room", "stage": 0, "resource": "cpus",
+		 "detail": "stage 0: too little \"cpus\" is free within the window", "suggested_deadline": 14400000},
+		{"op": "shrink", "accepted": true, "gangs": [], "changes": [{"target": 0, "evicted": true, "gangs": []}]},
+		{"op": "delete", "target": 0, "accepted": false, "gangs": [], "reason": "unknown_id", "detail": "entry 0 is not booked"},
+		{"op": "update", "target": 1, "accepted": true, "gangs": [{"stage": 0, "start": 0, "end": 3600000, "count": 1}]}]}`
+	got := allot(t, scenario, "plan", "-", "--json", "--suggest").exits(exitYes)
+	if diff := cmp.Diff(decoded[any](outcome{t: t, stdout: want}), decoded[any](got)); diff != "" {
+		t.Errorf("(-want +got)\n%s", diff)
+	}
+	allot(t, scenario, "plan", "-", "--strict").exits(exitNo).prints("evicts 0", "updates 1", "3 booked, 1 refused")
+}
+
+func TestPlanReadsTheRecordingsAndItsHelp(t *testing.T) {
+	for _, name := range []string{"examples", "single"} {
+		f, err := os.Open("../../conformance/testdata/yarn/" + name + ".jsonl.gz")
+		if err != nil {
+			t.Fatal(err)
+		}
+		t.Cleanup(func() { _ = f.Close() })
+		unzipped, err := gzip.NewReader(f)
+		for lines := json.NewDecoder(unzipped); err == nil && lines.More(); {
+			var line json.RawMessage
+			err = lines.Decode(&line)
+			want := len(decoded[struct{ Submissions []struct{} }](outcome{t: t, stdout: string(line)}).Submissions)
+			if got := len(decoded[agenda.ReportJSON](allot(t, string(line), "plan", "-", "--json").exits(exitYes)).Submissions); got != want {
+				t.Errorf("%d answers to the %d entries of %s", got, want, line)
+			}
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	help := allot(t, "", "plan", "--help").stdout
+	allot(t, help[strings.Index(help, "  capacity:"):strings.Index(help, "Usage:")], "plan", "-").exits(exitYes).prints("1 booked")
+}
+
+func TestPlanRefuses(t *testing.T) {
+	one := planHead + entry(1, "deadline: 3600000")
+	for scenario, cause := range map[string]string{
+		"submissions: []":                                      "capacity",
+		"capacity: {}\nsubmissions: []":                        "no resources",
+		"capacity: {memory: 1, mem: 1}\nsubmissions: []":       "given twice",
+		one + "\nstep_ms: 0":                                   "positive",
+		one + "\nnow_ms: 1800000000000000":                     "in milliseconds",
+		one + "\npolicy: {kind: fair}":                         "policy.kind",
+		one + "\npolicy: {average_pct: 140}":                   "policy.average_pct",
+		one + "\n- {op: cancel}":                               `submissions[1]: unknown op "cancel"`,
+		one + "\n- {op: delete, target: 1}":                    "earlier entry",
+		one + "\n- {op: advance, now_ms: -1}":                  "cannot go back",
+		one + "\n- {user: ana}":                                `needs the key "definition"`,
+		planHead + entry(1, "dedline: 5"):                      "dedline",
+		planHead + entry(1, "deadline: '2027-01-15 08:00'"):    "with its zone",
+		planHead + entry(1, "deadline: 5, period: 1d"):         "like 90m",
+		strings.Replace(one, "arrival: 0", "priority: 0", 1):   "needs now_ms",
+		strings.Replace(one, "vCores: 1", "vCores: plenty", 1): "plenty",
+	} {
+		allot(t, scenario, "plan", "-").refuses("standard input", cause)
+	}
+	allot(t, "", "plan", planExample, "--svg", t.TempDir()).refuses()
+	allot(t, "", "plan", planExample, "--svg=").refuses("--svg")
+}
+
+func TestPlanKeepsNamesAsText(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "x.svg")
+	scenario := `capacity: {vcores: 4, "<i>\e[2J": 1}` + "\nsubmissions:" + entry(1, `deadline: 3600000, reservation-name: "<b>&\e[2J"`) + "\n  user: \"\\e]0;\""
+	isSane(t, scenario, "plan", "-", "--svg", path).exits(exitYes)
+	if picture := contentOf(t, path); xml.Unmarshal([]byte(picture), new(struct{})) != nil || strings.Contains(picture, "<b>") || strings.Contains(picture, "<i>") {
+		t.Errorf("the picture is %s", picture)
+	}
+}
+
+func FuzzPlan(f *testing.F) {
+	f.Add(planHead + entry(4, "deadline: 3600000, period: 2h") + entry(3, "deadline: 1970-01-01T03:00:00Z") +
+		"\n- {op: advance, now_ms: 9}\n- {op: shrink, capacity: {vcores: 3}}\n- {op: delete, target: 0}\npolicy: {average_pct: 60, window_ms: 4h}")
+	path := filepath.Join(f.TempDir(), "x.svg")
+	f.Fuzz(func(t *testing.T, text string) { isSane(t, text, "plan", "-", "--suggest", "--svg", path) })
+}
