@@ -26,12 +26,12 @@ func String(b []byte, s *string) []byte {
 
 // Text appends a string, ended by two zero bytes. A zero within it is escaped.
 func Text(b []byte, s string) []byte {
-	for i := range len(s) {
-		if b = append(b, s[i]); s[i] == 0 {
-			b = append(b, 1)
+	for i := 0; i < len(s); i++ {
+		if s[i] == 0 {
+			b, s, i = append(append(b, s[:i+1]...), 1), s[i+1:], -1
 		}
 	}
-	return append(b, 0, 0)
+	return append(append(b, s...), 0, 0)
 }
 
 // Uint appends a number.

@@ -93,20 +93,21 @@ func (a Set) Union(b Set) Set {
 	}
 	var buf scratch
 	out, open := buf[:0], a[0]
-	for i, j := 1, 0; i < len(a) || j < len(b); {
-		var next Span
-		if j == len(b) || i < len(a) && a[i].Begin <= b[j].Begin {
-			next, i = a[i], i+1
-		} else {
-			next, j = b[j], j+1
+	for a = a[1:]; len(a) > 0; {
+		next := a[0]
+		if next.Begin > b[0].Begin {
+			next, a, b = b[0], b, a // a always gives the next span, so b is never empty
 		}
-		if open.reaches(next) {
+		if a = a[1:]; open.reaches(next) {
 			open.End = max(open.End, next.End)
 		} else {
 			out, open = append(out, open), next
 		}
 	}
-	return append(Set(nil), append(out, open)...)
+	for ; len(b) > 0 && open.reaches(b[0]); b = b[1:] {
+		open.End = max(open.End, b[0].End)
+	}
+	return append(Set(nil), append(append(out, open), b...)...)
 }
 
 // Minus returns the numbers in a that are not in b.

@@ -79,8 +79,8 @@ func (a *acceptance) startTask(task *pb.TaskInfo) ([]Resource, error) {
 
 // checkRevocableByName reports a name that is part revocable.
 func (r Resources) checkRevocableByName() error {
-	for i := 1; i < len(r.entries); i++ {
-		if a, b := r.entries[i-1].kind, r.entries[i].kind; a.name == b.name && a.isRevocable() != b.isRevocable() {
+	for i := 1; i < len(r.base); i++ {
+		if a, b := r.base[i-1].kind, r.base[i].kind; a.name == b.name && a.isRevocable() != b.isRevocable() {
 			return fmt.Errorf("%.80q is part revocable among tasks and their executor", a.name)
 		}
 	}

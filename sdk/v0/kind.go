@@ -4,6 +4,7 @@ package sdk
 
 import (
 	"cmp"
+	"encoding/binary"
 	"slices"
 	"strings"
 
@@ -24,8 +25,9 @@ import (
 // that usually shows as one pointer. Two kinds share a key only if they differ
 // in what is not identity, such as the order of labels.
 type kind struct {
-	key  string // sorts by name first, and by allocation last
-	most int64  // where an entry's number saturates
+	key   string // sorts by name first, and by allocation last
+	start uint64 // key from its name on, for eight bytes; mostly they decide the order
+	most  int64  // where an entry's number saturates
 	*metadata
 	allocation  *pb.Resource_AllocationInfo // or nil
 	unallocated *kind                       // itself, if allocation is nil
@@ -52,11 +54,13 @@ type keyBuffer [192]byte
 func (k *kind) compare(o *kind) int {
 	if k == o {
 		return 0
+	} else if k.start != o.start {
+		return cmp.Compare(k.start, o.start)
 	}
 	return strings.Compare(k.key, o.key)
 }
 
-func (k *kind) same(o *kind) bool { return k == o || k.key == o.key }
+func (k *kind) same(o *kind) bool { return k == o || k.start == o.start && k.key == o.key }
 
 func (m *metadata) isReserved() bool  { return m.role != role.Any }
 func (m *metadata) isShared() bool    { return m.msg.Shared != nil }
@@ -128,7 +132,7 @@ func newKind(m *pb.Resource, v value, spelling string) (*kind, error) {
 		most:     fixed.Max,
 		metadata: &metadata{name: msg.GetName(), valueType: msg.GetType(), role: role.Any, msg: msg, spelling: exactKey[:len(spelling)]},
 	}
-	k.unallocated = k
+	k.start, k.unallocated = binary.BigEndian.Uint64([]byte(k.key[2:10])), k
 	if n := len(msg.Reservations); n > 0 {
 		k.role = msg.Reservations[n-1].GetRole()
 	}
@@ -154,7 +158,7 @@ func (k *kind) allocated(info *pb.Resource_AllocationInfo) *kind {
 	if info = proto.CloneOf(info); info.Role != nil {
 		*info.Role = strings.Clone(*info.Role)
 	}
-	return kinds.Put(name, &kind{key: string(identity), most: k.most, metadata: k.metadata, allocation: info, unallocated: k})
+	return kinds.Put(name, &kind{key: string(identity), start: k.start, most: k.most, metadata: k.metadata, allocation: info, unallocated: k})
 }
 
 // message returns a new message of this kind, with no value.

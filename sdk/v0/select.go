@@ -13,29 +13,29 @@ import (
 // Filter returns the resources for which keep is true, with all their copies.
 // It calls keep once for each kind.
 func (r Resources) Filter(keep func(Resource) bool) Resources {
-	for i, e := range r.entries {
+	for i, e := range r.entries() {
 		if keep(e.resource()) {
 			continue
 		}
-		kept := r.entries[:i:i] // shares r's array until something more is kept
-		for _, e := range r.entries[i+1:] {
-			if keep(e.resource()) {
-				kept = append(kept, e)
+		kept := r.slice(0, i) // shares r's arrays until something more is kept
+		for j := i + 1; j < len(r.base); j++ {
+			if e := r.at(j); keep(e.resource()) {
+				kept = Resources{base: append(kept.list(), e)}
 			}
 		}
-		return Resources{kept}
+		return kept
 	}
 	return r
 }
 
 // Named returns the resources with the given name. Case matters.
 func (r Resources) Named(name string) Resources {
-	begin, _ := slices.BinarySearchFunc(r.entries, name, func(e entry, name string) int { return strings.Compare(e.kind.name, name) })
+	begin, _ := slices.BinarySearchFunc(r.base, name, func(e entry, name string) int { return strings.Compare(e.kind.name, name) })
 	end := begin
-	for end < len(r.entries) && r.entries[end].kind.name == name {
+	for end < len(r.base) && r.base[end].kind.name == name {
 		end++
 	}
-	return Resources{r.entries[begin:end:end]}
+	return r.slice(begin, end)
 }
 
 // Scalars returns the resources that are neither ranges nor sets.
@@ -100,9 +100,9 @@ func (r Resources) ByAllocationRole() map[string]Resources { return r.group(Reso
 
 func (r Resources) group(by func(Resource) string) map[string]Resources {
 	groups := map[string]Resources{}
-	for _, e := range r.entries {
+	for _, e := range r.entries() {
 		name := by(e.resource())
-		groups[name] = Resources{append(groups[name].entries, e)}
+		groups[name] = Resources{base: append(groups[name].base, e)}
 	}
 	return groups
 }
@@ -116,7 +116,8 @@ func (r Resources) Items(name string) []string { return r.united(name, pb.Value_
 
 func (r Resources) united(name string, t pb.Value_Type) Resource {
 	var run []entry
-	for _, e := range r.Named(name).entries {
+	named := r.Named(name)
+	for _, e := range named.entries() {
 		if e.kind.valueType == t {
 			run = append(run, entry{e.kind, e.resource().size})
 		}

@@ -65,7 +65,7 @@ func (c Checker) Check(offer Offer, operations ...*pb.Offer_Operation) error {
 		}
 		a.held.Add(part)
 	}
-	for _, e := range slices.Concat(offer.Resources().entries, c.Volumes.entries) {
+	for _, e := range slices.Concat(offer.Resources().base, c.Volumes.base) {
 		if e.kind.isVolume() {
 			a.volumeIDs[e.kind.volumeID()] = true
 		}
@@ -167,10 +167,10 @@ func (a *acceptance) handOver(source *pb.Resource) error {
 // consume takes r out of what is held. A shared volume stays, and gains a copy
 // that keeps it from being destroyed.
 func (a *acceptance) consume(r Resources) error {
-	needed := Resources{slices.Clone(r.entries)}
-	for i, e := range needed.entries {
+	needed := Resources{base: r.appendTo(nil, 0, r.Len())}
+	for i, e := range needed.base {
 		if e.kind.isShared() {
-			needed.entries[i].n = 1
+			needed.base[i].n = 1
 		}
 	}
 	if !a.held.Contains(needed) {

@@ -24,7 +24,7 @@ func (r Resources) String() string {
 	if r.IsEmpty() {
 		return "{}"
 	}
-	return string(text.AppendList(nil, r.entries, "; ", appendEntry))
+	return string(text.AppendList(nil, r.list(), "; ", appendEntry))
 }
 
 // MarshalText returns the text of [Resources.String].

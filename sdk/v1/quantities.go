@@ -22,7 +22,7 @@ type ResourceQuantities quantity.Vector
 // members. A shared volume counts once, however many copies r holds.
 func (r Resources) Quantities() ResourceQuantities {
 	var b quantity.Builder
-	for _, e := range r.entries {
+	for _, e := range r.entries() {
 		b.Add(e.kind.name, e.total())
 	}
 	return ResourceQuantities(b.Vector())
@@ -31,7 +31,7 @@ func (r Resources) Quantities() ResourceQuantities {
 // ScalarQuantities is [Resources.Quantities] without ranges and sets.
 func (r Resources) ScalarQuantities() ResourceQuantities {
 	var b quantity.Builder
-	for _, e := range r.entries {
+	for _, e := range r.entries() {
 		if e.kind.valueType == pb.Value_SCALAR {
 			b.Add(e.kind.name, e.total())
 		}

@@ -118,7 +118,7 @@ func sameLabels(a, b *pb.Labels) bool {
 // a persistent volume, something revocable or dynamically reserved, or one
 // name with two types of value.
 func (r Resources) CheckAgentFlag() error {
-	for i, e := range r.entries {
+	for i, e := range r.entries() {
 		var cause string
 		switch k, stack := e.kind, e.kind.msg.Reservations; {
 		case k.isVolume():
@@ -127,7 +127,7 @@ func (r Resources) CheckAgentFlag() error {
 			cause = "is revocable"
 		case len(stack) > 0 && stack[len(stack)-1].GetType() == pb.Resource_ReservationInfo_DYNAMIC:
 			cause = "is dynamically reserved"
-		case i > 0 && r.entries[i-1].kind.name == k.name && r.entries[i-1].kind.valueType != k.valueType:
+		case i > 0 && r.base[i-1].kind.name == k.name && r.base[i-1].kind.valueType != k.valueType:
 			cause = "shares its name with a resource of another type"
 		default:
 			continue

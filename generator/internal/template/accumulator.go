@@ -40,7 +40,7 @@ func (a *Accumulator) search(k *kind) int {
 
 // Add adds r, as [Resources.Add] does.
 func (a *Accumulator) Add(r Resources) {
-	for hint, e := range r.entries {
+	for hint, e := range r.entries() {
 		switch i := a.find(e.kind, hint); {
 		case i < 0:
 			a.insert(e)
@@ -54,7 +54,7 @@ func (a *Accumulator) Add(r Resources) {
 
 // Sub subtracts r, as [Resources.Sub] does.
 func (a *Accumulator) Sub(r Resources) {
-	for hint, e := range r.entries {
+	for hint, e := range r.entries() {
 		i := a.find(e.kind, hint)
 		if i < 0 {
 			continue
@@ -69,7 +69,7 @@ func (a *Accumulator) Sub(r Resources) {
 
 // Contains reports whether the total contains r.
 func (a *Accumulator) Contains(r Resources) bool {
-	for hint, e := range r.entries {
+	for hint, e := range r.entries() {
 		if i := a.find(e.kind, hint); i < 0 || !a.entries[i].contains(e.value) {
 			return false
 		}

@@ -45,7 +45,7 @@ func (a *Accumulator) apply(op *pb.Offer_Operation) error {
 		touched := step.consumed.Add(step.given)
 		before := a.quantitiesOf(touched)
 		if a.Sub(step.consumed); step.destroys && !step.consumed.IsEmpty() && a.Contains(step.consumed) {
-			return fmt.Errorf("another copy of %v is still held", step.consumed.entries[0].resource())
+			return fmt.Errorf("another copy of %v is still held", step.consumed.at(0).resource())
 		}
 		a.Add(step.given)
 		if after := a.quantitiesOf(touched); !after.Equal(before) {
@@ -58,12 +58,12 @@ func (a *Accumulator) apply(op *pb.Offer_Operation) error {
 // quantitiesOf returns the quantities that a holds of the kinds in r.
 func (a *Accumulator) quantitiesOf(r Resources) ResourceQuantities {
 	var held []entry
-	for _, e := range r.entries {
+	for _, e := range r.entries() {
 		if i := a.search(e.kind); i >= 0 {
 			held = append(held, a.entries[i])
 		}
 	}
-	return Resources{held}.Quantities()
+	return Resources{base: held}.Quantities()
 }
 
 func conversions(op *pb.Offer_Operation) ([]conversion, error) {

@@ -1,11 +1,5 @@
 package sdk
 
-import (
-	"slices"
-
-	"github.com/allot/allot/internal/fixed"
-)
-
 // seek returns where k is in entries, or where it would go. It looks near the
 // start first, so a merge costs one step for each entry when the operands are
 // alike, and a logarithm when one is much the smaller.
@@ -25,85 +19,104 @@ func seek(entries []entry, k *kind) (i int, found bool) {
 	return low, false
 }
 
-// alike returns how many leading entries of a and b have the very same kinds.
-// Operands mostly do, and then a merge needs no search.
-func alike(a, b []entry) int {
-	n := 0
-	for n < len(a) && n < len(b) && a[n].kind == b[n].kind {
-		n++
+// locate is [seek] from entry i of r on. It returns an index into all of r.
+func (r *Resources) locate(i int, k *kind) (int, bool) {
+	if i < len(r.base) && r.base[i].kind == k {
+		return i, true
 	}
-	return n
+	skip, found := seek(r.base[i:], k)
+	return i + skip, found
+}
+
+// renumbers reports whether adding o to r, or with taking subtracting it, would
+// change only numbers: o has no members, r has its very kinds, and none runs out.
+func (r *Resources) renumbers(o *Resources, taking bool) bool {
+	a, i := r.base, 0
+	for j := range o.base {
+		e := &o.base[j]
+		for i < len(a) && a[i].kind != e.kind {
+			i++
+		}
+		if i == len(a) || e.members != nil || taking && r.number(i) <= o.number(j) {
+			return false
+		}
+		i++
+	}
+	return true
+}
+
+// renumber returns r plus sign times o, given that only numbers change.
+func (r *Resources) renumber(o *Resources, sign int64) Resources {
+	a, b := r.base, o.base
+	numbers, j := make([]int64, len(a)), 0
+	for i := range a {
+		n := r.number(i)
+		if j < len(b) && b[j].kind == a[i].kind {
+			if n, j = n+sign*o.number(j), j+1; uint64(n) > maxCopies { // only then can it be past a bound
+				n = int64(min(uint64(n), uint64(a[i].kind.most)))
+			}
+		}
+		numbers[i] = n
+	}
+	return Resources{a, numbers}
 }
 
 // Add returns r plus o. Scalars add, ranges and sets unite, and copies of an
 // indivisible resource are counted. Nothing wraps: a scalar stops at
 // 9223372036854775.807 and a count at 1,000,000.
 func (r Resources) Add(o Resources) Resources {
-	a, b := r.entries, o.entries
-	if len(a) == 0 {
+	switch {
+	case len(r.base) == 0:
 		return o
-	} else if len(b) == 0 {
+	case len(o.base) == 0:
 		return r
+	case r.renumbers(&o, false):
+		return r.renumber(&o, 1)
 	}
-	n := alike(a, b)
-	out := make([]entry, len(a)+len(b)-n)
-	copy(out, a)
-	out = out[:n]
-	for i, e := range b[:n] {
-		// Writing only the number spares the collector's write barrier.
-		if sum := &out[i]; e.members == nil {
-			sum.n = min(fixed.Add(sum.n, e.n), e.kind.most)
-		} else {
-			sum.value = sum.members.union(e.members)
+	size := len(r.base) + len(o.base)
+	for i := 0; i < min(len(r.base), len(o.base)) && r.base[i].kind == o.base[i].kind; i++ {
+		size--
+	}
+	out, done := make([]entry, 0, size), 0
+	for _, e := range o.entries() {
+		i, found := r.locate(done, e.kind)
+		if i > done {
+			out = r.appendTo(out, done, i)
 		}
-	}
-	a = a[n:]
-	for _, e := range b[n:] {
-		i, found := seek(a, e.kind)
-		out, a = append(out, a[:i]...), a[i:]
-		if found {
-			e, a = entry{a[0].kind, a[0].plus(e.value, e.kind.most)}, a[1:]
+		if done = i; found {
+			held := r.at(i)
+			e, done = entry{held.kind, held.plus(e.value, e.kind.most)}, i+1
 		}
 		out = append(out, e)
 	}
-	if len(a) > 0 {
-		out = append(out, a...)
-	}
-	return Resources{out}
+	return Resources{base: r.appendTo(out, done, len(r.base))}
 }
 
 // Sub returns r minus o, stopping at zero. Kinds never mix, so subtracting
 // reserved cpus from unreserved ones, or one size of a volume from another,
 // changes nothing. Use [Resources.SubChecked] where that would be a mistake.
 func (r Resources) Sub(o Resources) Resources {
-	a, b := r.entries, o.entries
-	if len(a) == 0 || len(b) == 0 {
+	switch {
+	case len(r.base) == 0 || len(o.base) == 0:
 		return r
+	case r.renumbers(&o, true):
+		return r.renumber(&o, -1)
 	}
-	out := make([]entry, len(a))
-	copy(out, a)
-	// While the kinds are alike and some of each number is left, only numbers change.
-	n := 0
-	for ; n < len(out) && n < len(b) && out[n].kind == b[n].kind && out[n].n > b[n].n; n++ {
-		out[n].n -= b[n].n
-	}
-	if n == len(b) {
-		return Resources{out}
-	}
-	out, a = out[:n], a[n:]
-	for _, e := range b[n:] {
-		if len(a) == 0 || a[0].kind != e.kind {
-			i, found := seek(a, e.kind)
-			if out, a = append(out, a[:i]...), a[i:]; !found {
-				continue
-			}
+	out, done := make([]entry, 0, len(r.base)), 0
+	for _, e := range o.entries() {
+		i, found := r.locate(done, e.kind)
+		if i > done {
+			out = r.appendTo(out, done, i)
 		}
-		if left := a[0].minus(e.value); !left.isEmpty() {
-			out = append(out, entry{a[0].kind, left})
+		if done = i; !found {
+			continue
 		}
-		a = a[1:]
+		held := r.at(i)
+		if held.value, done = held.minus(e.value), i+1; !held.isEmpty() {
+			out = append(out, held)
+		}
 	}
-	return Resources{append(out, a...)}
+	return Resources{base: r.appendTo(out, done, len(r.base))}
 }
 
 // SubChecked returns r minus o if r contains o. Otherwise it returns r and a
@@ -118,8 +131,9 @@ func (r Resources) SubChecked(o Resources) (Resources, error) {
 // Contains reports whether r has, of every kind, at least as much or as many
 // copies as o. It does not allocate.
 func (r Resources) Contains(o Resources) bool {
-	a, i := r.entries, 0
-	for _, e := range o.entries {
+	a, i := r.base, 0
+	for at := range o.base {
+		e := &o.base[at]
 		// Among a few entries, the very same kind is quicker to find than its place.
 		for j := i; j < min(i+4, len(a)); j++ {
 			if a[j].kind == e.kind {
@@ -133,7 +147,7 @@ func (r Resources) Contains(o Resources) bool {
 				return false
 			}
 		}
-		if !a[i].contains(e.value) {
+		if r.number(i) < o.number(at) || e.members != nil && !a[i].members.contains(e.members) {
 			return false
 		}
 		i++
@@ -143,5 +157,13 @@ func (r Resources) Contains(o Resources) bool {
 
 // Equal reports whether r and o contain each other.
 func (r Resources) Equal(o Resources) bool {
-	return slices.EqualFunc(r.entries, o.entries, func(a, b entry) bool { return a.kind.same(b.kind) && a.equal(b.value) })
+	if len(r.base) != len(o.base) {
+		return false
+	}
+	for i, a := range r.entries() {
+		if b := o.at(i); !a.kind.same(b.kind) || !a.equal(b.value) {
+			return false
+		}
+	}
+	return true
 }

@@ -62,7 +62,7 @@ func (f Fit) Picked(name string) []uint64 {
 // and its Remaining is o.
 func (o Offer) Fit(task Request) (Fit, error) {
 	if taken, left, ok := o.fitQuickly(task.needs); ok {
-		return Fit{Taken: Resources{taken}, Remaining: Offer{left, o.terms}, request: task}, nil
+		return Fit{Taken: Resources{base: taken}, Remaining: Offer{left, o.terms}, request: task}, nil
 	}
 	fit, err := o.fit(task.needs)
 	fit.request = task

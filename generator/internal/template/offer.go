@@ -93,7 +93,7 @@ func NewOffer(r Resources) (Offer, error) {
 // allocationRole returns the one role that r is allocated to, or "" if none.
 func (r Resources) allocationRole() (string, error) {
 	var found string
-	for _, e := range r.entries {
+	for _, e := range r.entries() {
 		if name := e.kind.allocation.GetRole(); found == "" {
 			found = name
 		} else if name != "" && name != found {
@@ -106,9 +106,9 @@ func (r Resources) allocationRole() (string, error) {
 // Resources returns all that o holds, within reach or not.
 func (o Offer) Resources() Resources {
 	if !slices.ContainsFunc(o.entries, entry.isEmpty) {
-		return Resources{o.entries}
+		return Resources{base: o.entries}
 	}
-	return Resources{slices.DeleteFunc(slices.Clone(o.entries), entry.isEmpty)}
+	return Resources{base: slices.DeleteFunc(slices.Clone(o.entries), entry.isEmpty)}
 }
 
 // Role returns the role that o is made to. It is empty for an offer from a

@@ -24,13 +24,13 @@ type candidate struct {
 
 // newOffer lays r out under a copy of t.
 func newOffer(r Resources, t terms) Offer {
-	ranked := make([]candidate, len(r.entries))
-	t.groups = make([]group, 0, min(len(r.entries), 6))
-	for begin := 0; begin < len(r.entries); {
-		first := r.entries[begin].kind
+	ranked := make([]candidate, len(r.base))
+	t.groups = make([]group, 0, min(len(r.base), 6))
+	for begin := 0; begin < len(r.base); {
+		first := r.base[begin].kind
 		g := group{name: first.name, begin: begin}
-		for g.end = begin; g.end < len(r.entries) && r.entries[g.end].kind.name == g.name; g.end++ {
-			k := r.entries[g.end].kind
+		for g.end = begin; g.end < len(r.base) && r.base[g.end].kind.name == g.name; g.end++ {
+			k := r.base[g.end].kind
 			ranked[g.end] = t.candidate(g.end-begin, k)
 			g.mixed = g.mixed || k.valueType != first.valueType
 		}
@@ -43,7 +43,7 @@ func newOffer(r Resources, t terms) Offer {
 		})
 		t.groups, begin = append(t.groups, g), g.end
 	}
-	return Offer{r.entries, &t}
+	return Offer{r.list(), &t}
 }
 
 func (t *terms) candidate(index int, k *kind) candidate {

@@ -83,8 +83,8 @@ func (r Resources) ToUnreserved() Resources {
 // rewrite edits the metadata of every resource, and merges what becomes one
 // kind. An edit must not change what is divisible. On failure it returns r.
 func (r Resources) rewrite(verb string, edit func(*pb.Resource) error) (Resources, error) {
-	entries := make([]entry, len(r.entries))
-	for i, e := range r.entries {
+	entries := make([]entry, len(r.base))
+	for i, e := range r.entries() {
 		m := e.kind.message()
 		err := edit(m)
 		if err == nil {
@@ -112,8 +112,8 @@ func (r Resources) Allocate(role string) (Resources, error) {
 func (r Resources) Unallocate() Resources { return r.allocated(nil) }
 
 func (r Resources) allocated(info *pb.Resource_AllocationInfo) Resources {
-	entries := make([]entry, len(r.entries))
-	for i, e := range r.entries {
+	entries := make([]entry, len(r.base))
+	for i, e := range r.entries() {
 		entries[i] = entry{e.kind.allocated(info), e.value}
 	}
 	return coalesce(entries) // still sorted, since allocation sorts last
