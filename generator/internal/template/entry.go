@@ -47,9 +47,15 @@ func (r *Resources) at(i int) entry {
 }
 
 // entries yields the entries in order.
-func (r *Resources) entries() iter.Seq2[int, entry] {
+func (r Resources) entries() iter.Seq2[int, entry] {
 	return func(yield func(int, entry) bool) {
-		for i := 0; i < len(r.base) && yield(i, r.at(i)); i++ {
+		for i, e := range r.base {
+			if r.numbers != nil {
+				e.n = r.numbers[i]
+			}
+			if !yield(i, e) {
+				return
+			}
 		}
 	}
 }
