@@ -198,6 +198,11 @@ func TestFormats(t *testing.T) {
 	t.Run("v1", v1.CheckFormats)
 }
 
+func TestHistoryDoesNotShow(t *testing.T) {
+	t.Run("v0", v0.CheckHistoryDoesNotShow)
+	t.Run("v1", v1.CheckHistoryDoesNotShow)
+}
+
 func TestIdentityOfEveryField(t *testing.T) {
 	t.Run("v0", v0.CheckIdentityOfEveryField)
 	t.Run("v1", v1.CheckIdentityOfEveryField)
