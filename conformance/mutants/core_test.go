@@ -7,7 +7,7 @@ var coreBugs = []bug{
 	{"copies of a MOUNT disk count once", template + "quantities.go", "return size * e.n", "return size", "StateMachine$"},
 	{"a volume in use is destroyed", template + "apply.go", "destroys: true", "destroys: false", "KnownFaults"},
 	{"v0 alone sends one message for all copies", "sdk/v0/resources.go", "for range e.copies() {", "for range 1 {", "AlgebraLaws"},
-	{"v1 alone keeps an entry at zero", "sdk/v1/arithmetic.go", "out[n].n > b[n].n", "out[n].n >= b[n].n", "SharedVolumeLaws"},
+	{"v1 alone keeps an entry at zero", "sdk/v1/arithmetic.go", "r.number(i) <= o.number(j)", "r.number(i) < o.number(j)", "SharedVolumeLaws"},
 
 	// Identity.
 	{"a reservation's labels are not identity", "generator/classes.go", `{"principal", identity}, {"labels", identity}`, `{"principal", identity}, {"labels", carried}`, "IdentityOfEveryField"},
@@ -24,6 +24,7 @@ var coreBugs = []bug{
 	{"sums wrap", "internal/fixed/fixed.go", "int64(min(uint64(a)+uint64(b), Max))", "a + b", "DifferencesFromMesos"},
 	{"touching spans stay apart", "internal/spans/spans.go", " || next.Begin-1 == s.End", "", "AlgebraLaws"},
 	{"a cut ends with its first span", "internal/spans/spans.go", "continue next //", "j++\ncontinue next //", "StateMachine$"},
+	{"a sum forgets the sum before it", template + "arithmetic.go", "n := r.number(i)", "n := a[i].n", "HistoryDoesNotShow"},
 	{"the accumulator's index goes stale", template + "accumulator.go", "a.index[a.entries[last].kind.key] = i", "_ = last", "StateMachine$"},
 
 	// Text, formats and generation.
