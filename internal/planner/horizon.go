@@ -93,4 +93,3 @@ func (s *search) onlyStage() int {
 	}
 	return s.stages[0].index
 }
-

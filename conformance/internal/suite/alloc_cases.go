@@ -49,7 +49,7 @@ func CheckAllocatorLacksMesosDefects(t *testing.T) {
 			c.framework("f2", "a")
 			c.offers("f2 n1 cpus:4")
 			c.must(c.RemoveAgent("n1"))
-			c.wantHeld("a", "{}")
+			c.wantHeld("{}")
 		},
 	})
 }
@@ -112,7 +112,7 @@ func CheckAllocatorQuota(t *testing.T) {
 			c.framework("f2", "a", "SHARED_RESOURCES")
 			c.agent("n1", "cpus:1;"+allocShared)
 			c.offers("f1 n1 cpus:1;"+allocShared+"<2>", "f2 n1 "+allocShared)
-			c.wantHeld("a", "cpus:1; disk:64")
+			c.wantHeld("cpus:1; disk:64")
 		},
 	})
 }
@@ -136,7 +136,7 @@ func CheckAllocatorVolumes(t *testing.T) {
 			c.framework("f2", "a/x", "SHARED_RESOURCES")
 			c.agent("n1", allocShared)
 			offers, mine := c.offers("f1 n1 "+allocShared, "f2 n1 "+allocShared), c.under("a", allocShared)
-			c.wantHeld("a", "disk:128")
+			c.wantHeld("disk:128")
 			destroy := func() error {
 				_, err := c.Apply("f1", "n1", mine, sdk.DestroyOp(one(mine)))
 				return err
@@ -148,10 +148,10 @@ func CheckAllocatorVolumes(t *testing.T) {
 			wantError(c.t, "used by a task", destroy(), "another copy")
 			c.must(c.Release("f1", "n1", mine))
 			wantError(c.t, "by an operator", c.ApplyToFree("n1", sdk.DestroyOp(one(mine.Unallocate()))), "another copy")
-			c.wantTotal("n1", allocShared)
+			c.wantTotal(allocShared)
 			c.must(destroy())
-			c.wantTotal("n1", "disk(a):64")
-			c.wantHeld("a", "disk:64")
+			c.wantTotal("disk(a):64")
+			c.wantHeld("disk:64")
 			c.offers()
 		},
 		"a volume grows, shrinks and goes": func(c allocCluster) {
@@ -159,12 +159,12 @@ func CheckAllocatorVolumes(t *testing.T) {
 			c.agent("n1", "disk(a):60;"+allocVolume)
 			held := c.Allocate()[0].Resources
 			held = ok(c.Apply("f1", "n1", held, sdk.GrowVolumeOp(one(held.PersistentVolumes()), 50)))(c.t)
-			c.wantTotal("n1", "disk(a):10;disk(a)[v2:data]:90")
+			c.wantTotal("disk(a):10;disk(a)[v2:data]:90")
 			_, err := c.Apply("f1", "n1", held, sdk.ShrinkVolumeOp(one(held.PersistentVolumes()), 1), sdk.GrowVolumeOp(one(held.PersistentVolumes()), 1))
 			wantError(c.t, "the second of two operations", err, "GROW_VOLUME", "missing")
 			held = ok(c.Apply("f1", "n1", held, sdk.ShrinkVolumeOp(one(held.PersistentVolumes()), 70)))(c.t)
-			c.wantTotal("n1", "disk(a):80;disk(a)[v2:data]:20")
-			c.wantHeld("a", "disk:100")
+			c.wantTotal("disk(a):80;disk(a)[v2:data]:20")
+			c.wantHeld("disk:100")
 			destroy := sdk.DestroyOp(one(held.PersistentVolumes().Unallocate()))
 			wantError(c.t, "while on offer", c.ApplyToFree("n1", destroy), "missing")
 			c.must(c.Decline("f1", "n1", held, 0))

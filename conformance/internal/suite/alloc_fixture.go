@@ -84,14 +84,16 @@ func (c allocCluster) declineAll(offers []allocator.Offer) {
 	}
 }
 
-func (c allocCluster) wantTotal(agent, want string) {
+// wantTotal checks the agent n1.
+func (c allocCluster) wantTotal(want string) {
 	c.t.Helper()
-	wantResources(c.t, "total of "+agent, sdk.MustParse(want), ok(c.Agent(agent))(c.t).Total)
+	wantResources(c.t, "total", sdk.MustParse(want), ok(c.Agent("n1"))(c.t).Total)
 }
 
-func (c allocCluster) wantHeld(role, want string) {
+// wantHeld checks the role a.
+func (c allocCluster) wantHeld(want string) {
 	c.t.Helper()
-	wantSame(c.t, "held by "+role, want, ok(c.Role(role))(c.t).Held.String())
+	wantSame(c.t, "held", want, ok(c.Role("a"))(c.t).Held.String())
 }
 
 // allocCases runs each case on a new cluster.

@@ -246,7 +246,8 @@ func (l *allocLiteral) holdingEvent(s *allocStep) bool {
 		return len(roles) == 0 && err == nil
 	}
 	k := allocKey{s.Framework, roles[0], s.Agent}
-	h, valid := l.holdings[k], false
+	h := l.holdings[k]
+	var valid bool
 	switch {
 	case s.Op == "launch":
 		valid, h = h.offered.Contains(r), allocHolding{h.offered.Sub(r), h.launched.Add(r)}

@@ -43,7 +43,7 @@ func CheckPlanWindowsLongerThanTheCycle(t *testing.T) {
 		for range 10 {
 			d := planDrawDefinition(t, r.clock(), 2, 3)
 			d.Period, d.Until = 12*time.Millisecond, d.Deadline.Add(planPick[time.Duration](t, "until", 500, 900, 5000)*time.Millisecond)
-			r.submit(t, planDrawUser(t), d)
+			_, _ = r.submit(t, planDrawUser(t), d) // whichever are admitted make the background
 		}
 		stage := planDrawDefinition(t, r.clock(), 1, 0).Stages.List()[0]
 		stage.Duration *= 3

@@ -28,11 +28,12 @@ func (r *route) next(tree *drf.Tree[*seat], after *node) *node {
 
 func (c *cycle) route(g *agent) route {
 	free, lane := c.shelf.whole, g.barriers.lane()
-	if !c.floor.accepts(&free.all) {
+	switch {
+	case !c.floor.accepts(&free.all):
 		return route{}
-	} else if c.forGuarantees && !free.plain.Overlaps(&c.need) {
+	case c.forGuarantees && !free.plain.Overlaps(&c.need):
 		return route{byQuota: true}
-	} else if c.forGuarantees {
+	case c.forGuarantees:
 		return route{lane: guaranteed.lanes(lane), byQuota: true}
 	}
 	r, plain := route{lane: lane}, free.plain

@@ -73,7 +73,7 @@ func (m *planMachine) update(t *rapid.T) {
 		wantSame(t, "booking", want, b)
 	}
 	if err == nil {
-		m.told = append(rest, b)
+		m.told = slices.Concat(rest, []reservation.Booking{b})
 	}
 }
 
