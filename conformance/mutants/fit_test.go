@@ -1,7 +1,8 @@
 package mutants
 
 var fitBugs = []bug{
-	{"the unreserved goes first", template + "fitting.go", "int(b.depth - a.depth)", "int(a.depth - b.depth)", "FitOrder"},
+	{"the unreserved goes first", template + "offer_layout.go", "int(b.depth - a.depth)", "int(a.depth - b.depth)", "FitOrder"},
+	{"the unreserved wins a policy's tie", template + "fitting.go", "int(b.depth - a.depth)", "int(a.depth - b.depth)", "FitOrder"},
 	{"a shared volume is used up", template + "fitting.go", "c.plain || !e.kind.isShared()", "c.plain || e.kind != nil", "FitAgainstBruteForce"},
 	{"revocable resources are taken unasked", template + "fitting.go", "k.isRevocable() && !n.revocable:", "k.isRevocable() && n.oneDisk:", "FitAgainstBruteForce"},
 	{"another role's reservation is taken", template + "fitting.go", ", !c.reached:", ":", "FitSaysWhyNot"},

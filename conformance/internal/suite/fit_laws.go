@@ -149,6 +149,9 @@ func CheckFitOrder(t *testing.T) {
 	fitOften(t, func(t *rapid.T) {
 		name := fitOneOf(t, "name", "ports", "cpus", "zones")
 		offer := fitDrawOffer(t, name)
+		if rapid.Bool().Draw(t, "with a policy that leaves every tie") {
+			offer = offer.WithPolicy(sdk.Policy{Prefer: func(_, _ sdk.Resource) int { return 0 }})
+		}
 		need := sdk.Need{Name: name, Amount: float64(rapid.IntRange(1, 5).Draw(t, "amount"))}
 		fit, _ := offer.Fit(ok(sdk.NewRequest(need))(t))
 		for _, left := range fitSupplies(fit.Remaining.Resources()) {

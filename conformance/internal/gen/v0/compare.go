@@ -58,7 +58,7 @@ func wantError(t tb, what string, err error, parts ...string) {
 
 func bagOf(r sdk.Resources) model.Bag { return model.Of(r.Proto()...) }
 
-// wantBag fails unless got holds what want does, in as many kinds.
+// wantBag fails unless got holds what want does, in as many kinds and spans.
 func wantBag(t tb, what string, want model.Bag, got sdk.Resources) {
 	t.Helper()
 	if w, g := want.String(), bagOf(got).String(); w != g {
@@ -66,6 +66,13 @@ func wantBag(t tb, what string, want model.Bag, got sdk.Resources) {
 	}
 	if got.Len() != want.Len() {
 		t.Fatalf("%s: %v has %d entries for %d kinds", what, got, got.Len(), want.Len())
+	}
+	for r := range got.All() {
+		for list := r.Spans(); len(list) > 1; list = list[1:] {
+			if list[1].Begin <= list[0].End || list[1].Begin-list[0].End == 1 {
+				t.Fatalf("%s: the spans of %v touch, or are out of order", what, r)
+			}
+		}
 	}
 }
 
