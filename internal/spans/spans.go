@@ -92,22 +92,24 @@ func (a Set) Union(b Set) Set {
 		return a
 	}
 	var buf scratch
-	out, open := buf[:0], a[0]
-	for a = a[1:]; len(a) > 0; {
-		next := a[0]
-		if next.Begin > b[0].Begin {
-			next, a, b = b[0], b, a // a always gives the next span, so b is never empty
-		}
-		if a = a[1:]; open.reaches(next) {
+	out, open, j := buf[:0], a[0], 0
+	add := func(next Span) {
+		if open.reaches(next) {
 			open.End = max(open.End, next.End)
 		} else {
 			out, open = append(out, open), next
 		}
 	}
-	for ; len(b) > 0 && open.reaches(b[0]); b = b[1:] {
-		open.End = max(open.End, b[0].End)
+	for _, s := range a[1:] {
+		for ; j < len(b) && b[j].Begin < s.Begin; j++ {
+			add(b[j])
+		}
+		add(s)
 	}
-	return append(Set(nil), append(append(out, open), b...)...)
+	for _, s := range b[j:] {
+		add(s)
+	}
+	return append(Set(nil), append(out, open)...)
 }
 
 // Minus returns the numbers in a that are not in b.
