@@ -96,6 +96,9 @@ var refusals = map[string]string{
 	"tags: {a: x}":                      "tags.a: expected a whole number",
 	"tags: {<<: 3}":                     "expected a mapping after <<",
 	"rounds: 1\n---\nrounds: 2":         "line 3: expected one document, found a second",
+	"```yaml\nrounds: 1\n```":           "line 1 is a Markdown fence",
+	"a:\n\tb: 1":                        "line 2 is indented with a tab",
+	"a: 1\nb:\u00a02\nc: 3":             "line 2 has a no-break space",
 	"rounds: [":                         "neither YAML nor JSON: line 1",
 	"raw: &a [*a]":                      "nest past the limit of 64",
 

@@ -23,7 +23,7 @@ func parseYAML(data []byte) (*node, error) {
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 			return root, nil
 		} else if err != nil {
-			return nil, fmt.Errorf("neither YAML nor JSON: %s", strings.TrimPrefix(err.Error(), "yaml: "))
+			return nil, fmt.Errorf("neither YAML nor JSON: %s%s", strings.TrimPrefix(err.Error(), "yaml: "), slip(data))
 		}
 		n, err := r.value(document.Content[0], 0, false)
 		switch {
@@ -35,6 +35,20 @@ func parseYAML(data []byte) (*node, error) {
 			return nil, fmt.Errorf("line %d: expected one document, found a second", n.line)
 		}
 	}
+}
+
+// slip names a likely cause of a syntax error that the parser's own message leaves a riddle.
+func slip(data []byte) string {
+	for _, s := range []struct{ pattern, cause string }{
+		{"(?m)^```", "is a Markdown fence"},
+		{`(?m)^ *\t+ *[^\s#]`, "is indented with a tab, where YAML needs spaces"},
+		{`:\x{a0}`, "has a no-break space after its colon"},
+	} {
+		if at := regexp.MustCompile(s.pattern).FindIndex(data); at != nil {
+			return fmt.Sprintf(" (line %d %s)", 1+bytes.Count(data[:at[0]], []byte("\n")), s.cause)
+		}
+	}
+	return ""
 }
 
 type yamlReader struct {
