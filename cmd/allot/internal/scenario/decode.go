@@ -4,6 +4,7 @@
 package scenario
 
 import (
+	"bytes"
 	"encoding"
 	"encoding/json"
 	"errors"
@@ -22,6 +23,10 @@ const (
 	MaxMiB   = 32 // of the file, and again of what its aliases expand to
 	MaxDepth = 64 // of nested lists and mappings
 )
+
+// maxSeparators bounds the values in a file before it is parsed, since each
+// takes hundreds of bytes however short it is.
+const maxSeparators = 3_000_000
 
 // Read decodes the file at path into *v. Errors begin with the file's name, and
 // File.Wrap does the same for faults that the caller finds later.
@@ -42,6 +47,9 @@ func Read[T any](source *input.Source, path string, v *T) (input.File, error) {
 // json.Unmarshaler, such as json.RawMessage, gets its value as JSON whichever
 // the file is, and an encoding.TextUnmarshaler gets a scalar's text.
 func Decode[T any](data []byte, v *T) error {
+	if bytes.Count(data, []byte(","))+bytes.Count(data, []byte("\n")) > maxSeparators {
+		return fmt.Errorf("it is past the limit of %d lines and commas together", maxSeparators)
+	}
 	parse := parseYAML
 	if json.Valid(data) {
 		parse = parseJSON

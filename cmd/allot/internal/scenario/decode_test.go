@@ -115,6 +115,7 @@ func TestRefusals(t *testing.T) {
 		check(text, want)
 	}
 	check(manyAliases(), "aliases expand past the limit")
+	check("raw: ["+strings.Repeat("1,\n", maxSeparators/2)+"1,1]", "lines and commas")
 }
 
 func FuzzDecode(f *testing.F) {
