@@ -4,7 +4,6 @@
 package scenario
 
 import (
-	"bytes"
 	"encoding"
 	"encoding/json"
 	"errors"
@@ -47,8 +46,8 @@ func Read[T any](source *input.Source, path string, v *T) (input.File, error) {
 // json.Unmarshaler, such as json.RawMessage, gets its value as JSON whichever
 // the file is, and an encoding.TextUnmarshaler gets a scalar's text.
 func Decode[T any](data []byte, v *T) error {
-	if bytes.Count(data, []byte(","))+bytes.Count(data, []byte("\n")) > maxSeparators {
-		return fmt.Errorf("it is past the limit of %d lines and commas together", maxSeparators)
+	if separators(data) > maxSeparators {
+		return fmt.Errorf("it is past the limit of %d brackets, dashes, lines and commas together", maxSeparators)
 	}
 	parse := parseYAML
 	if json.Valid(data) {

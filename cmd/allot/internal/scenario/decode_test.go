@@ -99,6 +99,8 @@ var refusals = map[string]string{
 	"```yaml\nrounds: 1\n```":           "line 1 is a Markdown fence",
 	"a:\n\tb: 1":                        "line 2 is indented with a tab",
 	"a: 1\nb:\u00a02\nc: 3":             "line 2 has a no-break space",
+	"a: 1\rb:\u00a02\rc: 3":             "line 2 has a no-break space",
+	"a: 1\r\nb:\u00a02\r\nc: 3":         "line 2 has a no-break space",
 	"rounds: [":                         "neither YAML nor JSON: line 1",
 	"raw: &a [*a]":                      "nest past the limit of 64",
 
@@ -116,6 +118,9 @@ func TestRefusals(t *testing.T) {
 	}
 	check(manyAliases(), "aliases expand past the limit")
 	check("raw: ["+strings.Repeat("1,\n", maxSeparators/2)+"1,1]", "lines and commas")
+	for _, value := range []string{"a:\r", "a:\u2028", "- ", "? ", "[", "{"} {
+		check(strings.Repeat(value, maxSeparators+1), "lines and commas")
+	}
 }
 
 func FuzzDecode(f *testing.F) {

@@ -45,7 +45,7 @@ func slip(data []byte) string {
 		{`:\x{a0}`, "has a no-break space after its colon"},
 	} {
 		if at := regexp.MustCompile(s.pattern).FindIndex(data); at != nil {
-			return fmt.Sprintf(" (line %d %s)", 1+bytes.Count(data[:at[0]], []byte("\n")), s.cause)
+			return fmt.Sprintf(" (line %d %s)", 1+lineEnds(data[:at[0]]), s.cause)
 		}
 	}
 	return ""
