@@ -86,6 +86,7 @@ func CheckPlanRefusesFalseSnapshots(t *testing.T) {
 		"a stage that is none": func(_ *pb.PlanSnapshot, s *pb.PlanState) { *s.Bookings[0].Runs[0].Stage = 9 },
 		"a gang too many":      func(_ *pb.PlanSnapshot, s *pb.PlanState) { *s.Bookings[0].Runs[0].Gangs++ },
 		"before the arrival":   func(_ *pb.PlanSnapshot, s *pb.PlanState) { *s.Bookings[0].Runs[0].Start = *s.Bookings[0].Arrival - 1 },
+		"out of order":         func(_ *pb.PlanSnapshot, s *pb.PlanState) { *s.Bookings[2].Runs[0].Start++ },
 		"stages that overlap":  func(_ *pb.PlanSnapshot, s *pb.PlanState) { *s.Bookings[3].Runs[1].Start -= 500 },
 		"a gap in a chain":     func(_ *pb.PlanSnapshot, s *pb.PlanState) { *s.Bookings[2].Runs[1].Start += 500 },
 	} {
