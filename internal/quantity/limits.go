@@ -20,20 +20,7 @@ func LimitsOf(items ...Item) Limits {
 }
 
 // Get returns the bound on name, if there is one.
-func (l Limits) Get(name string) (int64, bool) {
-	if len(l.items) <= len(usual) { // testing a few for equality is cheaper than ordering them
-		for _, item := range l.items {
-			if item.Name == name {
-				return item.Amount, true
-			}
-		}
-		return 0, false
-	}
-	if i, ok := search(l.items, name); ok {
-		return l.items[i].Amount, true
-	}
-	return 0, false
-}
+func (l Limits) Get(name string) (int64, bool) { return lookup(l.items, name) }
 
 // IsEmpty reports whether nothing is bounded.
 func (l Limits) IsEmpty() bool { return len(l.items) == 0 }

@@ -48,8 +48,18 @@ func slot(name string) int {
 
 func byName(a, b Item) int { return strings.Compare(a.Name, b.Name) }
 
-func search(items []Item, name string) (int, bool) {
-	return slices.BinarySearchFunc(items, Item{Name: name}, byName)
+// lookup returns the amount of name among items, which are sorted by name.
+func lookup(items []Item, name string) (int64, bool) {
+	if len(items) > len(usual) { // testing a few for equality is cheaper than ordering them
+		i, _ := slices.BinarySearchFunc(items, Item{Name: name}, byName)
+		items = items[i:min(i+1, len(items))]
+	}
+	for _, item := range items {
+		if item.Name == name {
+			return item.Amount, true
+		}
+	}
+	return 0, false
 }
 
 // Of sums items, whose amounts must not be negative.
@@ -98,10 +108,8 @@ func (v *Vector) Get(name string) int64 {
 	if i := slot(name); i >= 0 {
 		return v.slots[i]
 	}
-	if i, ok := search(v.others, name); ok {
-		return v.others[i].Amount
-	}
-	return 0
+	amount, _ := lookup(v.others, name)
+	return amount
 }
 
 // IsEmpty reports whether every amount is zero.
