@@ -29,15 +29,15 @@ func TestCommittedOutputIsFresh(t *testing.T) {
 
 func TestStaleOutputFails(t *testing.T) {
 	c := copyModule(t)
-	c.Replace("sdk/v0/resources.go", "maxCopies = 1_000_000", "maxCopies = 2")
-	c.Must(os.Remove(c.Path("sdk/v1/parse.go")))
+	c.Replace("sdk/v0/value_resources.go", "maxCopies = 1_000_000", "maxCopies = 2")
+	c.Must(os.Remove(c.Path("sdk/v1/text_parse.go")))
 	c.Write("sdk/v1/leftover.go", "// "+header("nowhere")+"\n\npackage sdk\n")
-	wantFailure(t, run(c.Root, true), "go generate", "sdk/v0/resources.go", "sdk/v1/parse.go", "sdk/v1/leftover.go")
+	wantFailure(t, run(c.Root, true), "go generate", "sdk/v0/value_resources.go", "sdk/v1/text_parse.go", "sdk/v1/leftover.go")
 	c.Must(run(c.Root, false))
 	c.wantCommitted("sdk")
 
-	c.Replace(templateDir+"/resources.go", "maxCopies = 1_000_000", "maxCopies = 2")
-	wantFailure(t, run(c.Root, true), "sdk/v0/resources.go", "sdk/v1/resources.go")
+	c.Replace(templateDir+"/value_resources.go", "maxCopies = 1_000_000", "maxCopies = 2")
+	wantFailure(t, run(c.Root, true), "sdk/v0/value_resources.go", "sdk/v1/value_resources.go")
 }
 
 func TestEmptySDKComesBack(t *testing.T) {
@@ -110,9 +110,9 @@ func addCapability(name string) func(*descriptorpb.DescriptorProto) {
 
 func TestBrokenTemplateWritesNothing(t *testing.T) {
 	c := copyModule(t)
-	c.Replace(templateDir+"/accumulator.go", "scanLimit = 16", "scanLimit = 8")
-	c.Replace(templateDir+"/value.go", "package sdk", "package sdk\n\nfunc {")
-	wantFailure(t, run(c.Root, false), templateDir+"/value.go:3:")
+	c.Replace(templateDir+"/value_accumulator.go", "scanLimit = 16", "scanLimit = 8")
+	c.Replace(templateDir+"/value_size.go", "package sdk", "package sdk\n\nfunc {")
+	wantFailure(t, run(c.Root, false), templateDir+"/value_size.go:3:")
 	c.wantCommitted("sdk")
 }
 

@@ -92,7 +92,7 @@ func TestGuardsFailWhenTheyShould(t *testing.T) {
 		file, old, text, want string
 	}{
 		"a removed method":    {brokenAPI, "sdk/v1/errors.go", "*ParseError) Unwrap()", "*ParseError) unwrap()", "Unwrap: removed"},
-		"a changed signature": {brokenAPI, "sdk/v0/reservation.go", "(a, b Resource)", "(a, b Resource, _ ...int)", "CommonReservations: changed"},
+		"a changed signature": {brokenAPI, "sdk/v0/value_reservation.go", "(a, b Resource)", "(a, b Resource, _ ...int)", "CommonReservations: changed"},
 		"a renumbered field":  {brokenProtos, "proto/v1/allot/v1/resource.proto", "name = 1;", "name = 99;", `field "1"`},
 		"a name in one SDK":   {unlikeSDKs, "sdk/v0/errors.go", "\nfunc invalid(", "\nfunc Extra() {}\n\nfunc invalid(", "Extra"},
 	} {
