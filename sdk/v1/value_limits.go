@@ -14,8 +14,14 @@ import (
 // name. An absent name is unlimited, and a limit of zero allows none.
 //
 // The zero value limits nothing. Values are immutable and safe to share between
-// goroutines. Compare with [ResourceLimits.Equal].
-type ResourceLimits quantity.Limits
+// goroutines.
+//
+// Compare with [ResourceLimits.Equal], which go-cmp also uses. Do not use
+// [reflect.DeepEqual]: it looks at storage, which can differ between equal values.
+type ResourceLimits opaqueLimits
+
+// opaqueLimits is an alias for the same reason as opaqueQuantities.
+type opaqueLimits = quantity.Limits
 
 // ParseLimits reads text like "cpus:2; gpus:0". A repeated name is an error.
 // The error is a [*ParseError].

@@ -12,9 +12,17 @@ import (
 // class of that name. An absent name is zero.
 //
 // The zero value is empty. Values are immutable and safe to share between
-// goroutines. Compare with [ResourceQuantities.Equal]. Arithmetic on cpus, mem,
-// disk, gpus and ports does not allocate.
-type ResourceQuantities quantity.Vector
+// goroutines. Arithmetic on cpus, mem, disk, gpus and ports does not allocate.
+//
+// Compare with [ResourceQuantities.Equal], which go-cmp also uses. Do not use
+// [reflect.DeepEqual]: it looks at storage, which can differ between equal values.
+type ResourceQuantities opaqueQuantities
+
+// opaqueQuantities keeps the name of an internal type out of the documentation.
+// Wrapping the vector in a struct would do that too, but would end the free
+// conversions: to the vector, which the allocator, sorter and planner use, and
+// between the two SDKs' quantities, which programs may use.
+type opaqueQuantities = quantity.Vector
 
 // Quantities returns r's total for each name. Ranges and sets count their
 // members. A shared volume counts once, however many copies r holds.
