@@ -39,3 +39,31 @@ func TestEditingTheProtosIsTheWholeChange(t *testing.T) {
 	}
 	c.Run("go", "test", "./conformance", "-run", "^TestCapabilities$")
 }
+
+func TestAFieldOfV1AloneSurvivesATripThroughV0(t *testing.T) {
+	c := copyModuleForBuf(t)
+	const lastField = "required string hostname = 4;"
+	c.Replace("proto/v1/allot/v1/offer.proto", lastField, lastField+"\noptional string forecast = 99;")
+	c.Replace("generator/differences.go", "onlyInV1 = []string{", `onlyInV1 = []string{"Offer.forecast",`)
+	c.Run("go", "generate", "./...")
+
+	c.Write("sdk/convert/trip_test.go", `package convert
+
+import (
+	"testing"
+
+	v1 "`+module+`/gen/v1"
+)
+
+func TestTrip(t *testing.T) {
+	forecast := "rain"
+	there, _ := OfferToV0(&v1.Offer{Forecast: &forecast})
+	back, _ := OfferToV1(there)
+	if back.GetForecast() != forecast {
+		t.Errorf("got %v", back)
+	}
+}
+`)
+	c.Run("go", "vet", "./sdk/...")
+	c.Run("go", "test", "./sdk/convert")
+}

@@ -22,11 +22,11 @@ func checkCapabilities(p *protocol) error {
 			return fmt.Errorf("the protos lack the enum %sInfo.Capability.Type", owner)
 		}
 		taken := map[string]bool{"Proto": true}
-		for _, v := range capabilityValues(enum) {
-			if taken[fieldName(v)] {
-				return fmt.Errorf("capability %s would be the field %s, and that name is taken: rename it", localName(v.Desc), fieldName(v))
+		for _, value := range capabilityValues(enum) {
+			if taken[goName(value)] {
+				return fmt.Errorf("capability %s would be the field %s, and that name is taken: rename it", localName(value.Desc), goName(value))
 			}
-			taken[fieldName(v)] = true
+			taken[goName(value)] = true
 		}
 	}
 	return nil
@@ -34,12 +34,12 @@ func checkCapabilities(p *protocol) error {
 
 // capabilityValues is the enum's values without UNKNOWN.
 func capabilityValues(enum *protogen.Enum) []*protogen.EnumValue {
-	return slices.DeleteFunc(slices.Clone(enum.Values), func(v *protogen.EnumValue) bool { return v.Desc.Number() == 0 })
+	return slices.DeleteFunc(slices.Clone(enum.Values), func(value *protogen.EnumValue) bool { return value.Desc.Number() == 0 })
 }
 
-// fieldName turns GPU_RESOURCES into GPUResources.
-func fieldName(v *protogen.EnumValue) string {
-	words := strings.Split(string(v.Desc.Name()), "_")
+// goName turns an enum value's name into a Go name, such as GPU_RESOURCES into GPUResources.
+func goName(value *protogen.EnumValue) string {
+	words := strings.Split(string(value.Desc.Name()), "_")
 	for i, word := range words {
 		if word != "" && !slices.Contains(initialisms, word) {
 			words[i] = word[:1] + strings.ToLower(word[1:])
@@ -77,12 +77,12 @@ func (c capabilities) declare(f *jen.File, owner string) {
 		fmt.Sprintf("%s says what one %s can handle.", c.name, owner),
 		"The zero value has no capability, and values compare with ==.")
 	f.Type().Id(c.name).StructFunc(func(g *jen.Group) {
-		for _, v := range c.values {
-			comment(g, fmt.Sprintf("%s is the capability %s.", fieldName(v), v.Desc.Name()))
-			for line := range strings.Lines(string(v.Comments.Leading + v.Comments.Trailing)) {
+		for _, value := range c.values {
+			comment(g, fmt.Sprintf("%s is the capability %s.", goName(value), value.Desc.Name()))
+			for line := range strings.Lines(string(value.Comments.Leading + value.Comments.Trailing)) {
 				comment(g, strings.TrimSpace(line))
 			}
-			g.Id(fieldName(v)).Bool()
+			g.Id(goName(value)).Bool()
 		}
 	})
 }
@@ -95,8 +95,8 @@ func (c capabilities) fromProto(f *jen.File) {
 		jen.Var().Id("c").Id(c.name),
 		jen.For(jen.Id("_, m").Op(":=").Range().Id("list")).Block(
 			jen.Switch(jen.Id("m").Dot("GetType").Call()).BlockFunc(func(g *jen.Group) {
-				for _, v := range c.values {
-					g.Case(qual(v.GoIdent)).Block(jen.Id("c").Dot(fieldName(v)).Op("=").True())
+				for _, value := range c.values {
+					g.Case(qual(value.GoIdent)).Block(jen.Id("c").Dot(goName(value)).Op("=").True())
 				}
 			}),
 		),
@@ -108,9 +108,9 @@ func (c capabilities) toProto(f *jen.File) {
 	comment(f.Group, "Proto lists the capabilities that are set, in the order of the fields.")
 	f.Func().Params(jen.Id("c").Id(c.name)).Id("Proto").Params().Add(c.list()).BlockFunc(func(g *jen.Group) {
 		g.Var().Id("list").Add(c.list())
-		for _, v := range c.values {
-			item := jen.Op("&").Add(qual(c.message)).Values(jen.Id("Type").Op(":").Add(qual(v.GoIdent)).Dot("Enum").Call())
-			g.If(jen.Id("c").Dot(fieldName(v))).Block(jen.Id("list").Op("=").Append(jen.Id("list"), item))
+		for _, value := range c.values {
+			item := jen.Op("&").Add(qual(c.message)).Values(jen.Id("Type").Op(":").Add(qual(value.GoIdent)).Dot("Enum").Call())
+			g.If(jen.Id("c").Dot(goName(value))).Block(jen.Id("list").Op("=").Append(jen.Id("list"), item))
 		}
 		g.Return(jen.Id("list"))
 	})

@@ -20,6 +20,18 @@ func committed(t *testing.T) scratch.Dir { return scratch.Dir{T: t, Root: ".."} 
 
 func copyModule(t *testing.T) checkout { return checkout{committed(t).Copy()} }
 
+// protosOnly returns a module with the real descriptors, a template of one small
+// file, and an empty suite. The generator runs on it in a moment.
+func protosOnly(t *testing.T) checkout {
+	c := checkout{scratch.New(t)}
+	for _, dir := range []string{"gen", templateDir, suiteDir} {
+		c.Must(os.MkdirAll(c.Path(dir), 0o755))
+	}
+	c.Write(descriptors, committed(t).Read(descriptors))
+	c.Write(templateDir+"/small.go", "package sdk\n\nconst limit = 1\n")
+	return c
+}
+
 // wantCommitted fails unless the folders hold just what the module's do.
 func (c checkout) wantCommitted(dirs ...string) {
 	c.T.Helper()

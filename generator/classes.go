@@ -37,7 +37,8 @@ var classes = map[string][]classedField{
 		{"name", identity}, {"type", identity}, {"reservations", identity}, {"disk", identity},
 		{"revocable", identity}, {"shared", identity}, {"provider_id", identity},
 		{"allocation_info", allocation},
-		{"role", carried}, {"reservation", carried}, // the template turns these into reservations
+		// The template turns these two, which are the legacy format, into reservations.
+		{"role", carried}, {"reservation", carried},
 		{"scalar", amount}, {"ranges", amount}, {"set", amount},
 	},
 	"Resource.AllocationInfo":       {{"role", identity}},
@@ -59,36 +60,70 @@ var classes = map[string][]classedField{
 
 // checkClasses finds every field that nobody has classed, and every class
 // that has lost its field.
-func checkClasses(p *protocol) error {
+func checkClasses(s *schema) error {
 	var faults []error
 	for _, name := range sortedKeys(classes) {
-		m := p.messages[name]
-		if m == nil {
+		v0 := s.v0.messages[name]
+		v1 := s.v1.messages[name]
+		if v0 == nil || v1 == nil {
 			faults = append(faults, fmt.Errorf("generator/classes.go lists %s, which the protos lack", name))
 			continue
 		}
-		for _, c := range classes[name] {
-			if m.Desc.Fields().ByName(c.name) == nil {
-				faults = append(faults, fmt.Errorf("generator/classes.go lists %s.%s, which the protos lack", name, c.name))
-			}
+		for _, classed := range classes[name] {
+			faults = append(faults, checkClassedField(classed, v0, v1))
 		}
-		for _, f := range m.Fields {
-			faults = append(faults, checkClass(f, classes[name]))
+		for _, field := range v1.Fields {
+			faults = append(faults, checkField(field, classes[name]))
+		}
+		for _, field := range v0.Fields {
+			if slices.Contains(onlyInV0, localName(field.Desc)) {
+				faults = append(faults, checkField(field, classes[name]))
+			}
 		}
 	}
 	return errors.Join(faults...)
 }
 
-func checkClass(f *protogen.Field, listed []classedField) error {
-	i := slices.IndexFunc(listed, func(c classedField) bool { return c.name == f.Desc.Name() })
+// checkClassedField checks one entry of classes against both versions of its message.
+func checkClassedField(classed classedField, v0, v1 *protogen.Message) error {
+	inV0 := fieldNamed(v0, classed.name) != nil
+	inV1 := fieldNamed(v1, classed.name) != nil
+	name := localName(v1.Desc) + "." + string(classed.name)
 	switch {
-	case i < 0:
-		return fmt.Errorf("field %s is not classed: in generator/classes.go, list it as identity if two resources that differ "+
-			"in it must not merge (then make the template's log form print and read it), or else as carried", localName(f.Desc))
-	case f.Desc.IsMap() || f.Oneof != nil || f.Desc.Kind() == protoreflect.BytesKind:
-		return fmt.Errorf("field %s is a map, a oneof or bytes, which generator/key.go cannot put in a key yet", localName(f.Desc))
-	case listed[i].class == identity && f.Message != nil && classes[v1Name(f.Message.Desc)] == nil:
-		return fmt.Errorf("field %s is identity, so list the fields of %s in generator/classes.go too", localName(f.Desc), localName(f.Message.Desc))
+	case !inV0 && !inV1:
+		return fmt.Errorf("generator/classes.go lists %s, which the protos lack", name)
+	case inV0 != inV1 && classed.class != carried:
+		return fmt.Errorf("field %s is in one version only, so the two SDKs would compute differently with it: "+
+			"class it as carried in generator/classes.go, or add it to both protos", name)
 	}
 	return nil
+}
+
+// checkField checks that a field is among those listed for its message, and can go in a key.
+func checkField(field *protogen.Field, listed []classedField) error {
+	name := localName(field.Desc)
+	index := slices.IndexFunc(listed, func(classed classedField) bool { return classed.name == field.Desc.Name() })
+	switch {
+	case index < 0:
+		return fmt.Errorf("field %s is not classed: in generator/classes.go, list it as identity if two resources that differ "+
+			"in it must not merge (then make the template's log form print and read it), or else as carried", name)
+	case field.Desc.IsMap() || field.Oneof != nil || field.Desc.Kind() == protoreflect.BytesKind:
+		return fmt.Errorf("field %s is a map, a oneof or bytes, which generator/key.go cannot put in a key yet", name)
+	case listed[index].class == identity && field.Message != nil && !isClassed(field.Message):
+		return fmt.Errorf("field %s is identity, so list the fields of %s in generator/classes.go too", name, localName(field.Message.Desc))
+	}
+	return nil
+}
+
+func isClassed(message *protogen.Message) bool {
+	return classes[v1Name(message.Desc)] != nil
+}
+
+// fieldNamed returns nil if the message has no such field.
+func fieldNamed(message *protogen.Message, name protoreflect.Name) *protogen.Field {
+	field := message.Desc.Fields().ByName(name)
+	if field == nil {
+		return nil
+	}
+	return message.Fields[field.Index()]
 }

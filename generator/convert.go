@@ -8,8 +8,9 @@ import (
 	"google.golang.org/protobuf/compiler/protogen"
 )
 
-// convertFile writes the converters. Pairing has shown that the two versions
-// of a message agree on the wire, so each converter goes through its bytes.
+// convertFile writes the converters. Pairing has shown that the two versions of
+// a message agree on the wire but for the listed field numbers, so each
+// converter goes through the message's bytes, and recode changes those numbers.
 func convertFile(s *schema) *jen.File {
 	f := newFile("convert", "the protos")
 	for _, line := range []string{
@@ -18,20 +19,22 @@ func convertFile(s *schema) *jen.File {
 		"It is a package apart so that a program on one SDK links nothing of the other.",
 		"Functions are named after the v1 message. A result shares no memory with its",
 		"source, nil gives nil, and required fields may be unset. Unknown fields are",
-		"kept, and so is a field that only v0 has, so a trip there and back loses",
-		"nothing. A conversion fails only if the source's unknown fields are malformed.",
+		"kept, and so is a field that only one version has, so a trip there and back",
+		"loses nothing. A conversion fails only if the source's unknown fields are malformed.",
 	} {
 		f.PackageComment("// " + line)
 	}
 	f.ImportAlias(module+"/gen/v0", "v0")
 	f.ImportAlias(module+"/gen/v1", "v1")
 	f.ImportName(module+"/internal/recode", "recode")
-	for _, name := range sortedKeys(s.v1.messages) {
-		v0, v1 := s.v0.messages[name], s.v1.messages[name]
-		if !v1.Desc.IsMapEntry() {
-			converter(f, name, "v0", v1, v0)
-			converter(f, name, "v1", v0, v1)
+	for _, name := range sharedKeys(s.v0.messages, s.v1.messages) {
+		v0 := s.v0.messages[name]
+		v1 := s.v1.messages[name]
+		if v1.Desc.IsMapEntry() {
+			continue
 		}
+		converter(f, name, "v0", v1, v0)
+		converter(f, name, "v1", v0, v1)
 	}
 	return f
 }
@@ -39,7 +42,8 @@ func convertFile(s *schema) *jen.File {
 func converter(f *jen.File, name, version string, from, to *protogen.Message) {
 	function := strings.ReplaceAll(name, ".", "") + "To" + strings.ToUpper(version)
 	comment(f.Group, fmt.Sprintf("%s returns m as a %s %s.", function, version, localName(to.Desc)))
-	f.Func().Id(function).Params(jen.Id("m").Op("*").Add(qual(from.GoIdent))).Params(jen.Op("*").Add(qual(to.GoIdent)), jen.Error()).Block(
-		jen.Return(jen.Qual(module+"/internal/recode", "To").Types(qual(to.GoIdent)).Call(jen.Id("m"))),
-	)
+	source := jen.Id("m").Op("*").Add(qual(from.GoIdent))
+	result := jen.Op("*").Add(qual(to.GoIdent))
+	call := jen.Qual(module+"/internal/recode", "To").Types(qual(to.GoIdent)).Call(jen.Id("m"))
+	f.Func().Id(function).Params(source).Params(result, jen.Error()).Block(jen.Return(call))
 }

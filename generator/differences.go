@@ -1,40 +1,56 @@
 package main
 
-import (
-	"bytes"
-	"fmt"
+// These lists hold every difference that the two protocols may have, one to a
+// line. Any other difference stops generation, and so does a line that matches
+// nothing. Stamping, the converters, the JSON reader and docs/differences.md all
+// follow from them.
+//
+// A field is written as its message and its name. Both are as v1 has them,
+// unless only v0 has them.
+var (
+	// These are top-level messages. What is nested in them is renamed along.
+	renamedMessages = []rename{
+		{v1: "AgentID", v0: "SlaveID"},
+		{v1: "AgentInfo", v0: "SlaveInfo"},
+	}
+
+	// These fields are renamed in every message that has them.
+	renamedFields = []rename{
+		{v1: "agent_id", v0: "slave_id"},
+	}
+
+	// These enum values are renamed in every enum that has them.
+	renamedValues = []rename{
+		{v1: "SOURCE_AGENT", v0: "SOURCE_SLAVE"},
+		{v1: "REASON_AGENT_DISCONNECTED", v0: "REASON_SLAVE_DISCONNECTED"},
+		{v1: "REASON_AGENT_DRAINING", v0: "REASON_SLAVE_DRAINING"},
+		{v1: "REASON_AGENT_REMOVED", v0: "REASON_SLAVE_REMOVED"},
+		{v1: "REASON_AGENT_REMOVED_BY_OPERATOR", v0: "REASON_SLAVE_REMOVED_BY_OPERATOR"},
+		{v1: "REASON_AGENT_REREGISTERED", v0: "REASON_SLAVE_REREGISTERED"},
+		{v1: "REASON_AGENT_RESTARTED", v0: "REASON_SLAVE_RESTARTED"},
+		{v1: "REASON_AGENT_UNKNOWN", v0: "REASON_SLAVE_UNKNOWN"},
+	}
+
+	// These fields have another number in each version.
+	renumberedFields = []renumbering{
+		{field: "Call.Subscribe.suppressed_roles", v1: 2, v0: 3},
+		{field: "Call.Subscribe.offer_constraints", v1: 3, v0: 4},
+	}
+
+	// These fields are in one version only, and the other carries them as unknown
+	// fields. A message or an enum that only such fields use needs no line.
+	onlyInV0 = []string{
+		"SlaveInfo.checkpoint",
+		"Call.Subscribe.force",
+	}
+	onlyInV1 = []string{}
 )
 
+// A rename is the name of one thing in each version.
 type rename struct{ v1, v0 string }
 
-// Every difference that the two protocols may have. Any other stops
-// generation, and so does an entry that matches nothing.
-var (
-	// Top-level messages. What is nested in them follows.
-	renamedMessages = []rename{{"AgentID", "SlaveID"}, {"AgentInfo", "SlaveInfo"}}
-	// Fields, in whichever message. internal/mesosjson reads both names.
-	renamedFields = []rename{{"agent_id", "slave_id"}}
-	// Fields that v1 lacks, and carries as unknown fields.
-	onlyInV0 = []string{"SlaveInfo.checkpoint"}
-)
-
-// differencesPage is the manual's table of what differs.
-func differencesPage(s *schema) []byte {
-	var b bytes.Buffer
-	fmt.Fprintf(&b, "<!-- %s -->\n\n# Names that differ between v0 and v1\n\n", header("the protos"))
-	b.WriteString("Field numbers, field types and enum values are the same in both.\n")
-	for _, table := range []struct {
-		title string
-		names map[string]string
-	}{{"Types and constants of package `pb`", s.goNames.declared}, {"Fields and getters", s.goNames.members}} {
-		fmt.Fprintf(&b, "\n## %s\n\n| v1 | v0 |\n| --- | --- |\n", table.title)
-		for _, name := range sortedKeys(table.names) {
-			fmt.Fprintf(&b, "| `%s` | `%s` |\n", name, table.names[name])
-		}
-	}
-	b.WriteString("\n## Only in v0\n\nA v1 message carries these as unknown fields.\n\n")
-	for _, name := range onlyInV0 {
-		fmt.Fprintf(&b, "- `%s`\n", name)
-	}
-	return b.Bytes()
+// A renumbering is the number of one field in each version.
+type renumbering struct {
+	field  string
+	v1, v0 fieldNumber
 }

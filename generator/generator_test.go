@@ -8,8 +8,6 @@ import (
 
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/descriptorpb"
-
-	"github.com/allot/allot/internal/scratch"
 )
 
 func wantFailure(t *testing.T, err error, parts ...string) {
@@ -28,6 +26,7 @@ func TestCommittedOutputIsFresh(t *testing.T) {
 }
 
 func TestStaleOutputFails(t *testing.T) {
+<<<<<<< HEAD
 	c := copyModule(t)
 	c.Replace("sdk/v0/value_resources.go", "maxCopies = 1_000_000", "maxCopies = 2")
 	c.Must(os.Remove(c.Path("sdk/v1/text_parse.go")))
@@ -38,6 +37,22 @@ func TestStaleOutputFails(t *testing.T) {
 
 	c.Replace(templateDir+"/value_resources.go", "maxCopies = 1_000_000", "maxCopies = 2")
 	wantFailure(t, run(c.Root, true), "sdk/v0/value_resources.go", "sdk/v1/value_resources.go")
+=======
+	c := protosOnly(t)
+	fresh := c.generated("sdk/v0/small.go")
+	c.Replace("sdk/v0/small.go", "limit = 1", "limit = 2")
+	c.Must(os.Remove(c.Path("sdk/v1/small.go")))
+	c.Write("sdk/v1/leftover.go", "// "+header("nowhere")+"\n\npackage sdk\n")
+	wantFailure(t, run(c.Root, true), "go generate", "sdk/v0/small.go", "sdk/v1/small.go", "sdk/v1/leftover.go")
+
+	if again := c.generated("sdk/v0/small.go"); again != fresh {
+		t.Errorf("the edit survived generation:\n%s", again)
+	}
+	c.Must(run(c.Root, true))
+
+	c.Replace(templateDir+"/small.go", "limit = 1", "limit = 2")
+	wantFailure(t, run(c.Root, true), "sdk/v0/small.go", "sdk/v1/small.go")
+>>>>>>> 210b14b (Add the scheduler API's messages to both protocols)
 }
 
 func TestEmptySDKComesBack(t *testing.T) {
@@ -50,12 +65,7 @@ func TestEmptySDKComesBack(t *testing.T) {
 }
 
 func TestBadInputStopsGeneration(t *testing.T) {
-	addField := func(m *descriptorpb.DescriptorProto) {
-		m.Field = append(m.Field, &descriptorpb.FieldDescriptorProto{
-			Name: proto.String("shade"), Number: proto.Int32(99),
-			Label: descriptorpb.FieldDescriptorProto_LABEL_OPTIONAL.Enum(), Type: descriptorpb.FieldDescriptorProto_TYPE_STRING.Enum(),
-		})
-	}
+	addField := stringField("shade", 99)
 	type edit = func(*descriptorpb.DescriptorProto)
 	for name, bad := range map[string]struct {
 		messages []string
@@ -74,7 +84,7 @@ func TestBadInputStopsGeneration(t *testing.T) {
 			[]string{"Label.value is optional bool in v1 but optional string in v0"},
 		},
 		"a capability in one version": {
-			[]string{"v1.MasterInfo.Capability"}, addCapability("TIME_TRAVEL"), []string{"TIME_TRAVEL = 99 is only in v1"},
+			[]string{"v1.MasterInfo.Capability"}, addEnumValue("TIME_TRAVEL"), []string{"TIME_TRAVEL = 99 is only in v1"},
 		},
 		"a listed difference that is gone": {
 			[]string{"v0.SlaveInfo"},
@@ -88,12 +98,11 @@ func TestBadInputStopsGeneration(t *testing.T) {
 			[]string{"v0.Resource.DiskInfo.Source", "v1.Resource.DiskInfo.Source"}, addField, []string{"Source.shade is not classed"},
 		},
 		"a capability named like a method": {
-			[]string{"v0.MasterInfo.Capability", "v1.MasterInfo.Capability"}, addCapability("PROTO"), []string{"that name is taken"},
+			[]string{"v0.MasterInfo.Capability", "v1.MasterInfo.Capability"}, addEnumValue("PROTO"), []string{"that name is taken"},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			c := checkout{scratch.New(t)}
-			c.Must(os.CopyFS(c.Path("gen"), os.DirFS("../gen")))
+			c := protosOnly(t)
 			for _, message := range bad.messages {
 				c.editMessage(message, bad.edit)
 			}
@@ -102,28 +111,36 @@ func TestBadInputStopsGeneration(t *testing.T) {
 	}
 }
 
-func addCapability(name string) func(*descriptorpb.DescriptorProto) {
+// addEnumValue returns an edit that adds a value to the first enum of a message.
+func addEnumValue(name string) func(*descriptorpb.DescriptorProto) {
 	return func(m *descriptorpb.DescriptorProto) {
 		m.EnumType[0].Value = append(m.EnumType[0].Value, &descriptorpb.EnumValueDescriptorProto{Name: &name, Number: proto.Int32(99)})
 	}
 }
 
 func TestBrokenTemplateWritesNothing(t *testing.T) {
+<<<<<<< HEAD
 	c := copyModule(t)
 	c.Replace(templateDir+"/value_accumulator.go", "scanLimit = 16", "scanLimit = 8")
 	c.Replace(templateDir+"/value_size.go", "package sdk", "package sdk\n\nfunc {")
 	wantFailure(t, run(c.Root, false), templateDir+"/value_size.go:3:")
 	c.wantCommitted("sdk")
+=======
+	c := protosOnly(t)
+	before := c.generated("sdk/v1/small.go")
+	c.Replace(templateDir+"/small.go", "limit = 1", "limit = 2")
+	c.Write(templateDir+"/unfinished.go", "package sdk\n\nfunc {")
+	wantFailure(t, run(c.Root, false), templateDir+"/unfinished.go:3:")
+	if after := c.Read("sdk/v1/small.go"); after != before {
+		t.Errorf("a failed run wrote:\n%s", after)
+	}
+>>>>>>> 210b14b (Add the scheduler API's messages to both protocols)
 }
 
 func TestNewCapabilityReachesBothSDKs(t *testing.T) {
-	c := copyModule(t)
-	c.editMessage("v0.SlaveInfo.Capability", addCapability("GPU_SLICING"))
-	c.editMessage("v1.AgentInfo.Capability", addCapability("GPU_SLICING"))
-	c.Must(run(c.Root, false))
-	for version, constant := range map[string]string{"v0": "SlaveInfo_Capability_GPU_SLICING", "v1": "AgentInfo_Capability_GPU_SLICING"} {
-		if text := c.Read("sdk/" + version + "/capabilities_gen.go"); !strings.Contains(text, "\tGPUSlicing bool") || !strings.Contains(text, constant) {
-			t.Errorf("%s lacks the field or %s", version, constant)
-		}
-	}
+	c := protosOnly(t)
+	c.editMessage("v0.SlaveInfo.Capability", addEnumValue("GPU_SLICING"))
+	c.editMessage("v1.AgentInfo.Capability", addEnumValue("GPU_SLICING"))
+	wantText(t, c.generated("sdk/v0/capabilities_gen.go"), "\tGPUSlicing bool", "SlaveInfo_Capability_GPU_SLICING")
+	wantText(t, c.Read("sdk/v1/capabilities_gen.go"), "\tGPUSlicing bool", "AgentInfo_Capability_GPU_SLICING")
 }

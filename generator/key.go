@@ -1,7 +1,6 @@
 package main
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/dave/jennifer/jen"
@@ -39,9 +38,13 @@ func keyBody(g *jen.Group, m *protogen.Message) {
 	}
 	g.Id("b").Op("=").Add(mark("Present"))
 	var exactOnly []jen.Code
-	for _, c := range classes[name] {
-		field := m.Fields[slices.IndexFunc(m.Fields, func(f *protogen.Field) bool { return f.Desc.Name() == c.name })]
-		switch c.class {
+	for _, classed := range classes[name] {
+		field := fieldNamed(m, classed.name)
+		if field == nil {
+			// Only the other version has it. Here it is among the unknown fields.
+			continue
+		}
+		switch classed.class {
 		case identity:
 			g.Add(keyField(field))
 		case carried:
@@ -73,7 +76,7 @@ func keyField(f *protogen.Field) jen.Code {
 func keyValue(f *protogen.Field, pointer jen.Code) jen.Code {
 	assign := jen.Id("b").Op("=")
 	switch {
-	case f.Message != nil && classes[v1Name(f.Message.Desc)] != nil:
+	case f.Message != nil && isClassed(f.Message):
 		return assign.Id(keyFunc(f.Message)).Call(jen.Id("b"), pointer, jen.Id("exact"))
 	case f.Message != nil:
 		return assign.Qual(keyPackage, "Message").Call(jen.Id("b"), pointer)

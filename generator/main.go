@@ -1,6 +1,6 @@
 // Generator writes both SDKs. It stamps the template into sdk/v0 and sdk/v1,
 // and writes what the protobuf descriptors decide: capability structs, version
-// aliases, identity keys and the v0/v1 converters.
+// aliases, identity keys, the v0/v1 converters and the table of differences.
 //
 // It runs in the module's root, after buf, as the last step of go generate. It
 // reads only descriptors and source text, so it works when gen/ and sdk/ do not
@@ -20,6 +20,8 @@ const (
 	templateDir = "generator/internal/template"
 	suiteDir    = "conformance/internal/suite"
 	suiteV0Dir  = "conformance/internal/gen/v0"
+
+	differencesTablePath = "internal/versions/differences_gen.go"
 )
 
 func main() {
@@ -42,10 +44,10 @@ func run(root string, check bool) error {
 		return err
 	}
 	changes, err := out.compare(tree, s)
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
-	case check:
+	}
+	if check {
 		return changes.stale()
 	}
 	return changes.apply(root, out)
@@ -61,6 +63,7 @@ func render(tree fs.FS, s *schema) (output, error) {
 		out.jennifer(dir+"/version_gen.go", versionFile(s, p))
 	}
 	out.jennifer("sdk/convert/convert_gen.go", convertFile(s))
+	out.jennifer(differencesTablePath, differencesTable(s))
 	out["docs/differences.md"] = file{data: differencesPage(s)}
 
 	checks, err := listChecks(tree)

@@ -47,33 +47,56 @@ func (o output) err() error {
 	return nil
 }
 
-// changes is what stands between a tree and an output.
+// changes lists the paths at which a tree differs from an output.
 type changes struct{ write, remove []string }
 
+// compare finds what must be written and removed for the tree to hold o.
 func (o output) compare(tree fs.FS, s *schema) (changes, error) {
 	var c changes
 	for _, path := range sortedKeys(o) {
-		if old, err := fs.ReadFile(tree, path); err != nil || !bytes.Equal(old, o[path].data) {
+		old, err := fs.ReadFile(tree, path)
+		if err != nil || !bytes.Equal(old, o[path].data) {
 			c.write = append(c.write, path)
 		}
 	}
-	fromBuf := slices.Concat(s.v0.files, s.v1.files)
+	wanted := slices.Concat(sortedKeys(o), s.v0.files, s.v1.files)
 	for _, dir := range []string{"gen", "sdk", suiteV0Dir, templateDir} {
-		err := fs.WalkDir(tree, dir, func(path string, d fs.DirEntry, err error) error {
-			if _, wanted := o[path]; err != nil || d.IsDir() || wanted || slices.Contains(fromBuf, path) {
-				return err
-			}
-			old, err := fs.ReadFile(tree, path)
-			if hasHeader(old) || dir == "gen" && strings.HasSuffix(path, ".pb.go") || dir != templateDir && isTestdata(path) {
+		generated, err := generatedFiles(tree, dir)
+		if err != nil {
+			return changes{}, err
+		}
+		for _, path := range generated {
+			if !slices.Contains(wanted, path) {
 				c.remove = append(c.remove, path)
 			}
-			return err
-		})
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return changes{}, err
 		}
 	}
 	return c, nil
+}
+
+// generatedFiles lists the files under dir that buf or an earlier run wrote.
+func generatedFiles(tree fs.FS, dir string) ([]string, error) {
+	var paths []string
+	err := fs.WalkDir(tree, dir, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		data, err := fs.ReadFile(tree, path)
+		if err != nil {
+			return err
+		}
+		fromBuf := dir == "gen" && strings.HasSuffix(path, ".pb.go")
+		// Test data is copied without a header, and only the template's is source.
+		copied := dir != templateDir && isTestdata(path)
+		if hasHeader(data) || fromBuf || copied {
+			paths = append(paths, path)
+		}
+		return nil
+	})
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return paths, err
 }
 
 // stale is an error unless there is nothing to change.

@@ -10,126 +10,219 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 )
 
-// A pairing collects what differs between the two protocols.
+type fieldNumber = protoreflect.FieldNumber
+
+// A pairing matches the two protocols against each other, and against the
+// lists in differences.go. Messages and enums are matched by name, and their
+// members by number.
 type pairing struct {
-	names  goNames
-	used   map[string]bool // the entries of differences.go that matched, by v0 name
-	faults []string
+	// names collects the Go names that differ.
+	names goNames
+	// unmatched holds the lines of differences.go that have matched nothing so
+	// far, each under the name that an error would give it.
+	unmatched map[string]bool
+	// unpairedTypes holds the messages and enums, by their name in v1, that a
+	// field of one version alone brings in. The other version may lack them.
+	unpairedTypes map[string]bool
+	faults        []string
 }
 
-// pair matches messages and enums by name, and their members by number.
+// pair returns the Go names that differ between the protocols, or an error that
+// lists every difference that differences.go does not allow.
 func pair(v0, v1 *protocol) (goNames, error) {
-	p := pairing{names: goNames{map[string]string{}, map[string]string{}}, used: map[string]bool{}}
-	pairByName(&p, "message", v0.messages, v1.messages, p.messages)
-	pairByName(&p, "enum", v0.enums, v1.enums, p.enums)
-
-	listed := slices.Clone(onlyInV0)
-	for _, r := range slices.Concat(renamedMessages, renamedFields) {
-		listed = append(listed, r.v0)
+	p := pairing{
+		names:         goNames{declared: map[string]string{}, members: map[string]string{}},
+		unmatched:     listedDifferences(),
+		unpairedTypes: map[string]bool{},
 	}
-	for _, name := range listed {
-		if !p.used[name] {
-			p.fault("%s is listed as a difference but is none", name)
-		}
+	for _, name := range sharedKeys(v0.messages, v1.messages) {
+		p.pairMessages(v0.messages[name], v1.messages[name])
+	}
+	for _, name := range sharedKeys(v0.enums, v1.enums) {
+		p.pairEnums(v0.enums[name], v1.enums[name])
+	}
+	p.findUnpairedTypes(v1, v0)
+	p.findUnpairedTypes(v0, v1)
+	for _, name := range sortedKeys(p.unmatched) {
+		p.fault("%s is listed as a difference but is none", name)
 	}
 	if len(p.faults) > 0 {
-		return goNames{}, fmt.Errorf("v0 and v1 differ:\n\t%s\nmake proto/v0 and proto/v1 agree, or correct the list in generator/differences.go",
-			strings.Join(p.faults, "\n\t"))
+		const advice = "make proto/v0 and proto/v1 agree, or correct the list in generator/differences.go"
+		return goNames{}, fmt.Errorf("v0 and v1 differ:\n\t%s\n%s", strings.Join(p.faults, "\n\t"), advice)
 	}
 	return p.names, nil
+}
+
+func listedDifferences() map[string]bool {
+	listed := map[string]bool{}
+	for _, renamed := range slices.Concat(renamedMessages, renamedFields, renamedValues) {
+		listed[renamed.v0] = true
+	}
+	for _, renumbered := range renumberedFields {
+		listed[renumbered.field] = true
+	}
+	for _, field := range slices.Concat(onlyInV0, onlyInV1) {
+		listed[field] = true
+	}
+	return listed
 }
 
 func (p *pairing) fault(format string, args ...any) {
 	p.faults = append(p.faults, fmt.Sprintf(format, args...))
 }
 
-func pairByName[T any](p *pairing, what string, v0, v1 map[string]*T, compare func(v0, v1 *T)) {
-	for _, name := range sortedKeys(v1) {
-		if v0[name] == nil {
-			p.fault("%s %s is only in v1", what, name)
-		} else {
-			compare(v0[name], v1[name])
+// nameInV0 returns what v0 should call something that v1 calls name.
+func (p *pairing) nameInV0(renames []rename, name protoreflect.Name) protoreflect.Name {
+	for _, renamed := range renames {
+		if renamed.v1 == string(name) {
+			delete(p.unmatched, renamed.v0)
+			return protoreflect.Name(renamed.v0)
 		}
 	}
-	for _, name := range sortedKeys(v0) {
-		if v1[name] == nil {
-			p.fault("%s %s is only in v0", what, name)
-		}
-	}
+	return name
 }
 
-func (p *pairing) messages(v0, v1 *protogen.Message) {
-	p.used[localName(v0.Desc)] = true
+// numberInV0 returns the number that v0 should give a field of v1.
+func (p *pairing) numberInV0(field *protogen.Field) fieldNumber {
+	for _, renumbered := range renumberedFields {
+		matches := renumbered.field == localName(field.Desc) && renumbered.v1 == field.Desc.Number()
+		if matches && renumbered.v0 != renumbered.v1 {
+			delete(p.unmatched, renumbered.field)
+			return renumbered.v0
+		}
+	}
+	return field.Desc.Number()
+}
+
+func (p *pairing) pairMessages(v0, v1 *protogen.Message) {
+	if v0.Desc.Name() != v1.Desc.Name() {
+		delete(p.unmatched, localName(v0.Desc))
+	}
 	noteName(p.names.declared, v0.GoIdent.GoName, v1.GoIdent.GoName)
-	for _, f1 := range v1.Fields {
-		i := slices.IndexFunc(v0.Fields, func(f *protogen.Field) bool { return f.Desc.Number() == f1.Desc.Number() })
-		if i < 0 {
-			p.fault("field %s = %d is only in v1", localName(f1.Desc), f1.Desc.Number())
-		} else {
-			p.fields(v0.Fields[i], f1)
+
+	awaitingTwin := map[fieldNumber]*protogen.Field{}
+	for _, field := range v0.Fields {
+		if slices.Contains(onlyInV0, localName(field.Desc)) {
+			p.allowUnpairedField(field, v1)
+			continue
+		}
+		awaitingTwin[field.Desc.Number()] = field
+	}
+	for _, field := range v1.Fields {
+		if slices.Contains(onlyInV1, localName(field.Desc)) {
+			p.allowUnpairedField(field, v0)
+			continue
+		}
+		number := p.numberInV0(field)
+		twin := awaitingTwin[number]
+		if twin == nil {
+			p.fault("field %s = %d is only in v1", localName(field.Desc), field.Desc.Number())
+			continue
+		}
+		delete(awaitingTwin, number)
+		p.pairFields(twin, field)
+	}
+	for _, number := range slices.Sorted(maps.Keys(awaitingTwin)) {
+		p.fault("field %s = %d is only in v0", localName(awaitingTwin[number].Desc), number)
+	}
+}
+
+// allowUnpairedField accepts a field that is listed as being in one version only.
+// other is its message in the other version.
+func (p *pairing) allowUnpairedField(field *protogen.Field, other *protogen.Message) {
+	if other.Desc.Fields().ByName(field.Desc.Name()) != nil {
+		return
+	}
+	delete(p.unmatched, localName(field.Desc))
+	if field.Desc.Cardinality() == protoreflect.Required {
+		p.fault("field %s is in one version only, so it cannot be required", localName(field.Desc))
+	}
+	p.allowTypesOf(field)
+}
+
+// allowTypesOf lets the other version lack the types that a field leads to.
+func (p *pairing) allowTypesOf(field *protogen.Field) {
+	if field.Enum != nil {
+		p.unpairedTypes[v1Name(field.Enum.Desc)] = true
+	}
+	if field.Message == nil || p.unpairedTypes[v1Name(field.Message.Desc)] {
+		return
+	}
+	p.unpairedTypes[v1Name(field.Message.Desc)] = true
+	for _, inner := range field.Message.Fields {
+		p.allowTypesOf(inner)
+	}
+}
+
+// findUnpairedTypes reports the messages and enums that one protocol has and the other should.
+func (p *pairing) findUnpairedTypes(one, other *protocol) {
+	for _, name := range sortedKeys(one.messages) {
+		if other.messages[name] == nil && !p.unpairedTypes[name] {
+			p.fault("message %s is only in %s", name, one.version)
 		}
 	}
-	for _, f0 := range v0.Fields {
-		switch name := localName(f0.Desc); {
-		case v1.Desc.Fields().ByNumber(f0.Desc.Number()) != nil:
-		case slices.Contains(onlyInV0, name):
-			p.used[name] = true
-		default:
-			p.fault("field %s = %d is only in v0", name, f0.Desc.Number())
+	for _, name := range sortedKeys(one.enums) {
+		if other.enums[name] == nil && !p.unpairedTypes[name] {
+			p.fault("enum %s is only in %s", name, one.version)
 		}
 	}
 }
 
-func (p *pairing) fields(v0, v1 *protogen.Field) {
-	want := string(v1.Desc.Name())
-	for _, r := range renamedFields {
-		if r.v1 == want {
-			want, p.used[r.v0] = r.v0, true
-		}
+func (p *pairing) pairFields(v0, v1 *protogen.Field) {
+	wantName := p.nameInV0(renamedFields, v1.Desc.Name())
+	if v0.Desc.Name() != wantName {
+		p.fault("field %s = %d is named %s in v0, not %s", localName(v1.Desc), v1.Desc.Number(), v0.Desc.Name(), wantName)
 	}
-	if string(v0.Desc.Name()) != want {
-		p.fault("field %s = %d is named %s in v0, not %s", localName(v1.Desc), v1.Desc.Number(), v0.Desc.Name(), want)
-	}
-	if t0, t1 := fieldType(v0.Desc), fieldType(v1.Desc); t0 != t1 {
-		p.fault("field %s is %s in v1 but %s in v0", localName(v1.Desc), t1, t0)
+	if fieldType(v0.Desc) != fieldType(v1.Desc) {
+		p.fault("field %s is %s in v1 but %s in v0", localName(v1.Desc), fieldType(v1.Desc), fieldType(v0.Desc))
 	}
 	noteName(p.names.members, v0.GoName, v1.GoName)
 	noteName(p.names.members, "Get"+v0.GoName, "Get"+v1.GoName)
 }
 
 // fieldType describes all of a field that shows on the wire or in Go.
-func fieldType(f protoreflect.FieldDescriptor) string {
-	text := f.Kind().String()
-	if f.Message() != nil {
-		text = v1Name(f.Message())
-	} else if f.Enum() != nil {
-		text = v1Name(f.Enum())
+func fieldType(field protoreflect.FieldDescriptor) string {
+	text := field.Kind().String()
+	switch {
+	case field.Message() != nil:
+		text = v1Name(field.Message())
+	case field.Enum() != nil:
+		text = v1Name(field.Enum())
 	}
-	text = f.Cardinality().String() + " " + text
-	if f.IsPacked() {
+	text = field.Cardinality().String() + " " + text
+	if field.IsPacked() {
 		text += ", packed"
 	}
-	if f.HasDefault() {
-		text += ", default " + f.Default().String()
+	if field.HasDefault() {
+		text += ", default " + field.Default().String()
 	}
-	if oneof := f.ContainingOneof(); oneof != nil {
+	if oneof := field.ContainingOneof(); oneof != nil {
 		text += ", in oneof " + string(oneof.Name())
 	}
 	return text
 }
 
-func (p *pairing) enums(v0, v1 *protogen.Enum) {
+func (p *pairing) pairEnums(v0, v1 *protogen.Enum) {
 	noteName(p.names.declared, v0.GoIdent.GoName, v1.GoIdent.GoName)
-	byText := func(e *protogen.Enum) map[string]*protogen.EnumValue {
-		values := map[string]*protogen.EnumValue{}
-		for _, v := range e.Values {
-			values[fmt.Sprintf("%s.%s = %d", v1Name(e.Desc), v.Desc.Name(), v.Desc.Number())] = v
+	enum := localName(v1.Desc)
+	for _, value := range v1.Values {
+		number := value.Desc.Number()
+		twin := v0.Desc.Values().ByNumber(number)
+		if twin == nil {
+			p.fault("value %s.%s = %d is only in v1", enum, value.Desc.Name(), number)
+			continue
 		}
-		return values
+		wantName := p.nameInV0(renamedValues, value.Desc.Name())
+		if twin.Name() != wantName {
+			p.fault("value %s.%s = %d is named %s in v0, not %s", enum, value.Desc.Name(), number, twin.Name(), wantName)
+		}
+		noteName(p.names.declared, v0.Values[twin.Index()].GoIdent.GoName, value.GoIdent.GoName)
 	}
-	pairByName(p, "value", byText(v0), byText(v1), func(v0, v1 *protogen.EnumValue) {
-		noteName(p.names.declared, v0.GoIdent.GoName, v1.GoIdent.GoName)
-	})
+	for _, value := range v0.Values {
+		if v1.Desc.Values().ByNumber(value.Desc.Number()) == nil {
+			p.fault("value %s.%s = %d is only in v0", enum, value.Desc.Name(), value.Desc.Number())
+		}
+	}
 }
 
 func noteName(names map[string]string, v0, v1 string) {
@@ -138,4 +231,11 @@ func noteName(names map[string]string, v0, v1 string) {
 	}
 }
 
-func sortedKeys[T any](m map[string]T) []string { return slices.Sorted(maps.Keys(m)) }
+func sortedKeys[T any](m map[string]T) []string {
+	return slices.Sorted(maps.Keys(m))
+}
+
+// sharedKeys returns the sorted keys that both maps have.
+func sharedKeys[T any](a, b map[string]*T) []string {
+	return slices.DeleteFunc(sortedKeys(a), func(key string) bool { return b[key] == nil })
+}

@@ -18,7 +18,8 @@ type protocol struct {
 	version  string
 	messages map[string]*protogen.Message
 	enums    map[string]*protogen.Enum
-	files    []string // what buf writes under gen/
+	// files has the paths that buf writes under gen/.
+	files []string
 }
 
 // A schema is the two protocols, checked against each other.
@@ -29,8 +30,10 @@ type schema struct {
 
 // goNames maps v1's Go names to v0's, where they differ.
 type goNames struct {
-	declared map[string]string // types and constants, which follow "pb."
-	members  map[string]string // fields and getters
+	// declared has the types and constants, which follow "pb." in code.
+	declared map[string]string
+	// members has the fields and getters.
+	members map[string]string
 }
 
 func loadSchema(tree fs.FS) (*schema, error) {
@@ -47,22 +50,28 @@ func loadSchema(tree fs.FS) (*schema, error) {
 		return nil, fmt.Errorf("%s: %w", descriptors, err)
 	}
 	s := &schema{v0: newProtocol("v0", plugin), v1: newProtocol("v1", plugin)}
-	if s.goNames, err = pair(s.v0, s.v1); err != nil {
+	s.goNames, err = pair(s.v0, s.v1)
+	if err != nil {
 		return nil, err
 	}
-	if err := checkClasses(s.v1); err != nil {
+	if err := checkClasses(s); err != nil {
 		return nil, err
 	}
-	return s, checkCapabilities(s.v1)
+	if err := checkCapabilities(s.v1); err != nil {
+		return nil, err
+	}
+	return s, nil
 }
 
 func newProtocol(version string, plugin *protogen.Plugin) *protocol {
 	p := &protocol{version: version, messages: map[string]*protogen.Message{}, enums: map[string]*protogen.Enum{}}
-	for _, f := range plugin.Files {
-		if string(f.Desc.Package()) == "allot."+version {
-			p.files = append(p.files, strings.TrimPrefix(f.GeneratedFilenamePrefix, module+"/")+".pb.go")
-			p.add(f.Messages, f.Enums)
+	for _, file := range plugin.Files {
+		if string(file.Desc.Package()) != "allot."+version {
+			continue
 		}
+		path := strings.TrimPrefix(file.GeneratedFilenamePrefix, module+"/") + ".pb.go"
+		p.files = append(p.files, path)
+		p.add(file.Messages, file.Enums)
 	}
 	return p
 }
@@ -89,9 +98,9 @@ func v1Name(d protoreflect.Descriptor) string {
 		return name
 	}
 	outer, _, _ := strings.Cut(name, ".")
-	for _, r := range renamedMessages {
-		if r.v0 == outer {
-			return r.v1 + name[len(outer):]
+	for _, renamed := range renamedMessages {
+		if renamed.v0 == outer {
+			return renamed.v1 + name[len(outer):]
 		}
 	}
 	return name

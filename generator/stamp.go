@@ -19,8 +19,9 @@ import (
 // (AgentId, GetAgentId). Strings are never changed.
 type stamp struct {
 	from, to string
-	paths    map[string]string // folders of this module, and what they become
-	names    goNames
+	// paths maps imported folders of this module to the ones that replace them.
+	paths map[string]string
+	names goNames
 }
 
 func (s stamp) into(out output, tree fs.FS) error {

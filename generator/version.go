@@ -1,27 +1,54 @@
 package main
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/dave/jennifer/jen"
 )
 
-// versionFile names the protocol, and gives each renamed message one name that
-// works in both SDKs.
+// versionFile names the protocol, and gives each renamed message and enum value
+// one name that works in both SDKs.
 func versionFile(s *schema, p *protocol) *jen.File {
 	f := newSDKFile(p)
 	comment(f.Group, "Protocol is the version of the Mesos protocol that this package speaks.")
 	f.Const().Id("Protocol").Op("=").Lit(p.version)
-	for _, name := range sortedKeys(p.messages) {
-		v0, v1 := localName(s.v0.messages[name].Desc), localName(s.v1.messages[name].Desc)
-		if v0 == v1 {
+	messageAliases(f, s, p)
+	valueAliases(f, s, p)
+	return f
+}
+
+func messageAliases(f *jen.File, s *schema, p *protocol) {
+	for _, name := range sharedKeys(s.v0.messages, s.v1.messages) {
+		nameInV0 := localName(s.v0.messages[name].Desc)
+		if nameInV0 == name {
 			continue
 		}
-		alias := strings.ReplaceAll(strings.ReplaceAll(v1, "Info.", ""), ".", "")
+		// AgentInfo.Capability becomes AgentCapability.
+		alias := strings.ReplaceAll(name, "Info.", "")
+		alias = strings.ReplaceAll(alias, ".", "")
 		comment(f.Group,
-			alias+" is the message that v1 calls "+v1+" and v0 calls "+v0+".",
+			fmt.Sprintf("%s is the message that v1 calls %s and v0 calls %s.", alias, name, nameInV0),
 			"Code that uses this name compiles with either SDK.")
 		f.Type().Id(alias).Op("=").Add(qual(p.messages[name].GoIdent))
 	}
-	return f
+}
+
+func valueAliases(f *jen.File, s *schema, p *protocol) {
+	comment(f.Group,
+		"These are the enum values that v0 and v1 name differently.",
+		"Code that uses these names compiles with either SDK.")
+	f.Const().DefsFunc(func(g *jen.Group) {
+		for _, name := range sharedKeys(s.v0.enums, s.v1.enums) {
+			for _, value := range s.v1.enums[name].Values {
+				number := value.Desc.Number()
+				if s.v0.enums[name].Desc.Values().ByNumber(number).Name() == value.Desc.Name() {
+					continue
+				}
+				own := p.enums[name]
+				index := own.Desc.Values().ByNumber(number).Index()
+				g.Id(goName(value)).Op("=").Add(qual(own.Values[index].GoIdent))
+			}
+		}
+	})
 }

@@ -21,14 +21,79 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+// Whose program the executor is.
+type ExecutorInfo_Type int32
+
+const (
+	ExecutorInfo_UNKNOWN ExecutorInfo_Type = 0
+	// Mesos's own, which runs task groups and has no command.
+	ExecutorInfo_DEFAULT ExecutorInfo_Type = 1
+	// The framework's, which has a command.
+	ExecutorInfo_CUSTOM ExecutorInfo_Type = 2
+)
+
+// Enum value maps for ExecutorInfo_Type.
+var (
+	ExecutorInfo_Type_name = map[int32]string{
+		0: "UNKNOWN",
+		1: "DEFAULT",
+		2: "CUSTOM",
+	}
+	ExecutorInfo_Type_value = map[string]int32{
+		"UNKNOWN": 0,
+		"DEFAULT": 1,
+		"CUSTOM":  2,
+	}
+)
+
+func (x ExecutorInfo_Type) Enum() *ExecutorInfo_Type {
+	p := new(ExecutorInfo_Type)
+	*p = x
+	return p
+}
+
+func (x ExecutorInfo_Type) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (ExecutorInfo_Type) Descriptor() protoreflect.EnumDescriptor {
+	return file_allot_v1_task_proto_enumTypes[0].Descriptor()
+}
+
+func (ExecutorInfo_Type) Type() protoreflect.EnumType {
+	return &file_allot_v1_task_proto_enumTypes[0]
+}
+
+func (x ExecutorInfo_Type) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Do not use.
+func (x *ExecutorInfo_Type) UnmarshalJSON(b []byte) error {
+	num, err := protoimpl.X.UnmarshalJSONEnum(x.Descriptor(), b)
+	if err != nil {
+		return err
+	}
+	*x = ExecutorInfo_Type(num)
+	return nil
+}
+
+// Deprecated: Use ExecutorInfo_Type.Descriptor instead.
+func (ExecutorInfo_Type) EnumDescriptor() ([]byte, []int) {
+	return file_allot_v1_task_proto_rawDescGZIP(), []int{0, 0}
+}
+
 // A process that runs tasks. Mesos has more fields, which are kept as unknown ones.
 type ExecutorInfo struct {
 	state       protoimpl.MessageState `protogen:"open.v1"`
 	ExecutorId  *ExecutorID            `protobuf:"bytes,1,req,name=executor_id,json=executorId" json:"executor_id,omitempty"`
 	FrameworkId *FrameworkID           `protobuf:"bytes,8,opt,name=framework_id,json=frameworkId" json:"framework_id,omitempty"`
 	// What the executor needs for itself, apart from its tasks.
-	Resources     []*Resource `protobuf:"bytes,5,rep,name=resources" json:"resources,omitempty"`
-	Name          *string     `protobuf:"bytes,9,opt,name=name" json:"name,omitempty"`
+	Resources     []*Resource        `protobuf:"bytes,5,rep,name=resources" json:"resources,omitempty"`
+	Name          *string            `protobuf:"bytes,9,opt,name=name" json:"name,omitempty"`
+	Type          *ExecutorInfo_Type `protobuf:"varint,15,opt,name=type,enum=allot.v1.ExecutorInfo_Type" json:"type,omitempty"`
+	Command       *CommandInfo       `protobuf:"bytes,7,opt,name=command" json:"command,omitempty"`
+	Container     *ContainerInfo     `protobuf:"bytes,11,opt,name=container" json:"container,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -91,6 +156,27 @@ func (x *ExecutorInfo) GetName() string {
 	return ""
 }
 
+func (x *ExecutorInfo) GetType() ExecutorInfo_Type {
+	if x != nil && x.Type != nil {
+		return *x.Type
+	}
+	return ExecutorInfo_UNKNOWN
+}
+
+func (x *ExecutorInfo) GetCommand() *CommandInfo {
+	if x != nil {
+		return x.Command
+	}
+	return nil
+}
+
+func (x *ExecutorInfo) GetContainer() *ContainerInfo {
+	if x != nil {
+		return x.Container
+	}
+	return nil
+}
+
 // A task to launch. Mesos has more fields, which are kept as unknown ones.
 type TaskInfo struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
@@ -100,9 +186,16 @@ type TaskInfo struct {
 	Resources []*Resource            `protobuf:"bytes,4,rep,name=resources" json:"resources,omitempty"`
 	Executor  *ExecutorInfo          `protobuf:"bytes,5,opt,name=executor" json:"executor,omitempty"`
 	// How far the task may go past its resources, by name.
-	Limits        map[string]*Value_Scalar `protobuf:"bytes,15,rep,name=limits" json:"limits,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Limits map[string]*Value_Scalar `protobuf:"bytes,15,rep,name=limits" json:"limits,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// A task that is launched alone has either a command or an executor.
+	Command    *CommandInfo   `protobuf:"bytes,7,opt,name=command" json:"command,omitempty"`
+	Container  *ContainerInfo `protobuf:"bytes,9,opt,name=container" json:"container,omitempty"`
+	Labels     *Labels        `protobuf:"bytes,10,opt,name=labels" json:"labels,omitempty"`
+	KillPolicy *KillPolicy    `protobuf:"bytes,12,opt,name=kill_policy,json=killPolicy" json:"kill_policy,omitempty"`
+	// How long the task may run before it is stopped.
+	MaxCompletionTime *DurationInfo `protobuf:"bytes,14,opt,name=max_completion_time,json=maxCompletionTime" json:"max_completion_time,omitempty"`
+	unknownFields     protoimpl.UnknownFields
+	sizeCache         protoimpl.SizeCache
 }
 
 func (x *TaskInfo) Reset() {
@@ -177,6 +270,87 @@ func (x *TaskInfo) GetLimits() map[string]*Value_Scalar {
 	return nil
 }
 
+func (x *TaskInfo) GetCommand() *CommandInfo {
+	if x != nil {
+		return x.Command
+	}
+	return nil
+}
+
+func (x *TaskInfo) GetContainer() *ContainerInfo {
+	if x != nil {
+		return x.Container
+	}
+	return nil
+}
+
+func (x *TaskInfo) GetLabels() *Labels {
+	if x != nil {
+		return x.Labels
+	}
+	return nil
+}
+
+func (x *TaskInfo) GetKillPolicy() *KillPolicy {
+	if x != nil {
+		return x.KillPolicy
+	}
+	return nil
+}
+
+func (x *TaskInfo) GetMaxCompletionTime() *DurationInfo {
+	if x != nil {
+		return x.MaxCompletionTime
+	}
+	return nil
+}
+
+// How a task is stopped.
+type KillPolicy struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// How long the task has to end by itself.
+	GracePeriod   *DurationInfo `protobuf:"bytes,1,opt,name=grace_period,json=gracePeriod" json:"grace_period,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *KillPolicy) Reset() {
+	*x = KillPolicy{}
+	mi := &file_allot_v1_task_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *KillPolicy) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*KillPolicy) ProtoMessage() {}
+
+func (x *KillPolicy) ProtoReflect() protoreflect.Message {
+	mi := &file_allot_v1_task_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use KillPolicy.ProtoReflect.Descriptor instead.
+func (*KillPolicy) Descriptor() ([]byte, []int) {
+	return file_allot_v1_task_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *KillPolicy) GetGracePeriod() *DurationInfo {
+	if x != nil {
+		return x.GracePeriod
+	}
+	return nil
+}
+
 // Tasks that start together or not at all.
 type TaskGroupInfo struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -187,7 +361,7 @@ type TaskGroupInfo struct {
 
 func (x *TaskGroupInfo) Reset() {
 	*x = TaskGroupInfo{}
-	mi := &file_allot_v1_task_proto_msgTypes[2]
+	mi := &file_allot_v1_task_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -199,7 +373,7 @@ func (x *TaskGroupInfo) String() string {
 func (*TaskGroupInfo) ProtoMessage() {}
 
 func (x *TaskGroupInfo) ProtoReflect() protoreflect.Message {
-	mi := &file_allot_v1_task_proto_msgTypes[2]
+	mi := &file_allot_v1_task_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -212,7 +386,7 @@ func (x *TaskGroupInfo) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TaskGroupInfo.ProtoReflect.Descriptor instead.
 func (*TaskGroupInfo) Descriptor() ([]byte, []int) {
-	return file_allot_v1_task_proto_rawDescGZIP(), []int{2}
+	return file_allot_v1_task_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *TaskGroupInfo) GetTasks() []*TaskInfo {
@@ -226,23 +400,41 @@ var File_allot_v1_task_proto protoreflect.FileDescriptor
 
 const file_allot_v1_task_proto_rawDesc = "" +
 	"\n" +
-	"\x13allot/v1/task.proto\x12\ballot.v1\x1a\x15allot/v1/common.proto\x1a\x17allot/v1/resource.proto\x1a\x14allot/v1/value.proto\"\xc5\x01\n" +
+	"\x13allot/v1/task.proto\x12\ballot.v1\x1a\x15allot/v1/common.proto\x1a\x18allot/v1/container.proto\x1a\x17allot/v1/resource.proto\x1a\x14allot/v1/value.proto\"\x8c\x03\n" +
 	"\fExecutorInfo\x125\n" +
 	"\vexecutor_id\x18\x01 \x02(\v2\x14.allot.v1.ExecutorIDR\n" +
 	"executorId\x128\n" +
 	"\fframework_id\x18\b \x01(\v2\x15.allot.v1.FrameworkIDR\vframeworkId\x120\n" +
 	"\tresources\x18\x05 \x03(\v2\x12.allot.v1.ResourceR\tresources\x12\x12\n" +
-	"\x04name\x18\t \x01(\tR\x04name\"\xe8\x02\n" +
+	"\x04name\x18\t \x01(\tR\x04name\x12/\n" +
+	"\x04type\x18\x0f \x01(\x0e2\x1b.allot.v1.ExecutorInfo.TypeR\x04type\x12/\n" +
+	"\acommand\x18\a \x01(\v2\x15.allot.v1.CommandInfoR\acommand\x125\n" +
+	"\tcontainer\x18\v \x01(\v2\x17.allot.v1.ContainerInfoR\tcontainer\",\n" +
+	"\x04Type\x12\v\n" +
+	"\aUNKNOWN\x10\x00\x12\v\n" +
+	"\aDEFAULT\x10\x01\x12\n" +
+	"\n" +
+	"\x06CUSTOM\x10\x02\"\xf9\x04\n" +
 	"\bTaskInfo\x12\x12\n" +
 	"\x04name\x18\x01 \x02(\tR\x04name\x12)\n" +
 	"\atask_id\x18\x02 \x02(\v2\x10.allot.v1.TaskIDR\x06taskId\x12,\n" +
 	"\bagent_id\x18\x03 \x02(\v2\x11.allot.v1.AgentIDR\aagentId\x120\n" +
 	"\tresources\x18\x04 \x03(\v2\x12.allot.v1.ResourceR\tresources\x122\n" +
 	"\bexecutor\x18\x05 \x01(\v2\x16.allot.v1.ExecutorInfoR\bexecutor\x126\n" +
-	"\x06limits\x18\x0f \x03(\v2\x1e.allot.v1.TaskInfo.LimitsEntryR\x06limits\x1aQ\n" +
+	"\x06limits\x18\x0f \x03(\v2\x1e.allot.v1.TaskInfo.LimitsEntryR\x06limits\x12/\n" +
+	"\acommand\x18\a \x01(\v2\x15.allot.v1.CommandInfoR\acommand\x125\n" +
+	"\tcontainer\x18\t \x01(\v2\x17.allot.v1.ContainerInfoR\tcontainer\x12(\n" +
+	"\x06labels\x18\n" +
+	" \x01(\v2\x10.allot.v1.LabelsR\x06labels\x125\n" +
+	"\vkill_policy\x18\f \x01(\v2\x14.allot.v1.KillPolicyR\n" +
+	"killPolicy\x12F\n" +
+	"\x13max_completion_time\x18\x0e \x01(\v2\x16.allot.v1.DurationInfoR\x11maxCompletionTime\x1aQ\n" +
 	"\vLimitsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12,\n" +
-	"\x05value\x18\x02 \x01(\v2\x16.allot.v1.Value.ScalarR\x05value:\x028\x01\"9\n" +
+	"\x05value\x18\x02 \x01(\v2\x16.allot.v1.Value.ScalarR\x05value:\x028\x01\"G\n" +
+	"\n" +
+	"KillPolicy\x129\n" +
+	"\fgrace_period\x18\x01 \x01(\v2\x16.allot.v1.DurationInfoR\vgracePeriod\"9\n" +
 	"\rTaskGroupInfo\x12(\n" +
 	"\x05tasks\x18\x01 \x03(\v2\x12.allot.v1.TaskInfoR\x05tasksB*Z(github.com/allot/allot/gen/v1;pb"
 
@@ -258,35 +450,51 @@ func file_allot_v1_task_proto_rawDescGZIP() []byte {
 	return file_allot_v1_task_proto_rawDescData
 }
 
-var file_allot_v1_task_proto_msgTypes = make([]protoimpl.MessageInfo, 4)
+var file_allot_v1_task_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
+var file_allot_v1_task_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
 var file_allot_v1_task_proto_goTypes = []any{
-	(*ExecutorInfo)(nil),  // 0: allot.v1.ExecutorInfo
-	(*TaskInfo)(nil),      // 1: allot.v1.TaskInfo
-	(*TaskGroupInfo)(nil), // 2: allot.v1.TaskGroupInfo
-	nil,                   // 3: allot.v1.TaskInfo.LimitsEntry
-	(*ExecutorID)(nil),    // 4: allot.v1.ExecutorID
-	(*FrameworkID)(nil),   // 5: allot.v1.FrameworkID
-	(*Resource)(nil),      // 6: allot.v1.Resource
-	(*TaskID)(nil),        // 7: allot.v1.TaskID
-	(*AgentID)(nil),       // 8: allot.v1.AgentID
-	(*Value_Scalar)(nil),  // 9: allot.v1.Value.Scalar
+	(ExecutorInfo_Type)(0), // 0: allot.v1.ExecutorInfo.Type
+	(*ExecutorInfo)(nil),   // 1: allot.v1.ExecutorInfo
+	(*TaskInfo)(nil),       // 2: allot.v1.TaskInfo
+	(*KillPolicy)(nil),     // 3: allot.v1.KillPolicy
+	(*TaskGroupInfo)(nil),  // 4: allot.v1.TaskGroupInfo
+	nil,                    // 5: allot.v1.TaskInfo.LimitsEntry
+	(*ExecutorID)(nil),     // 6: allot.v1.ExecutorID
+	(*FrameworkID)(nil),    // 7: allot.v1.FrameworkID
+	(*Resource)(nil),       // 8: allot.v1.Resource
+	(*CommandInfo)(nil),    // 9: allot.v1.CommandInfo
+	(*ContainerInfo)(nil),  // 10: allot.v1.ContainerInfo
+	(*TaskID)(nil),         // 11: allot.v1.TaskID
+	(*AgentID)(nil),        // 12: allot.v1.AgentID
+	(*Labels)(nil),         // 13: allot.v1.Labels
+	(*DurationInfo)(nil),   // 14: allot.v1.DurationInfo
+	(*Value_Scalar)(nil),   // 15: allot.v1.Value.Scalar
 }
 var file_allot_v1_task_proto_depIdxs = []int32{
-	4,  // 0: allot.v1.ExecutorInfo.executor_id:type_name -> allot.v1.ExecutorID
-	5,  // 1: allot.v1.ExecutorInfo.framework_id:type_name -> allot.v1.FrameworkID
-	6,  // 2: allot.v1.ExecutorInfo.resources:type_name -> allot.v1.Resource
-	7,  // 3: allot.v1.TaskInfo.task_id:type_name -> allot.v1.TaskID
-	8,  // 4: allot.v1.TaskInfo.agent_id:type_name -> allot.v1.AgentID
-	6,  // 5: allot.v1.TaskInfo.resources:type_name -> allot.v1.Resource
-	0,  // 6: allot.v1.TaskInfo.executor:type_name -> allot.v1.ExecutorInfo
-	3,  // 7: allot.v1.TaskInfo.limits:type_name -> allot.v1.TaskInfo.LimitsEntry
-	1,  // 8: allot.v1.TaskGroupInfo.tasks:type_name -> allot.v1.TaskInfo
-	9,  // 9: allot.v1.TaskInfo.LimitsEntry.value:type_name -> allot.v1.Value.Scalar
-	10, // [10:10] is the sub-list for method output_type
-	10, // [10:10] is the sub-list for method input_type
-	10, // [10:10] is the sub-list for extension type_name
-	10, // [10:10] is the sub-list for extension extendee
-	0,  // [0:10] is the sub-list for field type_name
+	6,  // 0: allot.v1.ExecutorInfo.executor_id:type_name -> allot.v1.ExecutorID
+	7,  // 1: allot.v1.ExecutorInfo.framework_id:type_name -> allot.v1.FrameworkID
+	8,  // 2: allot.v1.ExecutorInfo.resources:type_name -> allot.v1.Resource
+	0,  // 3: allot.v1.ExecutorInfo.type:type_name -> allot.v1.ExecutorInfo.Type
+	9,  // 4: allot.v1.ExecutorInfo.command:type_name -> allot.v1.CommandInfo
+	10, // 5: allot.v1.ExecutorInfo.container:type_name -> allot.v1.ContainerInfo
+	11, // 6: allot.v1.TaskInfo.task_id:type_name -> allot.v1.TaskID
+	12, // 7: allot.v1.TaskInfo.agent_id:type_name -> allot.v1.AgentID
+	8,  // 8: allot.v1.TaskInfo.resources:type_name -> allot.v1.Resource
+	1,  // 9: allot.v1.TaskInfo.executor:type_name -> allot.v1.ExecutorInfo
+	5,  // 10: allot.v1.TaskInfo.limits:type_name -> allot.v1.TaskInfo.LimitsEntry
+	9,  // 11: allot.v1.TaskInfo.command:type_name -> allot.v1.CommandInfo
+	10, // 12: allot.v1.TaskInfo.container:type_name -> allot.v1.ContainerInfo
+	13, // 13: allot.v1.TaskInfo.labels:type_name -> allot.v1.Labels
+	3,  // 14: allot.v1.TaskInfo.kill_policy:type_name -> allot.v1.KillPolicy
+	14, // 15: allot.v1.TaskInfo.max_completion_time:type_name -> allot.v1.DurationInfo
+	14, // 16: allot.v1.KillPolicy.grace_period:type_name -> allot.v1.DurationInfo
+	2,  // 17: allot.v1.TaskGroupInfo.tasks:type_name -> allot.v1.TaskInfo
+	15, // 18: allot.v1.TaskInfo.LimitsEntry.value:type_name -> allot.v1.Value.Scalar
+	19, // [19:19] is the sub-list for method output_type
+	19, // [19:19] is the sub-list for method input_type
+	19, // [19:19] is the sub-list for extension type_name
+	19, // [19:19] is the sub-list for extension extendee
+	0,  // [0:19] is the sub-list for field type_name
 }
 
 func init() { file_allot_v1_task_proto_init() }
@@ -295,6 +503,7 @@ func file_allot_v1_task_proto_init() {
 		return
 	}
 	file_allot_v1_common_proto_init()
+	file_allot_v1_container_proto_init()
 	file_allot_v1_resource_proto_init()
 	file_allot_v1_value_proto_init()
 	type x struct{}
@@ -302,13 +511,14 @@ func file_allot_v1_task_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_allot_v1_task_proto_rawDesc), len(file_allot_v1_task_proto_rawDesc)),
-			NumEnums:      0,
-			NumMessages:   4,
+			NumEnums:      1,
+			NumMessages:   5,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
 		GoTypes:           file_allot_v1_task_proto_goTypes,
 		DependencyIndexes: file_allot_v1_task_proto_depIdxs,
+		EnumInfos:         file_allot_v1_task_proto_enumTypes,
 		MessageInfos:      file_allot_v1_task_proto_msgTypes,
 	}.Build()
 	File_allot_v1_task_proto = out.File

@@ -5,8 +5,8 @@
 // It is a package apart so that a program on one SDK links nothing of the other.
 // Functions are named after the v1 message. A result shares no memory with its
 // source, nil gives nil, and required fields may be unset. Unknown fields are
-// kept, and so is a field that only v0 has, so a trip there and back loses
-// nothing. A conversion fails only if the source's unknown fields are malformed.
+// kept, and so is a field that only one version has, so a trip there and back
+// loses nothing. A conversion fails only if the source's unknown fields are malformed.
 package convert
 
 import (
@@ -63,6 +63,276 @@ func AttributeToV0(m *v1.Attribute) (*v0.Attribute, error) {
 // AttributeToV1 returns m as a v1 Attribute.
 func AttributeToV1(m *v0.Attribute) (*v1.Attribute, error) {
 	return recode.To[v1.Attribute](m)
+}
+
+// AttributeConstraintToV0 returns m as a v0 AttributeConstraint.
+func AttributeConstraintToV0(m *v1.AttributeConstraint) (*v0.AttributeConstraint, error) {
+	return recode.To[v0.AttributeConstraint](m)
+}
+
+// AttributeConstraintToV1 returns m as a v1 AttributeConstraint.
+func AttributeConstraintToV1(m *v0.AttributeConstraint) (*v1.AttributeConstraint, error) {
+	return recode.To[v1.AttributeConstraint](m)
+}
+
+// AttributeConstraintPredicateToV0 returns m as a v0 AttributeConstraint.Predicate.
+func AttributeConstraintPredicateToV0(m *v1.AttributeConstraint_Predicate) (*v0.AttributeConstraint_Predicate, error) {
+	return recode.To[v0.AttributeConstraint_Predicate](m)
+}
+
+// AttributeConstraintPredicateToV1 returns m as a v1 AttributeConstraint.Predicate.
+func AttributeConstraintPredicateToV1(m *v0.AttributeConstraint_Predicate) (*v1.AttributeConstraint_Predicate, error) {
+	return recode.To[v1.AttributeConstraint_Predicate](m)
+}
+
+// AttributeConstraintPredicateExistsToV0 returns m as a v0 AttributeConstraint.Predicate.Exists.
+func AttributeConstraintPredicateExistsToV0(m *v1.AttributeConstraint_Predicate_Exists) (*v0.AttributeConstraint_Predicate_Exists, error) {
+	return recode.To[v0.AttributeConstraint_Predicate_Exists](m)
+}
+
+// AttributeConstraintPredicateExistsToV1 returns m as a v1 AttributeConstraint.Predicate.Exists.
+func AttributeConstraintPredicateExistsToV1(m *v0.AttributeConstraint_Predicate_Exists) (*v1.AttributeConstraint_Predicate_Exists, error) {
+	return recode.To[v1.AttributeConstraint_Predicate_Exists](m)
+}
+
+// AttributeConstraintPredicateNotExistsToV0 returns m as a v0 AttributeConstraint.Predicate.NotExists.
+func AttributeConstraintPredicateNotExistsToV0(m *v1.AttributeConstraint_Predicate_NotExists) (*v0.AttributeConstraint_Predicate_NotExists, error) {
+	return recode.To[v0.AttributeConstraint_Predicate_NotExists](m)
+}
+
+// AttributeConstraintPredicateNotExistsToV1 returns m as a v1 AttributeConstraint.Predicate.NotExists.
+func AttributeConstraintPredicateNotExistsToV1(m *v0.AttributeConstraint_Predicate_NotExists) (*v1.AttributeConstraint_Predicate_NotExists, error) {
+	return recode.To[v1.AttributeConstraint_Predicate_NotExists](m)
+}
+
+// AttributeConstraintPredicateTextEqualsToV0 returns m as a v0 AttributeConstraint.Predicate.TextEquals.
+func AttributeConstraintPredicateTextEqualsToV0(m *v1.AttributeConstraint_Predicate_TextEquals) (*v0.AttributeConstraint_Predicate_TextEquals, error) {
+	return recode.To[v0.AttributeConstraint_Predicate_TextEquals](m)
+}
+
+// AttributeConstraintPredicateTextEqualsToV1 returns m as a v1 AttributeConstraint.Predicate.TextEquals.
+func AttributeConstraintPredicateTextEqualsToV1(m *v0.AttributeConstraint_Predicate_TextEquals) (*v1.AttributeConstraint_Predicate_TextEquals, error) {
+	return recode.To[v1.AttributeConstraint_Predicate_TextEquals](m)
+}
+
+// AttributeConstraintPredicateTextMatchesToV0 returns m as a v0 AttributeConstraint.Predicate.TextMatches.
+func AttributeConstraintPredicateTextMatchesToV0(m *v1.AttributeConstraint_Predicate_TextMatches) (*v0.AttributeConstraint_Predicate_TextMatches, error) {
+	return recode.To[v0.AttributeConstraint_Predicate_TextMatches](m)
+}
+
+// AttributeConstraintPredicateTextMatchesToV1 returns m as a v1 AttributeConstraint.Predicate.TextMatches.
+func AttributeConstraintPredicateTextMatchesToV1(m *v0.AttributeConstraint_Predicate_TextMatches) (*v1.AttributeConstraint_Predicate_TextMatches, error) {
+	return recode.To[v1.AttributeConstraint_Predicate_TextMatches](m)
+}
+
+// AttributeConstraintPredicateTextNotEqualsToV0 returns m as a v0 AttributeConstraint.Predicate.TextNotEquals.
+func AttributeConstraintPredicateTextNotEqualsToV0(m *v1.AttributeConstraint_Predicate_TextNotEquals) (*v0.AttributeConstraint_Predicate_TextNotEquals, error) {
+	return recode.To[v0.AttributeConstraint_Predicate_TextNotEquals](m)
+}
+
+// AttributeConstraintPredicateTextNotEqualsToV1 returns m as a v1 AttributeConstraint.Predicate.TextNotEquals.
+func AttributeConstraintPredicateTextNotEqualsToV1(m *v0.AttributeConstraint_Predicate_TextNotEquals) (*v1.AttributeConstraint_Predicate_TextNotEquals, error) {
+	return recode.To[v1.AttributeConstraint_Predicate_TextNotEquals](m)
+}
+
+// AttributeConstraintPredicateTextNotMatchesToV0 returns m as a v0 AttributeConstraint.Predicate.TextNotMatches.
+func AttributeConstraintPredicateTextNotMatchesToV0(m *v1.AttributeConstraint_Predicate_TextNotMatches) (*v0.AttributeConstraint_Predicate_TextNotMatches, error) {
+	return recode.To[v0.AttributeConstraint_Predicate_TextNotMatches](m)
+}
+
+// AttributeConstraintPredicateTextNotMatchesToV1 returns m as a v1 AttributeConstraint.Predicate.TextNotMatches.
+func AttributeConstraintPredicateTextNotMatchesToV1(m *v0.AttributeConstraint_Predicate_TextNotMatches) (*v1.AttributeConstraint_Predicate_TextNotMatches, error) {
+	return recode.To[v1.AttributeConstraint_Predicate_TextNotMatches](m)
+}
+
+// AttributeConstraintSelectorToV0 returns m as a v0 AttributeConstraint.Selector.
+func AttributeConstraintSelectorToV0(m *v1.AttributeConstraint_Selector) (*v0.AttributeConstraint_Selector, error) {
+	return recode.To[v0.AttributeConstraint_Selector](m)
+}
+
+// AttributeConstraintSelectorToV1 returns m as a v1 AttributeConstraint.Selector.
+func AttributeConstraintSelectorToV1(m *v0.AttributeConstraint_Selector) (*v1.AttributeConstraint_Selector, error) {
+	return recode.To[v1.AttributeConstraint_Selector](m)
+}
+
+// CallToV0 returns m as a v0 Call.
+func CallToV0(m *v1.Call) (*v0.Call, error) {
+	return recode.To[v0.Call](m)
+}
+
+// CallToV1 returns m as a v1 Call.
+func CallToV1(m *v0.Call) (*v1.Call, error) {
+	return recode.To[v1.Call](m)
+}
+
+// CallAcceptToV0 returns m as a v0 Call.Accept.
+func CallAcceptToV0(m *v1.Call_Accept) (*v0.Call_Accept, error) {
+	return recode.To[v0.Call_Accept](m)
+}
+
+// CallAcceptToV1 returns m as a v1 Call.Accept.
+func CallAcceptToV1(m *v0.Call_Accept) (*v1.Call_Accept, error) {
+	return recode.To[v1.Call_Accept](m)
+}
+
+// CallAcknowledgeToV0 returns m as a v0 Call.Acknowledge.
+func CallAcknowledgeToV0(m *v1.Call_Acknowledge) (*v0.Call_Acknowledge, error) {
+	return recode.To[v0.Call_Acknowledge](m)
+}
+
+// CallAcknowledgeToV1 returns m as a v1 Call.Acknowledge.
+func CallAcknowledgeToV1(m *v0.Call_Acknowledge) (*v1.Call_Acknowledge, error) {
+	return recode.To[v1.Call_Acknowledge](m)
+}
+
+// CallAcknowledgeOperationStatusToV0 returns m as a v0 Call.AcknowledgeOperationStatus.
+func CallAcknowledgeOperationStatusToV0(m *v1.Call_AcknowledgeOperationStatus) (*v0.Call_AcknowledgeOperationStatus, error) {
+	return recode.To[v0.Call_AcknowledgeOperationStatus](m)
+}
+
+// CallAcknowledgeOperationStatusToV1 returns m as a v1 Call.AcknowledgeOperationStatus.
+func CallAcknowledgeOperationStatusToV1(m *v0.Call_AcknowledgeOperationStatus) (*v1.Call_AcknowledgeOperationStatus, error) {
+	return recode.To[v1.Call_AcknowledgeOperationStatus](m)
+}
+
+// CallDeclineToV0 returns m as a v0 Call.Decline.
+func CallDeclineToV0(m *v1.Call_Decline) (*v0.Call_Decline, error) {
+	return recode.To[v0.Call_Decline](m)
+}
+
+// CallDeclineToV1 returns m as a v1 Call.Decline.
+func CallDeclineToV1(m *v0.Call_Decline) (*v1.Call_Decline, error) {
+	return recode.To[v1.Call_Decline](m)
+}
+
+// CallKillToV0 returns m as a v0 Call.Kill.
+func CallKillToV0(m *v1.Call_Kill) (*v0.Call_Kill, error) {
+	return recode.To[v0.Call_Kill](m)
+}
+
+// CallKillToV1 returns m as a v1 Call.Kill.
+func CallKillToV1(m *v0.Call_Kill) (*v1.Call_Kill, error) {
+	return recode.To[v1.Call_Kill](m)
+}
+
+// CallReconcileToV0 returns m as a v0 Call.Reconcile.
+func CallReconcileToV0(m *v1.Call_Reconcile) (*v0.Call_Reconcile, error) {
+	return recode.To[v0.Call_Reconcile](m)
+}
+
+// CallReconcileToV1 returns m as a v1 Call.Reconcile.
+func CallReconcileToV1(m *v0.Call_Reconcile) (*v1.Call_Reconcile, error) {
+	return recode.To[v1.Call_Reconcile](m)
+}
+
+// CallReconcileTaskToV0 returns m as a v0 Call.Reconcile.Task.
+func CallReconcileTaskToV0(m *v1.Call_Reconcile_Task) (*v0.Call_Reconcile_Task, error) {
+	return recode.To[v0.Call_Reconcile_Task](m)
+}
+
+// CallReconcileTaskToV1 returns m as a v1 Call.Reconcile.Task.
+func CallReconcileTaskToV1(m *v0.Call_Reconcile_Task) (*v1.Call_Reconcile_Task, error) {
+	return recode.To[v1.Call_Reconcile_Task](m)
+}
+
+// CallReconcileOperationsToV0 returns m as a v0 Call.ReconcileOperations.
+func CallReconcileOperationsToV0(m *v1.Call_ReconcileOperations) (*v0.Call_ReconcileOperations, error) {
+	return recode.To[v0.Call_ReconcileOperations](m)
+}
+
+// CallReconcileOperationsToV1 returns m as a v1 Call.ReconcileOperations.
+func CallReconcileOperationsToV1(m *v0.Call_ReconcileOperations) (*v1.Call_ReconcileOperations, error) {
+	return recode.To[v1.Call_ReconcileOperations](m)
+}
+
+// CallReconcileOperationsOperationToV0 returns m as a v0 Call.ReconcileOperations.Operation.
+func CallReconcileOperationsOperationToV0(m *v1.Call_ReconcileOperations_Operation) (*v0.Call_ReconcileOperations_Operation, error) {
+	return recode.To[v0.Call_ReconcileOperations_Operation](m)
+}
+
+// CallReconcileOperationsOperationToV1 returns m as a v1 Call.ReconcileOperations.Operation.
+func CallReconcileOperationsOperationToV1(m *v0.Call_ReconcileOperations_Operation) (*v1.Call_ReconcileOperations_Operation, error) {
+	return recode.To[v1.Call_ReconcileOperations_Operation](m)
+}
+
+// CallReviveToV0 returns m as a v0 Call.Revive.
+func CallReviveToV0(m *v1.Call_Revive) (*v0.Call_Revive, error) {
+	return recode.To[v0.Call_Revive](m)
+}
+
+// CallReviveToV1 returns m as a v1 Call.Revive.
+func CallReviveToV1(m *v0.Call_Revive) (*v1.Call_Revive, error) {
+	return recode.To[v1.Call_Revive](m)
+}
+
+// CallShutdownToV0 returns m as a v0 Call.Shutdown.
+func CallShutdownToV0(m *v1.Call_Shutdown) (*v0.Call_Shutdown, error) {
+	return recode.To[v0.Call_Shutdown](m)
+}
+
+// CallShutdownToV1 returns m as a v1 Call.Shutdown.
+func CallShutdownToV1(m *v0.Call_Shutdown) (*v1.Call_Shutdown, error) {
+	return recode.To[v1.Call_Shutdown](m)
+}
+
+// CallSubscribeToV0 returns m as a v0 Call.Subscribe.
+func CallSubscribeToV0(m *v1.Call_Subscribe) (*v0.Call_Subscribe, error) {
+	return recode.To[v0.Call_Subscribe](m)
+}
+
+// CallSubscribeToV1 returns m as a v1 Call.Subscribe.
+func CallSubscribeToV1(m *v0.Call_Subscribe) (*v1.Call_Subscribe, error) {
+	return recode.To[v1.Call_Subscribe](m)
+}
+
+// CallSuppressToV0 returns m as a v0 Call.Suppress.
+func CallSuppressToV0(m *v1.Call_Suppress) (*v0.Call_Suppress, error) {
+	return recode.To[v0.Call_Suppress](m)
+}
+
+// CallSuppressToV1 returns m as a v1 Call.Suppress.
+func CallSuppressToV1(m *v0.Call_Suppress) (*v1.Call_Suppress, error) {
+	return recode.To[v1.Call_Suppress](m)
+}
+
+// CallUpdateFrameworkToV0 returns m as a v0 Call.UpdateFramework.
+func CallUpdateFrameworkToV0(m *v1.Call_UpdateFramework) (*v0.Call_UpdateFramework, error) {
+	return recode.To[v0.Call_UpdateFramework](m)
+}
+
+// CallUpdateFrameworkToV1 returns m as a v1 Call.UpdateFramework.
+func CallUpdateFrameworkToV1(m *v0.Call_UpdateFramework) (*v1.Call_UpdateFramework, error) {
+	return recode.To[v1.Call_UpdateFramework](m)
+}
+
+// CommandInfoToV0 returns m as a v0 CommandInfo.
+func CommandInfoToV0(m *v1.CommandInfo) (*v0.CommandInfo, error) {
+	return recode.To[v0.CommandInfo](m)
+}
+
+// CommandInfoToV1 returns m as a v1 CommandInfo.
+func CommandInfoToV1(m *v0.CommandInfo) (*v1.CommandInfo, error) {
+	return recode.To[v1.CommandInfo](m)
+}
+
+// ContainerInfoToV0 returns m as a v0 ContainerInfo.
+func ContainerInfoToV0(m *v1.ContainerInfo) (*v0.ContainerInfo, error) {
+	return recode.To[v0.ContainerInfo](m)
+}
+
+// ContainerInfoToV1 returns m as a v1 ContainerInfo.
+func ContainerInfoToV1(m *v0.ContainerInfo) (*v1.ContainerInfo, error) {
+	return recode.To[v1.ContainerInfo](m)
+}
+
+// ContainerInfoDockerInfoToV0 returns m as a v0 ContainerInfo.DockerInfo.
+func ContainerInfoDockerInfoToV0(m *v1.ContainerInfo_DockerInfo) (*v0.ContainerInfo_DockerInfo, error) {
+	return recode.To[v0.ContainerInfo_DockerInfo](m)
+}
+
+// ContainerInfoDockerInfoToV1 returns m as a v1 ContainerInfo.DockerInfo.
+func ContainerInfoDockerInfoToV1(m *v0.ContainerInfo_DockerInfo) (*v1.ContainerInfo_DockerInfo, error) {
+	return recode.To[v1.ContainerInfo_DockerInfo](m)
 }
 
 // CredentialToV0 returns m as a v0 Credential.
@@ -125,6 +395,86 @@ func DurationInfoToV1(m *v0.DurationInfo) (*v1.DurationInfo, error) {
 	return recode.To[v1.DurationInfo](m)
 }
 
+// EventToV0 returns m as a v0 Event.
+func EventToV0(m *v1.Event) (*v0.Event, error) {
+	return recode.To[v0.Event](m)
+}
+
+// EventToV1 returns m as a v1 Event.
+func EventToV1(m *v0.Event) (*v1.Event, error) {
+	return recode.To[v1.Event](m)
+}
+
+// EventErrorToV0 returns m as a v0 Event.Error.
+func EventErrorToV0(m *v1.Event_Error) (*v0.Event_Error, error) {
+	return recode.To[v0.Event_Error](m)
+}
+
+// EventErrorToV1 returns m as a v1 Event.Error.
+func EventErrorToV1(m *v0.Event_Error) (*v1.Event_Error, error) {
+	return recode.To[v1.Event_Error](m)
+}
+
+// EventFailureToV0 returns m as a v0 Event.Failure.
+func EventFailureToV0(m *v1.Event_Failure) (*v0.Event_Failure, error) {
+	return recode.To[v0.Event_Failure](m)
+}
+
+// EventFailureToV1 returns m as a v1 Event.Failure.
+func EventFailureToV1(m *v0.Event_Failure) (*v1.Event_Failure, error) {
+	return recode.To[v1.Event_Failure](m)
+}
+
+// EventOffersToV0 returns m as a v0 Event.Offers.
+func EventOffersToV0(m *v1.Event_Offers) (*v0.Event_Offers, error) {
+	return recode.To[v0.Event_Offers](m)
+}
+
+// EventOffersToV1 returns m as a v1 Event.Offers.
+func EventOffersToV1(m *v0.Event_Offers) (*v1.Event_Offers, error) {
+	return recode.To[v1.Event_Offers](m)
+}
+
+// EventRescindToV0 returns m as a v0 Event.Rescind.
+func EventRescindToV0(m *v1.Event_Rescind) (*v0.Event_Rescind, error) {
+	return recode.To[v0.Event_Rescind](m)
+}
+
+// EventRescindToV1 returns m as a v1 Event.Rescind.
+func EventRescindToV1(m *v0.Event_Rescind) (*v1.Event_Rescind, error) {
+	return recode.To[v1.Event_Rescind](m)
+}
+
+// EventSubscribedToV0 returns m as a v0 Event.Subscribed.
+func EventSubscribedToV0(m *v1.Event_Subscribed) (*v0.Event_Subscribed, error) {
+	return recode.To[v0.Event_Subscribed](m)
+}
+
+// EventSubscribedToV1 returns m as a v1 Event.Subscribed.
+func EventSubscribedToV1(m *v0.Event_Subscribed) (*v1.Event_Subscribed, error) {
+	return recode.To[v1.Event_Subscribed](m)
+}
+
+// EventUpdateToV0 returns m as a v0 Event.Update.
+func EventUpdateToV0(m *v1.Event_Update) (*v0.Event_Update, error) {
+	return recode.To[v0.Event_Update](m)
+}
+
+// EventUpdateToV1 returns m as a v1 Event.Update.
+func EventUpdateToV1(m *v0.Event_Update) (*v1.Event_Update, error) {
+	return recode.To[v1.Event_Update](m)
+}
+
+// EventUpdateOperationStatusToV0 returns m as a v0 Event.UpdateOperationStatus.
+func EventUpdateOperationStatusToV0(m *v1.Event_UpdateOperationStatus) (*v0.Event_UpdateOperationStatus, error) {
+	return recode.To[v0.Event_UpdateOperationStatus](m)
+}
+
+// EventUpdateOperationStatusToV1 returns m as a v1 Event.UpdateOperationStatus.
+func EventUpdateOperationStatusToV1(m *v0.Event_UpdateOperationStatus) (*v1.Event_UpdateOperationStatus, error) {
+	return recode.To[v1.Event_UpdateOperationStatus](m)
+}
+
 // ExecutorIDToV0 returns m as a v0 ExecutorID.
 func ExecutorIDToV0(m *v1.ExecutorID) (*v0.ExecutorID, error) {
 	return recode.To[v0.ExecutorID](m)
@@ -143,6 +493,16 @@ func ExecutorInfoToV0(m *v1.ExecutorInfo) (*v0.ExecutorInfo, error) {
 // ExecutorInfoToV1 returns m as a v1 ExecutorInfo.
 func ExecutorInfoToV1(m *v0.ExecutorInfo) (*v1.ExecutorInfo, error) {
 	return recode.To[v1.ExecutorInfo](m)
+}
+
+// FiltersToV0 returns m as a v0 Filters.
+func FiltersToV0(m *v1.Filters) (*v0.Filters, error) {
+	return recode.To[v0.Filters](m)
+}
+
+// FiltersToV1 returns m as a v1 Filters.
+func FiltersToV1(m *v0.Filters) (*v1.Filters, error) {
+	return recode.To[v1.Filters](m)
 }
 
 // FrameworkIDToV0 returns m as a v0 FrameworkID.
@@ -205,6 +565,16 @@ func ImageDockerToV1(m *v0.Image_Docker) (*v1.Image_Docker, error) {
 	return recode.To[v1.Image_Docker](m)
 }
 
+// KillPolicyToV0 returns m as a v0 KillPolicy.
+func KillPolicyToV0(m *v1.KillPolicy) (*v0.KillPolicy, error) {
+	return recode.To[v0.KillPolicy](m)
+}
+
+// KillPolicyToV1 returns m as a v1 KillPolicy.
+func KillPolicyToV1(m *v0.KillPolicy) (*v1.KillPolicy, error) {
+	return recode.To[v1.KillPolicy](m)
+}
+
 // LabelToV0 returns m as a v0 Label.
 func LabelToV0(m *v1.Label) (*v0.Label, error) {
 	return recode.To[v0.Label](m)
@@ -223,6 +593,16 @@ func LabelsToV0(m *v1.Labels) (*v0.Labels, error) {
 // LabelsToV1 returns m as a v1 Labels.
 func LabelsToV1(m *v0.Labels) (*v1.Labels, error) {
 	return recode.To[v1.Labels](m)
+}
+
+// LinuxInfoToV0 returns m as a v0 LinuxInfo.
+func LinuxInfoToV0(m *v1.LinuxInfo) (*v0.LinuxInfo, error) {
+	return recode.To[v0.LinuxInfo](m)
+}
+
+// LinuxInfoToV1 returns m as a v1 LinuxInfo.
+func LinuxInfoToV1(m *v0.LinuxInfo) (*v1.LinuxInfo, error) {
+	return recode.To[v1.LinuxInfo](m)
 }
 
 // MasterInfoToV0 returns m as a v0 MasterInfo.
@@ -375,6 +755,36 @@ func OfferOperationUnreserveToV1(m *v0.Offer_Operation_Unreserve) (*v1.Offer_Ope
 	return recode.To[v1.Offer_Operation_Unreserve](m)
 }
 
+// OfferConstraintsToV0 returns m as a v0 OfferConstraints.
+func OfferConstraintsToV0(m *v1.OfferConstraints) (*v0.OfferConstraints, error) {
+	return recode.To[v0.OfferConstraints](m)
+}
+
+// OfferConstraintsToV1 returns m as a v1 OfferConstraints.
+func OfferConstraintsToV1(m *v0.OfferConstraints) (*v1.OfferConstraints, error) {
+	return recode.To[v1.OfferConstraints](m)
+}
+
+// OfferConstraintsRoleConstraintsToV0 returns m as a v0 OfferConstraints.RoleConstraints.
+func OfferConstraintsRoleConstraintsToV0(m *v1.OfferConstraints_RoleConstraints) (*v0.OfferConstraints_RoleConstraints, error) {
+	return recode.To[v0.OfferConstraints_RoleConstraints](m)
+}
+
+// OfferConstraintsRoleConstraintsToV1 returns m as a v1 OfferConstraints.RoleConstraints.
+func OfferConstraintsRoleConstraintsToV1(m *v0.OfferConstraints_RoleConstraints) (*v1.OfferConstraints_RoleConstraints, error) {
+	return recode.To[v1.OfferConstraints_RoleConstraints](m)
+}
+
+// OfferConstraintsRoleConstraintsGroupToV0 returns m as a v0 OfferConstraints.RoleConstraints.Group.
+func OfferConstraintsRoleConstraintsGroupToV0(m *v1.OfferConstraints_RoleConstraints_Group) (*v0.OfferConstraints_RoleConstraints_Group, error) {
+	return recode.To[v0.OfferConstraints_RoleConstraints_Group](m)
+}
+
+// OfferConstraintsRoleConstraintsGroupToV1 returns m as a v1 OfferConstraints.RoleConstraints.Group.
+func OfferConstraintsRoleConstraintsGroupToV1(m *v0.OfferConstraints_RoleConstraints_Group) (*v1.OfferConstraints_RoleConstraints_Group, error) {
+	return recode.To[v1.OfferConstraints_RoleConstraints_Group](m)
+}
+
 // OfferFiltersToV0 returns m as a v0 OfferFilters.
 func OfferFiltersToV0(m *v1.OfferFilters) (*v0.OfferFilters, error) {
 	return recode.To[v0.OfferFilters](m)
@@ -423,6 +833,16 @@ func OperationIDToV0(m *v1.OperationID) (*v0.OperationID, error) {
 // OperationIDToV1 returns m as a v1 OperationID.
 func OperationIDToV1(m *v0.OperationID) (*v1.OperationID, error) {
 	return recode.To[v1.OperationID](m)
+}
+
+// OperationStatusToV0 returns m as a v0 OperationStatus.
+func OperationStatusToV0(m *v1.OperationStatus) (*v0.OperationStatus, error) {
+	return recode.To[v0.OperationStatus](m)
+}
+
+// OperationStatusToV1 returns m as a v1 OperationStatus.
+func OperationStatusToV1(m *v0.OperationStatus) (*v1.OperationStatus, error) {
+	return recode.To[v1.OperationStatus](m)
 }
 
 // ParameterToV0 returns m as a v0 Parameter.
@@ -685,6 +1105,16 @@ func TaskInfoToV1(m *v0.TaskInfo) (*v1.TaskInfo, error) {
 	return recode.To[v1.TaskInfo](m)
 }
 
+// TaskStatusToV0 returns m as a v0 TaskStatus.
+func TaskStatusToV0(m *v1.TaskStatus) (*v0.TaskStatus, error) {
+	return recode.To[v0.TaskStatus](m)
+}
+
+// TaskStatusToV1 returns m as a v1 TaskStatus.
+func TaskStatusToV1(m *v0.TaskStatus) (*v1.TaskStatus, error) {
+	return recode.To[v1.TaskStatus](m)
+}
+
 // TimeInfoToV0 returns m as a v0 TimeInfo.
 func TimeInfoToV0(m *v1.TimeInfo) (*v0.TimeInfo, error) {
 	return recode.To[v0.TimeInfo](m)
@@ -703,6 +1133,16 @@ func URLToV0(m *v1.URL) (*v0.URL, error) {
 // URLToV1 returns m as a v1 URL.
 func URLToV1(m *v0.URL) (*v1.URL, error) {
 	return recode.To[v1.URL](m)
+}
+
+// UUIDToV0 returns m as a v0 UUID.
+func UUIDToV0(m *v1.UUID) (*v0.UUID, error) {
+	return recode.To[v0.UUID](m)
+}
+
+// UUIDToV1 returns m as a v1 UUID.
+func UUIDToV1(m *v0.UUID) (*v1.UUID, error) {
+	return recode.To[v1.UUID](m)
 }
 
 // UnavailabilityToV0 returns m as a v0 Unavailability.

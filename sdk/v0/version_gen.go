@@ -18,3 +18,16 @@ type AgentInfo = pb.SlaveInfo
 // AgentCapability is the message that v1 calls AgentInfo.Capability and v0 calls SlaveInfo.Capability.
 // Code that uses this name compiles with either SDK.
 type AgentCapability = pb.SlaveInfo_Capability
+
+// These are the enum values that v0 and v1 name differently.
+// Code that uses these names compiles with either SDK.
+const (
+	ReasonAgentDisconnected      = pb.TaskStatus_REASON_SLAVE_DISCONNECTED
+	ReasonAgentRemoved           = pb.TaskStatus_REASON_SLAVE_REMOVED
+	ReasonAgentRestarted         = pb.TaskStatus_REASON_SLAVE_RESTARTED
+	ReasonAgentUnknown           = pb.TaskStatus_REASON_SLAVE_UNKNOWN
+	ReasonAgentRemovedByOperator = pb.TaskStatus_REASON_SLAVE_REMOVED_BY_OPERATOR
+	ReasonAgentReregistered      = pb.TaskStatus_REASON_SLAVE_REREGISTERED
+	ReasonAgentDraining          = pb.TaskStatus_REASON_SLAVE_DRAINING
+	SourceAgent                  = pb.TaskStatus_SOURCE_SLAVE
+)

@@ -1,0 +1,45 @@
+// Package versions answers, at run time, how the messages of v0 and v1 differ.
+//
+// Its tables are generated from the list in generator/differences.go. It imports
+// neither version's messages, so either SDK can use it without linking the other.
+package versions
+
+import (
+	"strings"
+
+	"google.golang.org/protobuf/reflect/protoreflect"
+)
+
+// A rename is the name of one message in each version.
+type rename struct{ v1, v0 string }
+
+// OtherFieldName returns the name that the other version gives a field, such as
+// slave_id for agent_id. It returns "" if the field is not renamed.
+func OtherFieldName(name string) string {
+	return otherFieldNames[name]
+}
+
+// OtherValueName returns the name that the other version gives an enum value,
+// such as SOURCE_SLAVE for SOURCE_AGENT. It returns "" if the value is not renamed.
+func OtherValueName(name string) string {
+	return otherValueNames[name]
+}
+
+// MessageName returns the name that v1 gives a message, without its package.
+// The message may be of either version, and of any binding.
+func MessageName(message protoreflect.MessageDescriptor) string {
+	name := strings.TrimPrefix(string(message.FullName()), string(message.ParentFile().Package())+".")
+	return InV1(name)
+}
+
+// InV1 returns a message's name as v1 has it, such as AgentInfo.Capability for
+// SlaveInfo.Capability.
+func InV1(name string) string {
+	outer, _, _ := strings.Cut(name, ".")
+	for _, renamed := range renamedMessages {
+		if renamed.v0 == outer {
+			return renamed.v1 + name[len(outer):]
+		}
+	}
+	return name
+}
