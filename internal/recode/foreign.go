@@ -8,6 +8,9 @@ import (
 
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/protoadapt"
+	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"github.com/allot/allot/internal/versions"
 )
 
 // A Message is a pointer to a message of any Go binding.
@@ -24,17 +27,22 @@ type selfCoding interface {
 // Mesos, in any two bindings. If dst cannot hold all of a protobuf-go src, that
 // is an error.
 func Foreign(dst, src Message) error {
-	if v := reflect.ValueOf(src); !v.IsValid() || v.Kind() == reflect.Pointer && v.IsNil() {
+	if isNil(src) {
 		return errors.New("the message is nil")
 	}
-	if from, to := nameOf(src), nameOf(dst); neutral.Replace(from) != neutral.Replace(to) {
+	from, to := nameOf(src), nameOf(dst)
+	if comparableName(from) != comparableName(to) {
 		return fmt.Errorf("%s and %s are different messages", from, to)
 	}
 	if err := transfer(dst, src); err != nil {
 		return err
 	}
-	original, reflective := src.(proto.Message)
-	if _, keepsUnknown := dst.(proto.Message); keepsUnknown || !reflective {
+
+	// A binding other than protobuf-go may drop the fields that it does not know.
+	// Copying back shows whether it has.
+	original, canCompare := src.(proto.Message)
+	_, keepsUnknownFields := dst.(proto.Message)
+	if keepsUnknownFields || !canCompare {
 		return nil
 	}
 	back := original.ProtoReflect().New()
@@ -47,29 +55,55 @@ func Foreign(dst, src Message) error {
 	return nil
 }
 
-// neutral makes a message's name the same in every binding and version.
-var neutral = strings.NewReplacer("Slave", "Agent", "_", "", ".", "")
+func isNil(m Message) bool {
+	value := reflect.ValueOf(m)
+	return !value.IsValid() || value.Kind() == reflect.Pointer && value.IsNil()
+}
 
+// nameOf returns the name of a message's type, without its package.
 func nameOf(m Message) string {
 	if m, ok := m.(proto.Message); ok {
-		d := m.ProtoReflect().Descriptor()
-		return strings.TrimPrefix(string(d.FullName()), string(d.ParentFile().Package())+".")
+		descriptor := m.ProtoReflect().Descriptor()
+		return strings.TrimPrefix(string(descriptor.FullName()), string(descriptor.ParentFile().Package())+".")
 	}
 	return reflect.Indirect(reflect.ValueOf(m)).Type().Name()
 }
 
-func transfer(dst, src Message) (err error) {
-	var data []byte
-	if m, ok := src.(selfCoding); ok {
-		data, err = m.Marshal()
-	} else {
-		data, err = proto.MarshalOptions{AllowPartial: true}.Marshal(protoadapt.MessageV2Of(src))
-	}
+// nameInV1 turns the name of a message, or of its Go type, into v1's name for it.
+func nameInV1(name string) string {
+	return versions.InV1(strings.ReplaceAll(name, "_", "."))
+}
+
+// comparableName makes a message's name the same in every binding and version.
+func comparableName(name string) string {
+	return strings.ReplaceAll(nameInV1(name), ".", "")
+}
+
+// transfer fills dst from the bytes of src.
+func transfer(dst, src Message) error {
+	data, err := marshal(src)
 	if err != nil {
 		return err
+	}
+	if versions.BytesDiffer(nameInV1(nameOf(src))) {
+		data, err = versions.Renumber(data, descriptorOf(src), descriptorOf(dst))
+		if err != nil {
+			return err
+		}
 	}
 	if m, ok := dst.(selfCoding); ok {
 		return m.Unmarshal(data)
 	}
 	return proto.UnmarshalOptions{AllowPartial: true}.Unmarshal(data, protoadapt.MessageV2Of(dst))
+}
+
+func marshal(m Message) ([]byte, error) {
+	if m, ok := m.(selfCoding); ok {
+		return m.Marshal()
+	}
+	return proto.MarshalOptions{AllowPartial: true}.Marshal(protoadapt.MessageV2Of(m))
+}
+
+func descriptorOf(m Message) protoreflect.MessageDescriptor {
+	return protoadapt.MessageV2Of(m).ProtoReflect().Descriptor()
 }
