@@ -26,18 +26,6 @@ func TestCommittedOutputIsFresh(t *testing.T) {
 }
 
 func TestStaleOutputFails(t *testing.T) {
-<<<<<<< HEAD
-	c := copyModule(t)
-	c.Replace("sdk/v0/value_resources.go", "maxCopies = 1_000_000", "maxCopies = 2")
-	c.Must(os.Remove(c.Path("sdk/v1/text_parse.go")))
-	c.Write("sdk/v1/leftover.go", "// "+header("nowhere")+"\n\npackage sdk\n")
-	wantFailure(t, run(c.Root, true), "go generate", "sdk/v0/value_resources.go", "sdk/v1/text_parse.go", "sdk/v1/leftover.go")
-	c.Must(run(c.Root, false))
-	c.wantCommitted("sdk")
-
-	c.Replace(templateDir+"/value_resources.go", "maxCopies = 1_000_000", "maxCopies = 2")
-	wantFailure(t, run(c.Root, true), "sdk/v0/value_resources.go", "sdk/v1/value_resources.go")
-=======
 	c := protosOnly(t)
 	fresh := c.generated("sdk/v0/small.go")
 	c.Replace("sdk/v0/small.go", "limit = 1", "limit = 2")
@@ -52,7 +40,6 @@ func TestStaleOutputFails(t *testing.T) {
 
 	c.Replace(templateDir+"/small.go", "limit = 1", "limit = 2")
 	wantFailure(t, run(c.Root, true), "sdk/v0/small.go", "sdk/v1/small.go")
->>>>>>> 210b14b (Add the scheduler API's messages to both protocols)
 }
 
 func TestEmptySDKComesBack(t *testing.T) {
@@ -119,13 +106,6 @@ func addEnumValue(name string) func(*descriptorpb.DescriptorProto) {
 }
 
 func TestBrokenTemplateWritesNothing(t *testing.T) {
-<<<<<<< HEAD
-	c := copyModule(t)
-	c.Replace(templateDir+"/value_accumulator.go", "scanLimit = 16", "scanLimit = 8")
-	c.Replace(templateDir+"/value_size.go", "package sdk", "package sdk\n\nfunc {")
-	wantFailure(t, run(c.Root, false), templateDir+"/value_size.go:3:")
-	c.wantCommitted("sdk")
-=======
 	c := protosOnly(t)
 	before := c.generated("sdk/v1/small.go")
 	c.Replace(templateDir+"/small.go", "limit = 1", "limit = 2")
@@ -134,7 +114,6 @@ func TestBrokenTemplateWritesNothing(t *testing.T) {
 	if after := c.Read("sdk/v1/small.go"); after != before {
 		t.Errorf("a failed run wrote:\n%s", after)
 	}
->>>>>>> 210b14b (Add the scheduler API's messages to both protocols)
 }
 
 func TestNewCapabilityReachesBothSDKs(t *testing.T) {
