@@ -30,10 +30,12 @@ func reserveDatabase(offer sdk.Offer) ([]*pb.Offer_Operation, error) {
 // launchDatabase uses the volume, and makes it first if there is none yet.
 func launchDatabase(offer sdk.Offer, agent *sdk.AgentID, made bool) (ops []*pb.Offer_Operation, left sdk.Offer, err error) {
 	if !made {
-		if ops, err = reserveDatabase(offer); err != nil {
+		ops, err = reserveDatabase(offer)
+		if err != nil {
 			return nil, offer, err
 		}
-		if offer, err = offer.Apply(ops...); err != nil {
+		offer, err = offer.Apply(ops...)
+		if err != nil {
 			return nil, offer, err
 		}
 	}

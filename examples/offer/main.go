@@ -33,14 +33,10 @@ func main() {
 	}
 }
 
-func run(w io.Writer, args []string) (err error) {
-	data := builtIn
-	if len(args) > 1 {
-		return errors.New("give at most one file")
-	} else if len(args) == 1 {
-		if data, err = os.ReadFile(args[0]); err != nil {
-			return err
-		}
+func run(w io.Writer, args []string) error {
+	data, err := readInput(args)
+	if err != nil {
+		return err
 	}
 	messages, err := sdk.ParseOffers(data)
 	if err != nil {
@@ -52,16 +48,29 @@ func run(w io.Writer, args []string) (err error) {
 	for _, message := range messages {
 		fmt.Fprintf(w, "offer %q from %q\n", message.GetId().GetValue(), message.GetHostname())
 		offer, err := sdk.OfferFromProto(message)
-		if err == nil {
-			err = subtractTask(w, offer)
+		if err != nil {
+			return err
 		}
+		err = subtractTask(w, offer)
 		if errors.As(err, new(*sdk.FitError)) {
 			show(w, "stops here", err)
-		} else if err != nil {
+			continue
+		}
+		if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func readInput(args []string) ([]byte, error) {
+	switch len(args) {
+	case 0:
+		return builtIn, nil
+	case 1:
+		return os.ReadFile(args[0])
+	}
+	return nil, errors.New("give at most one file")
 }
 
 func subtractTask(w io.Writer, offer sdk.Offer) error {
@@ -104,10 +113,11 @@ func shareVolume(w io.Writer, held sdk.Resources, role string) error {
 	show(w, "refused", refusal)
 
 	freed, err := twice.Sub(sdk.Of(volume)).Apply(sdk.DestroyOp(volume))
-	if err == nil {
-		show(w, "DESTROY of one", freed)
+	if err != nil {
+		return err
 	}
-	return err
+	show(w, "DESTROY of one", freed)
+	return nil
 }
 
 func show[T any](w io.Writer, step string, v T) { fmt.Fprintf(w, "  %-15s %v\n", step, v) }

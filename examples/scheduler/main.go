@@ -75,10 +75,16 @@ func book(a *allocator.Allocator) (string, error) {
 // launch starts as many tasks as fit an offer, and declines the rest.
 func launch(a *allocator.Allocator, given allocator.Offer) error {
 	offer, err := sdk.NewOffer(given.Resources)
-	for err == nil {
-		var fit sdk.Fit
-		if fit, err = offer.Fit(task); err != nil {
-			break
+	if err != nil {
+		return err
+	}
+	for {
+		fit, err := offer.Fit(task)
+		if errors.As(err, new(*sdk.FitError)) {
+			return a.Decline(given.Framework, given.Agent, offer.Resources(), 0)
+		}
+		if err != nil {
+			return err
 		}
 		id := fmt.Sprint(given.Framework, "@", given.Agent, ":", fit.Picked("ports")[0])
 		op := sdk.LaunchOp(sdk.NewTask(id, &sdk.AgentID{Value: &given.Agent}, fit.Taken))
@@ -86,10 +92,9 @@ func launch(a *allocator.Allocator, given allocator.Offer) error {
 			return err
 		}
 		fmt.Println("launch", id)
-		offer, err = fit.Remaining, a.Launch(given.Framework, given.Agent, fit.Taken)
+		if err := a.Launch(given.Framework, given.Agent, fit.Taken); err != nil {
+			return err
+		}
+		offer = fit.Remaining
 	}
-	if !errors.As(err, new(*sdk.FitError)) {
-		return err
-	}
-	return a.Decline(given.Framework, given.Agent, offer.Resources(), 0)
 }

@@ -14,7 +14,8 @@ import (
 type Dir struct {
 	T    *testing.T
 	Root string
-	Env  []string // added to the environment of commands
+	// Env is added to the environment of commands.
+	Env []string
 }
 
 // New returns an empty folder.
@@ -23,19 +24,21 @@ func New(t *testing.T) Dir { return Dir{T: t, Root: t.TempDir()} }
 // Copy returns a folder with all that d holds, but for git's own files.
 func (d Dir) Copy() Dir {
 	d.T.Helper()
-	c := New(d.T)
+	copied := New(d.T)
 	entries, err := os.ReadDir(d.Root)
 	d.Must(err)
-	for _, e := range entries {
-		switch name := e.Name(); {
+	for _, entry := range entries {
+		name := entry.Name()
+		switch {
 		case name == ".git":
-		case e.IsDir():
-			d.Must(os.CopyFS(c.Path(name), os.DirFS(d.Path(name))))
+			continue
+		case entry.IsDir():
+			d.Must(os.CopyFS(copied.Path(name), os.DirFS(d.Path(name))))
 		default:
-			c.Write(name, d.Read(name))
+			copied.Write(name, d.Read(name))
 		}
 	}
-	return c
+	return copied
 }
 
 // Must fails the test on an error.
