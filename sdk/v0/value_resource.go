@@ -11,6 +11,7 @@ import (
 
 	pb "github.com/allot/allot/gen/v0"
 	"github.com/allot/allot/internal/fixed"
+	"github.com/allot/allot/internal/spans"
 )
 
 // A Resource is one valid resource: a name, an amount, and metadata such as
@@ -80,9 +81,11 @@ func (r Resource) Type() pb.Value_Type { return r.meta().valueType }
 func (r Resource) Amount() float64 { return fixed.Float(r.size.quantity()) }
 
 // Spans returns the value of a RANGES resource, merged and in rising order.
-func (r Resource) Spans() []Span {
+func (r Resource) Spans() []Span { return publicSpans(r.size.spans()) }
+
+func publicSpans(internal []spans.Span) []Span {
 	var list []Span
-	for _, s := range r.size.spans() {
+	for _, s := range internal {
 		list = append(list, Span(s))
 	}
 	return list

@@ -167,14 +167,19 @@ func scalarProto(n int64) *pb.Value_Scalar {
 	return &pb.Value_Scalar{Value: proto.Float64(fixed.Float(n))}
 }
 
+func rangesProto(list []spans.Span) *pb.Value_Ranges {
+	ranges := &pb.Value_Ranges{}
+	for _, span := range list {
+		ranges.Range = append(ranges.Range, &pb.Value_Range{Begin: &span.Begin, End: &span.End})
+	}
+	return ranges
+}
+
 // store writes v into the field that m's type selects.
 func (v value) store(m *pb.Resource) {
 	switch m.GetType() {
 	case pb.Value_RANGES:
-		m.Ranges = &pb.Value_Ranges{}
-		for _, s := range v.spans() {
-			m.Ranges.Range = append(m.Ranges.Range, &pb.Value_Range{Begin: &s.Begin, End: &s.End})
-		}
+		m.Ranges = rangesProto(v.spans())
 	case pb.Value_SET:
 		m.Set = &pb.Value_Set{Item: slices.Clone(v.items())}
 	default:

@@ -10,9 +10,10 @@ import (
 )
 
 // An Offer is what is left of an offer to fit tasks to: its resources, its
-// role, and the executors that run on its agent. [Offer.Fit] returns another
-// Offer for the next task, and [Checker.Check] says whether a master would take
-// the operations that result.
+// ids and role, and what it says about its agent. Get one from [OfferFromProto],
+// [NewOffer] or [OfferInfo.Offer], and join several with [MergeOffers].
+// [Offer.Fit] returns another Offer for the next task, and [Checker.Check] says
+// whether a master would take the operations that result.
 //
 // The zero Offer is empty. Values are immutable, and safe to share between
 // goroutines if their [Policy] is.
@@ -25,6 +26,7 @@ type Offer struct {
 // terms is what an offer hands on to what remains of it. It is never written.
 type terms struct {
 	role      string
+	origin    *origin // It is nil if the offer says nothing about itself.
 	groups    []group // sorted by name
 	policy    Policy
 	executors []runningExecutor // sorted by id
@@ -56,27 +58,6 @@ type Policy struct {
 	// Rand, if set, picks ports and members of sets at random among the resources
 	// that are preferred most. The default is the lowest first.
 	Rand rand.Source
-}
-
-// OfferFromProto reads an offer's resources, allocation role and executor ids.
-// It fails if a resource is invalid, or as [NewOffer] does.
-func OfferFromProto(m *pb.Offer) (Offer, error) {
-	if m == nil {
-		return Offer{}, fmt.Errorf("offer: %w", errNilMessage)
-	}
-	t := terms{role: m.GetAllocationInfo().GetRole()}
-	resources, err := FromProto(m.Resources...)
-	if err == nil && t.role == "" {
-		t.role, err = resources.allocationRole()
-	}
-	if err != nil {
-		return Offer{}, fmt.Errorf("offer %.80q: %w", m.GetId().GetValue(), err)
-	}
-	for _, id := range m.ExecutorIds {
-		t.executors = append(t.executors, runningExecutor{id: id.GetValue()})
-	}
-	slices.SortFunc(t.executors, func(a, b runningExecutor) int { return strings.Compare(a.id, b.id) })
-	return newOffer(resources, t), nil
 }
 
 // NewOffer returns an offer of r from an agent where no executor runs. Its role
@@ -125,6 +106,11 @@ func (o Offer) WithPolicy(p Policy) Offer {
 	t.policy = p
 	return Offer{o.entries, &t}
 }
+
+// WithResources returns an offer of r that is otherwise like o, with its ids,
+// role, agent, executors and policy. It does not allocate r to o's role, and
+// what is allocated to another role is out of reach.
+func (o Offer) WithResources(r Resources) Offer { return newOffer(r, *o.given()) }
 
 // Apply returns o with its resources changed as by [Resources.Apply], so that a
 // task can be fitted to reservations and volumes that are yet to be made. On an
