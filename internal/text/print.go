@@ -16,14 +16,23 @@ var punctuation = [256]bool{
 // AppendWord appends word so that Scanner.Word reads it back, and so that it is
 // safe to show on a terminal: bare if it can be, or else as Go quotes it.
 func AppendWord(b []byte, word string) []byte {
-	bare := word != "" && word[0] != ' ' && word[len(word)-1] != ' '
-	for _, r := range word {
-		bare = bare && strconv.IsPrint(r) && r != utf8.RuneError && (r >= utf8.RuneSelf || !punctuation[r])
+	if needsQuotes(word) {
+		return strconv.AppendQuote(b, word)
 	}
-	if bare {
-		return append(b, word...)
+	return append(b, word...)
+}
+
+func needsQuotes(word string) bool {
+	if word == "" || word[0] == ' ' || word[len(word)-1] == ' ' {
+		return true
 	}
-	return strconv.AppendQuote(b, word)
+	for _, char := range word {
+		isPunctuation := char < utf8.RuneSelf && punctuation[char]
+		if isPunctuation || char == utf8.RuneError || !strconv.IsPrint(char) {
+			return true
+		}
+	}
+	return false
 }
 
 // AppendList appends each item, joined by sep.
@@ -39,13 +48,20 @@ func AppendList[T any](b []byte, items []T, sep string, appendItem func([]byte, 
 
 // AppendSpans appends the likes of "[1-5, 9-9]".
 func AppendSpans(b []byte, list []spans.Span) []byte {
-	b = AppendList(append(b, '['), list, ", ", func(b []byte, s spans.Span) []byte {
-		return strconv.AppendUint(append(strconv.AppendUint(b, s.Begin, 10), '-'), s.End, 10)
-	})
+	b = append(b, '[')
+	b = AppendList(b, list, ", ", appendSpan)
 	return append(b, ']')
+}
+
+func appendSpan(b []byte, span spans.Span) []byte {
+	b = strconv.AppendUint(b, span.Begin, 10)
+	b = append(b, '-')
+	return strconv.AppendUint(b, span.End, 10)
 }
 
 // AppendSet appends the likes of "{a, b}".
 func AppendSet(b []byte, items []string) []byte {
-	return append(AppendList(append(b, '{'), items, ", ", AppendWord), '}')
+	b = append(b, '{')
+	b = AppendList(b, items, ", ", AppendWord)
+	return append(b, '}')
 }

@@ -15,10 +15,13 @@ import (
 // failure it acts as if at the end of its input, so a parser needs to look at
 // Failure only once, when it is done.
 type Scanner struct {
-	input string
-	pos   int
-	at    int // where it failed
-	err   error
+	// AllowsUnits lets [Scanner.Scalar] read the likes of 16Gi and 500m.
+	AllowsUnits bool
+
+	input    string
+	pos      int
+	failedAt int
+	err      error
 }
 
 // NewScanner starts at the beginning of input, after any byte-order mark.
@@ -27,7 +30,7 @@ func NewScanner(input string) Scanner {
 }
 
 // Failure returns the first failure and its offset, or a nil error.
-func (s *Scanner) Failure() (offset int, err error) { return s.at, s.err }
+func (s *Scanner) Failure() (offset int, err error) { return s.failedAt, s.err }
 
 // OK reports whether nothing has failed.
 func (s *Scanner) OK() bool { return s.err == nil }
@@ -35,7 +38,8 @@ func (s *Scanner) OK() bool { return s.err == nil }
 // Fail records err, unless it is nil, as having happened at offset.
 func (s *Scanner) Fail(offset int, err error) {
 	if s.err == nil && err != nil {
-		s.at, s.err, s.pos = offset, err, len(s.input)
+		s.failedAt, s.err = offset, err
+		s.pos = len(s.input)
 	}
 }
 
@@ -50,7 +54,8 @@ func (s *Scanner) Unexpected(want string) {
 
 // Offset skips white space and returns where the next token begins.
 func (s *Scanner) Offset() int {
-	if s.pos < len(s.input) && int8(s.input[s.pos]) <= ' ' { // or not ASCII
+	// A byte outside ASCII is negative as an int8, and may begin a space too.
+	if s.pos < len(s.input) && int8(s.input[s.pos]) <= ' ' {
 		s.skipSpace()
 	}
 	return s.pos
@@ -76,7 +81,11 @@ func (s *Scanner) Peek() byte {
 
 // Take consumes token if it comes next.
 func (s *Scanner) Take(token string) bool {
-	if rest := s.Rest(); rest == "" || rest[0] != token[0] || len(token) > 1 && !strings.HasPrefix(rest, token) {
+	rest := s.Rest()
+	if rest == "" || rest[0] != token[0] {
+		return false
+	}
+	if len(token) > 1 && !strings.HasPrefix(rest, token) {
 		return false
 	}
 	s.pos += len(token)
@@ -91,7 +100,8 @@ func (s *Scanner) TakeSpaced(token string) bool {
 	if !after.Take(token) {
 		return false
 	}
-	if end := after.pos; after.Offset() == end || after.Peek() == ')' {
+	tokenEnd := after.pos
+	if after.Offset() == tokenEnd || after.Peek() == ')' {
 		return false
 	}
 	*s = after
@@ -112,11 +122,15 @@ func (s *Scanner) Word(stops string) (string, bool) {
 	if strings.HasPrefix(rest, `"`) {
 		return s.quoted(), true
 	}
-	n := 0
-	for n < len(rest) && (!punctuation[rest[n]] || rest[n] != ';' && strings.IndexByte(stops, rest[n]) < 0) {
-		n++
+	length := 0
+	for length < len(rest) && !endsWord(rest[length], stops) {
+		length++
 	}
-	return s.bare(strings.TrimRightFunc(rest[:n], unicode.IsSpace))
+	return s.bare(strings.TrimRightFunc(rest[:length], unicode.IsSpace))
+}
+
+func endsWord(char byte, stops string) bool {
+	return punctuation[char] && (char == ';' || strings.IndexByte(stops, char) >= 0)
 }
 
 // Role reads the role in "(role)" or "(role, principal)".
@@ -125,10 +139,12 @@ func (s *Scanner) Role() string {
 	if strings.HasPrefix(rest, `"`) {
 		return s.quoted()
 	}
-	if n := strings.IndexAny(rest, "();"); n >= 0 {
-		rest = rest[:n]
+	if end := strings.IndexAny(rest, "();"); end >= 0 {
+		rest = rest[:end]
 	}
 	rest = strings.TrimRightFunc(rest, unicode.IsSpace)
+
+	// A role may hold a comma but no space, so only both together end it.
 	for i := 0; i+1 < len(rest); i++ {
 		if next, _ := utf8.DecodeRuneInString(rest[i+1:]); rest[i] == ',' && unicode.IsSpace(next) {
 			rest = strings.TrimRightFunc(rest[:i], unicode.IsSpace)
@@ -140,10 +156,11 @@ func (s *Scanner) Role() string {
 
 // Optional is Word, with nil for no word.
 func (s *Scanner) Optional(stops string) *string {
-	if word, ok := s.Word(stops); ok {
-		return &word
+	word, ok := s.Word(stops)
+	if !ok {
+		return nil
 	}
-	return nil
+	return &word
 }
 
 // Required is Word, and fails if there is none. what names the word.
@@ -156,8 +173,8 @@ func (s *Scanner) Required(stops, what string) string {
 }
 
 func (s *Scanner) bare(word string) (string, bool) {
-	for i, r := range word {
-		if unicode.IsControl(r) || r == utf8.RuneError && !strings.HasPrefix(word[i:], "\ufffd") {
+	for i, char := range word {
+		if unicode.IsControl(char) || char == utf8.RuneError && !strings.HasPrefix(word[i:], "\ufffd") {
 			s.Fail(s.pos+i, errors.New("found a line end, a control character or text that is not UTF-8 inside a word"))
 			return "", false
 		}
@@ -173,6 +190,6 @@ func (s *Scanner) quoted() string {
 		return ""
 	}
 	s.pos += len(literal)
-	word, _ := strconv.Unquote(literal) // QuotedPrefix has checked it
+	word, _ := strconv.Unquote(literal) // QuotedPrefix has checked it.
 	return word
 }

@@ -1,14 +1,15 @@
 package text
 
 import (
-	"errors"
 	"fmt"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/allot/allot/internal/fixed"
 	"github.com/allot/allot/internal/set"
 	"github.com/allot/allot/internal/spans"
+	"github.com/allot/allot/internal/units"
 )
 
 // NameStops ends a resource's name.
@@ -17,14 +18,17 @@ const NameStops = "()[]{}<>:"
 // Entries calls entry for each item of a list joined by semicolons, to the end
 // of the input. Empty items, and a list that is only "{}", mean nothing.
 func (s *Scanner) Entries(entry func()) {
-	if empty := *s; empty.Take("{") && empty.Take("}") && empty.Rest() == "" {
+	ahead := *s
+	isEmptyList := ahead.Take("{") && ahead.Take("}") && ahead.Rest() == ""
+	if isEmptyList {
 		return
 	}
 	for s.Rest() != "" {
 		if s.Take(";") {
 			continue
 		}
-		if entry(); s.Rest() != "" && !s.Take(";") {
+		entry()
+		if s.Rest() != "" && !s.Take(";") {
 			s.Unexpected(`";" between resources`)
 		}
 	}
@@ -40,47 +44,83 @@ func (s *Scanner) List(closing string, item func()) {
 		if s.Rest() != "" {
 			item()
 		}
-		if c := s.Peek(); c != ',' && c != closing[0] {
+		if next := s.Peek(); next != ',' && next != closing[0] {
 			s.Unexpected(`"," or "` + closing + `"`)
 		}
 	}
 }
 
-// Scalar reads a decimal number, as thousandths.
-func (s *Scanner) Scalar() int64 {
+// Scalar reads an amount of a resource, as thousandths. It is a decimal number,
+// which may have a unit if s allows them.
+func (s *Scanner) Scalar(resource string) int64 {
 	rest := s.Rest()
-	n := 0
-	for n < len(rest) && ' ' < rest[n] && rest[n] < 0x7f && rest[n] != ';' && rest[n] != '<' {
-		n++
-	}
-	if n == 0 {
+	token := rest[:scalarLength(rest)]
+	if token == "" {
 		s.Unexpected("a number")
 		return 0
 	}
-	amount, err := fixed.Parse(rest[:n])
+	var amount int64
+	var err error
+	if s.AllowsUnits {
+		token = rest[:len(token)+spacedUnitLength(rest[len(token):])]
+		amount, err = units.Amount(resource, token)
+	} else {
+		amount, err = fixed.Parse(token)
+	}
 	if err != nil {
-		s.Fail(s.pos, fmt.Errorf("%.40q %w", rest[:n], err))
+		s.Fail(s.pos, fmt.Errorf("%.40q %w%s", token, err, unitHint(resource, token)))
 		return 0
 	}
-	s.pos += n
+	s.pos += len(token)
 	return amount
+}
+
+func scalarLength(text string) int {
+	length := 0
+	for length < len(text) && ' ' < text[length] && text[length] < 0x7f && text[length] != ';' && text[length] != '<' {
+		length++
+	}
+	return length
+}
+
+// spacedUnitLength returns the length of a unit that is set off by spaces, as
+// in "16 GB", if text starts with one. Otherwise it returns 0.
+func spacedUnitLength(text string) int {
+	if !strings.HasPrefix(text, " ") {
+		return 0
+	}
+	afterSpaces := strings.TrimLeft(text, " ")
+	word := afterSpaces[:scalarLength(afterSpaces)]
+	if word == "" || strings.TrimFunc(word, unicode.IsLetter) != "" {
+		return 0
+	}
+	return len(text) - len(afterSpaces) + len(word)
+}
+
+// unitHint says how to write a refused amount, if its only fault is its unit.
+func unitHint(resource, token string) string {
+	amount, err := units.Amount(resource, token)
+	if err != nil {
+		return ""
+	}
+	return "; Mesos's grammar has no units, so write " + fixed.String(amount)
 }
 
 // Uint reads a whole number.
 func (s *Scanner) Uint() uint64 {
 	rest := s.Rest()
-	n := 0
-	for n < len(rest) && '0' <= rest[n] && rest[n] <= '9' {
-		n++
+	length := 0
+	for length < len(rest) && '0' <= rest[length] && rest[length] <= '9' {
+		length++
 	}
-	value, err := strconv.ParseUint(rest[:n], 10, 64)
+	value, err := strconv.ParseUint(rest[:length], 10, 64)
 	switch {
-	case n == 0:
+	case length == 0:
 		s.Unexpected("a whole number")
 	case err != nil:
-		s.Fail(s.pos, fmt.Errorf("%.40q does not fit in 64 bits", rest[:n]))
+		s.Fail(s.pos, fmt.Errorf("%.40q does not fit in 64 bits", rest[:length]))
 	default:
-		s.pos += n
+		s.pos += length
 	}
 	return value
 }
@@ -88,12 +128,13 @@ func (s *Scanner) Uint() uint64 {
 // Spans reads the likes of "[1-5, 9-9]". The spans may overlap.
 func (s *Scanner) Spans() spans.Set {
 	var list []spans.Span
-	lone := -1 // where the first number without an end stands
+	lone := -1 // It is the offset of the first number that has no end.
 	s.Expect("[")
 	s.List("]", func() {
 		at := s.Offset()
-		span := spans.Span{Begin: s.Uint()}
-		if span.End = span.Begin; s.Take("-") {
+		begin := s.Uint()
+		span := spans.Span{Begin: begin, End: begin}
+		if s.Take("-") {
 			span.End = s.Uint()
 		} else if lone < 0 {
 			lone = at
@@ -106,7 +147,8 @@ func (s *Scanner) Spans() spans.Set {
 	}
 	if lone >= 0 {
 		// Mesos reads [80,443] as 80-443, so neither reading is safe.
-		s.Fail(lone, errors.New("a range needs both ends; write it like "+string(AppendSpans(nil, list[:min(len(list), 8)]))))
+		example := AppendSpans(nil, list[:min(len(list), 8)])
+		s.Fail(lone, fmt.Errorf("a range needs both ends; write it like %s", example))
 	}
 	return spans.Merge(list)
 }
@@ -116,7 +158,11 @@ func (s *Scanner) Set() set.Set {
 	var list []string
 	at := s.Offset()
 	s.Expect("{")
-	s.List("}", func() { list = append(list, strings.Clone(s.Required(",{}", "a set item"))) })
+	s.List("}", func() {
+		// A copy, so that the set does not keep the whole input alive.
+		item := strings.Clone(s.Required(",{}", "a set item"))
+		list = append(list, item)
+	})
 	items, err := set.Distinct(list)
 	s.Fail(at, err)
 	return items

@@ -23,9 +23,13 @@ import (
 
 // parseAmounts reads "name:number" entries. With distinct, no name may repeat.
 func parseAmounts(input string, distinct bool) ([]quantity.Item, error) {
+	return scanAmounts(input, mesosGrammar, distinct)
+}
+
+func scanAmounts(input string, grammar grammar, distinct bool) ([]quantity.Item, error) {
 	var items []quantity.Item
 	seen := map[string]bool{}
-	err := scanEntries(input, func(s *text.Scanner) int {
+	err := scanEntries(input, grammar, func(s *text.Scanner) int {
 		at := s.Offset()
 		name := s.Required(text.NameStops, "a name")
 		switch {
@@ -38,7 +42,7 @@ func parseAmounts(input string, distinct bool) ([]quantity.Item, error) {
 		}
 		s.Expect(":")
 		// A copy, so that the result does not pin the input.
-		items = append(items, quantity.Item{Name: strings.Clone(name), Amount: s.Scalar()})
+		items = append(items, quantity.Item{Name: strings.Clone(name), Amount: s.Scalar(name)})
 		return 1
 	})
 	if err != nil {

@@ -39,6 +39,10 @@ func MustParse(text string) Resources { return must(Parse(text)) }
 // ParseWithRole is [Parse] with a default role, like an agent's --default_role:
 // whatever names no role and no reservation is statically reserved for it.
 func ParseWithRole(input, defaultRole string) (Resources, error) {
+	return parseResources(input, defaultRole, mesosGrammar)
+}
+
+func parseResources(input, defaultRole string, grammar grammar) (Resources, error) {
 	if err := roles.Validate(defaultRole); err != nil {
 		return Resources{}, &ParseError{Err: fmt.Errorf("default %w", err)}
 	}
@@ -50,7 +54,7 @@ func ParseWithRole(input, defaultRole string) (Resources, error) {
 		return parseJSON(doc, defaultRole)
 	}
 	p := parser{defaultRole: defaultRole, entries: make([]entry, 0, min(strings.Count(input, ";")+1, 256))}
-	if err := scanEntries(input, p.entry); err != nil {
+	if err := scanEntries(input, grammar, p.entry); err != nil {
 		return Resources{}, err
 	}
 	return collect(p.entries), nil
@@ -60,11 +64,12 @@ func ParseWithRole(input, defaultRole string) (Resources, error) {
 func (r *Resources) UnmarshalText(text []byte) error { return assign(r)(Parse(string(text))) }
 
 // scanEntries calls read for each entry of input. It returns how many resources it read.
-func scanEntries(input string, read func(*text.Scanner) int) error {
+func scanEntries(input string, grammar grammar, read func(*text.Scanner) int) error {
 	if len(input) > maxTextBytes {
 		return &ParseError{Err: fmt.Errorf("text of %d bytes is past the limit of %d MiB", len(input), maxTextBytes>>20)}
 	}
 	s := text.NewScanner(input)
+	s.AllowsUnits = grammar == withUnits
 	start, count := 0, 0
 	s.Entries(func() {
 		start = s.Offset()
@@ -127,7 +132,7 @@ func (p *parser) entry(s *text.Scanner) int {
 	case '{':
 		p.valueType, v = pb.Value_SET, itemsValue(s.Set())
 	default:
-		p.valueType, v = pb.Value_SCALAR, value{n: s.Scalar()}
+		p.valueType, v = pb.Value_SCALAR, value{n: s.Scalar(p.name)}
 	}
 	copies := parseCopies(s)
 	if s.OK() {

@@ -24,6 +24,7 @@ import (
 //	disk[MOUNT:/mnt/a]:300   the whole MOUNT disk at that root, if it has at least 300
 //	disk(profile: fast):300  300 on one disk that has the profile
 //	disk(volume: v1)         the existing volume v1; with :64, only if it has at least 64
+//	mem:16Gi; cpus:500m      16384 megabytes and half a cpu; see [ParseWithUnits]
 //
 // The parts combine in this order, as in "disk(db)(profile: fast)[MOUNT]:300".
 // Each is a field of [Need], and the rules are those of [NewRequest]. White
@@ -31,7 +32,7 @@ import (
 // [*ParseError].
 func ParseRequest(input string) (Request, error) {
 	var needs []need
-	err := scanEntries(input, func(s *text.Scanner) int {
+	err := scanEntries(input, withUnits, func(s *text.Scanner) int {
 		start := s.Offset()
 		n := parseNeed(s)
 		s.Fail(start, n.validate())
@@ -79,7 +80,7 @@ func parseNeed(s *text.Scanner) need {
 	case '{':
 		n.value = itemsValue(s.Set())
 	default:
-		n.n = s.Scalar()
+		n.n = s.Scalar(given.Name)
 	}
 	return n
 }
