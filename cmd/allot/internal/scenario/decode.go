@@ -8,19 +8,19 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
 	"reflect"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/allot/allot/cmd/allot/internal/input"
+	sdk "github.com/allot/allot/sdk/v1"
 )
 
 // Limits on a scenario.
 const (
-	MaxMiB   = 32 // of the file, and again of what its aliases expand to
-	MaxDepth = 64 // of nested lists and mappings
+	MaxMiB   = 32 // It bounds the file, and again what its aliases expand to.
+	MaxDepth = 64 // It bounds the nesting of lists and mappings.
 )
 
 // maxSeparators bounds the values in a file before it is parsed, since each
@@ -41,17 +41,17 @@ func Read[T any](source *input.Source, path string, v *T) (input.File, error) {
 // defaults may be set beforehand.
 //
 // T is built of structs, slices, pointers, maps with string keys, strings,
-// booleans, numbers and time.Duration. A field's key is its json tag, and the
-// further tag scenario:"required" makes it an error to leave it out. A
-// json.Unmarshaler, such as json.RawMessage, gets its value as JSON whichever
-// the file is, and an encoding.TextUnmarshaler gets a scalar's text.
+// booleans and numbers. A field's key is its json tag. The further tag
+// scenario:"required" makes it an error to leave the key out, and
+// scenario:"hidden" keeps it from being suggested.
+//
+// A time.Duration is like 90m or 2d. The SDK's Resources, Request,
+// ResourceQuantities and ResourceLimits are text or a mapping, with units. Any
+// other json.Unmarshaler, such as json.RawMessage, gets its value as JSON
+// whichever the file is, and an encoding.TextUnmarshaler gets a scalar's text.
 func Decode[T any](data []byte, v *T) error {
 	if separators(data) > maxSeparators {
 		return fmt.Errorf("it is past the limit of %d brackets, dashes, lines and commas together", maxSeparators)
-	}
-	parse := parseYAML
-	if json.Valid(data) {
-		parse = parseJSON
 	}
 	root, err := parse(data)
 	switch {
@@ -63,7 +63,11 @@ func Decode[T any](data []byte, v *T) error {
 	return decode(root, "", reflect.ValueOf(v).Elem())
 }
 
+// fault puts n's line and path before err, unless that is nil.
 func fault(n *node, path string, err error) error {
+	if err == nil {
+		return nil
+	}
 	if path == "" {
 		return fmt.Errorf("line %d: %w", n.line, err)
 	}
@@ -78,34 +82,39 @@ func decode(n *node, path string, v reflect.Value) error {
 	}
 	var err error
 	switch target := v.Addr().Interface().(type) {
+	case *sdk.Resources:
+		err = decodeResources(n, target)
+	case *sdk.Request:
+		err = decodeEntries(n, target, sdk.ParseRequest)
+	case *sdk.ResourceQuantities:
+		err = decodeAmounts(n, target, sdk.ParseQuantitiesWithUnits)
+	case *sdk.ResourceLimits:
+		err = decodeAmounts(n, target, sdk.ParseLimitsWithUnits)
+	case *time.Duration:
+		err = decodeDuration(n, target)
 	case json.Unmarshaler:
 		err = target.UnmarshalJSON(n.appendJSON(nil))
 	case encoding.TextUnmarshaler:
-		if err = expected("text", n); n.kind < list {
-			err = target.UnmarshalText([]byte(n.text))
-		}
-	case *time.Duration:
-		if *target, err = time.ParseDuration(n.text); err != nil {
-			err = expected("a duration such as 90m", n)
-		}
+		err = decodeText(n, target)
 	default:
-		switch v.Kind() {
-		case reflect.Pointer:
-			v.Set(reflect.New(v.Type().Elem()))
-			return decode(n, path, v.Elem())
-		case reflect.Struct:
-			return decodeStruct(n, path, v)
-		case reflect.Slice:
-			return decodeSlice(n, path, v)
-		case reflect.Map:
-			return decodeMap(n, path, v)
-		}
-		err = decodeScalar(n, v)
+		return decodeByKind(n, path, v)
 	}
-	if err != nil {
-		return fault(n, path, err)
+	return fault(n, path, err)
+}
+
+func decodeByKind(n *node, path string, v reflect.Value) error {
+	switch v.Kind() {
+	case reflect.Pointer:
+		v.Set(reflect.New(v.Type().Elem()))
+		return decode(n, path, v.Elem())
+	case reflect.Struct:
+		return decodeStruct(n, path, v)
+	case reflect.Slice:
+		return decodeSlice(n, path, v)
+	case reflect.Map:
+		return decodeMap(n, path, v)
 	}
-	return nil
+	return fault(n, path, decodeScalar(n, v))
 }
 
 func decodeSlice(n *node, path string, v reflect.Value) error {
@@ -138,58 +147,4 @@ func decodeMap(n *node, path string, v reflect.Value) error {
 		v.SetMapIndex(reflect.ValueOf(item.key).Convert(v.Type().Key()), value)
 	}
 	return nil
-}
-
-func decodeScalar(n *node, v reflect.Value) error {
-	switch {
-	case v.Kind() == reflect.String:
-		if n.kind >= list {
-			return expected("text", n)
-		}
-		v.SetString(n.text)
-	case v.Kind() == reflect.Bool:
-		if n.kind != boolean {
-			return expected("true or false", n)
-		}
-		v.SetBool(n.isTrue())
-	case v.CanFloat():
-		f, err := strconv.ParseFloat(n.digits(), v.Type().Bits())
-		if err != nil || math.IsNaN(f) || math.IsInf(f, 0) {
-			return expected("a number", n)
-		}
-		v.SetFloat(f)
-	case v.CanInt() || v.CanUint():
-		return decodeInteger(n, v)
-	default:
-		return fmt.Errorf("cannot decode into a %s", v.Type())
-	}
-	return nil
-}
-
-func decodeInteger(n *node, v reflect.Value) error {
-	i, err := strconv.ParseInt(n.digits(), 10, 64)
-	if f, failed := strconv.ParseFloat(n.digits(), 64); err != nil && failed == nil && f == math.Trunc(f) {
-		if i, err = int64(f), nil; math.Abs(f) >= 1<<53 { // 1e3 and 2.0 are whole, while a double is exact
-			err = strconv.ErrRange
-		}
-	}
-	switch {
-	case errors.Is(err, strconv.ErrSyntax):
-		return expected("a whole number", n)
-	case err == nil && v.CanInt() && !v.OverflowInt(i):
-		v.SetInt(i)
-	case err == nil && v.CanUint() && i >= 0 && !v.OverflowUint(uint64(i)):
-		v.SetUint(uint64(i))
-	default:
-		return fmt.Errorf("%s is out of range", n)
-	}
-	return nil
-}
-
-// digits returns a number's text. It may have been in quotes, as in protobuf's JSON.
-func (n *node) digits() string {
-	if n.kind == number {
-		return n.decimal()
-	}
-	return n.text
 }

@@ -90,7 +90,7 @@ var refusals = map[string]string{
 	"rounds: 1\nrounds: 2":              `line 2: the key "rounds" is already on line 1`,
 	"{\"rounds\": 1,\n\"rounds\": 2}":   `line 2: the key "rounds" is already on line 1`,
 	"quiet: yes":                        `expected true or false, found the text "yes"`,
-	"every: 5":                          "expected a duration such as 90m, found the number 5",
+	"every: 5":                          "expected a duration such as 90m or 2d, found the number 5",
 	"host: [1]":                         "host: expected text, found a list",
 	"host: nowhere":                     "host: ParseAddr",
 	"tags: {a: x}":                      "tags.a: expected a whole number",

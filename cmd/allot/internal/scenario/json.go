@@ -1,70 +1,63 @@
 package scenario
 
-import (
-	"bytes"
-	"encoding/json"
-	"fmt"
-)
+import "github.com/allot/allot/internal/jsondoc"
 
-// A jsonReader turns well-formed JSON into nodes. YAML's parser would be slower,
-// and refuses some JSON, such as escaped surrogate pairs.
-type jsonReader struct {
-	decoder      *json.Decoder
-	data         []byte
-	offset, line int // of the last token's end
+// parse reads JSON, or else YAML. YAML's parser would be slower on JSON, and
+// refuses some of it, such as escaped surrogate pairs.
+func parse(data []byte) (*node, error) {
+	document, err := jsondoc.Parse(data)
+	if err != nil {
+		return parseYAML(data)
+	}
+	return fromJSON(document, 0)
 }
 
-func parseJSON(data []byte) (*node, error) {
-	r := jsonReader{decoder: json.NewDecoder(bytes.NewReader(data)), data: data, line: 1}
-	r.decoder.UseNumber()
-	return r.value(0)
-}
-
-func (r *jsonReader) next() json.Token {
-	token, _ := r.decoder.Token() // the JSON is well formed
-	end := int(r.decoder.InputOffset())
-	r.line += bytes.Count(r.data[r.offset:end], []byte("\n"))
-	r.offset = end
-	return token
-}
-
-func (r *jsonReader) value(depth int) (*node, error) {
-	token := r.next()
-	n := &node{line: r.line}
-	switch token := token.(type) {
-	case bool:
-		n.kind, n.text = boolean, fmt.Sprint(token)
-	case json.Number:
-		n.kind, n.text = number, string(token)
-	case string:
-		n.kind, n.text = text, token
-	case json.Delim:
-		if n.kind = list; token == '{' {
-			n.kind = mapping
+func fromJSON(value jsondoc.Value, depth int) (*node, error) {
+	n := &node{kind: kindOfJSON(value), line: value.Position().Line}
+	switch {
+	case n.isScalar():
+		n.text = value.Text()
+		return n, nil
+	case depth == MaxDepth:
+		return nil, tooDeep(n.line)
+	case n.kind == list:
+		for item := range value.Items() {
+			if err := n.addJSON("", item, depth+1); err != nil {
+				return nil, err
+			}
 		}
-		return n, r.fill(n, depth)
+		return n, nil
 	}
-	return n, nil
+	for key, member := range value.Members() {
+		if err := n.addJSON(key, member, depth+1); err != nil {
+			return nil, err
+		}
+	}
+	return n, n.checkKeys()
 }
 
-func (r *jsonReader) fill(n *node, depth int) error {
-	if depth == MaxDepth {
-		return tooDeep(n.line)
+func (n *node) addJSON(key string, value jsondoc.Value, depth int) error {
+	item, err := fromJSON(value, depth)
+	if err != nil {
+		return err
 	}
-	for r.decoder.More() {
-		var key string
-		if n.kind == mapping {
-			key, _ = r.next().(string)
-		}
-		item, err := r.value(depth + 1)
-		if err != nil {
-			return err
-		}
-		item.key = key
-		n.items = append(n.items, item)
-	}
-	if r.next(); n.kind == mapping {
-		return n.checkKeys()
-	}
+	item.key = key
+	n.items = append(n.items, item)
 	return nil
+}
+
+func kindOfJSON(value jsondoc.Value) kind {
+	switch {
+	case value.IsObject():
+		return mapping
+	case value.IsArray():
+		return list
+	case value.IsString():
+		return text
+	case value.IsNumber():
+		return number
+	case value.IsNull():
+		return null
+	}
+	return boolean
 }

@@ -8,47 +8,64 @@ import (
 	"sync"
 )
 
-// A layout is the keys of a struct type, with the field that each sets.
-type layout struct {
-	keys   []string
-	fields []reflect.StructField
+// A field is a key of a struct type.
+type field struct {
+	key        string
+	index      []int
+	isRequired bool
+	isHidden   bool
 }
 
-var layouts sync.Map // from reflect.Type to layout
+// fieldsByType maps a reflect.Type to its []field.
+var fieldsByType sync.Map
 
-func layoutOf(t reflect.Type) layout {
-	if l, ok := layouts.Load(t); ok {
-		return l.(layout)
+func fieldsOf(structType reflect.Type) []field {
+	if cached, ok := fieldsByType.Load(structType); ok {
+		return cached.([]field)
 	}
-	var l layout
-	for _, field := range reflect.VisibleFields(t) {
-		if key, _, _ := strings.Cut(field.Tag.Get("json"), ","); key != "" && key != "-" {
-			l.keys, l.fields = append(l.keys, key), append(l.fields, field)
+	var fields []field
+	for _, visible := range reflect.VisibleFields(structType) {
+		key, _, _ := strings.Cut(visible.Tag.Get("json"), ",")
+		if key == "" || key == "-" {
+			continue
+		}
+		option := visible.Tag.Get("scenario")
+		fields = append(fields, field{key, visible.Index, option == "required", option == "hidden"})
+	}
+	fieldsByType.Store(structType, fields)
+	return fields
+}
+
+// listKeys returns the keys that an error suggests.
+func listKeys(fields []field) string {
+	var keys []string
+	for _, field := range fields {
+		if !field.isHidden {
+			keys = append(keys, field.key)
 		}
 	}
-	layouts.Store(t, l)
-	return l
+	return strings.Join(keys, ", ")
 }
 
-func decodeStruct(n *node, path string, v reflect.Value) error {
-	l := layoutOf(v.Type())
+func decodeStruct(n *node, path string, target reflect.Value) error {
+	fields := fieldsOf(target.Type())
 	if n.kind != mapping {
-		return fault(n, path, expected("a mapping with the keys "+strings.Join(l.keys, ", "), n))
+		return fault(n, path, expected("a mapping with the keys "+listKeys(fields), n))
 	}
-	given := make([]bool, len(l.keys))
+	isGiven := make([]bool, len(fields))
 	for _, item := range n.items {
-		i := slices.Index(l.keys, item.key)
+		i := slices.IndexFunc(fields, func(f field) bool { return f.key == item.key })
 		if i < 0 {
-			return fault(item, path, fmt.Errorf("unknown key %.80q; expected one of %s", item.key, strings.Join(l.keys, ", ")))
+			return fault(item, path, fmt.Errorf("unknown key %.80q; expected one of %s", item.key, listKeys(fields)))
 		}
-		if err := decode(item, path+"."+item.key, v.FieldByIndex(l.fields[i].Index)); err != nil {
+		if err := decode(item, path+"."+item.key, target.FieldByIndex(fields[i].index)); err != nil {
 			return err
 		}
-		given[i] = item.kind != null
+		isGiven[i] = item.kind != null
 	}
-	for i, field := range l.fields {
-		if !given[i] && field.Tag.Get("scenario") == "required" {
-			return fault(n, path, fmt.Errorf("the key %q is required", l.keys[i]))
+	for i, field := range fields {
+		if field.isRequired && !isGiven[i] {
+			return fault(n, path, fmt.Errorf("the key %q is required", field.key))
 		}
 	}
 	return nil

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"strconv"
+	"strings"
 )
 
 type kind uint8
@@ -21,11 +22,16 @@ const (
 type node struct {
 	kind  kind
 	line  int
-	key   string  // its name, in a mapping
-	text  string  // of a scalar
-	items []*node // of a list or mapping
+	key   string  // It is the node's name, if it lies in a mapping.
+	text  string  // It is the content of a scalar.
+	items []*node // They are the content of a list or a mapping.
 }
 
+func (n *node) isScalar() bool { return n.kind != list && n.kind != mapping }
+
+func (n *node) isTrue() bool { return strings.EqualFold(n.text, "true") }
+
+// String says what n is, for an error.
 func (n *node) String() string {
 	switch n.kind {
 	case boolean:
@@ -65,27 +71,26 @@ func (n *node) appendJSON(b []byte) []byte {
 	case text:
 		return appendString(b, n.text)
 	}
-	brackets := "[]"
+	opening, closing := byte('['), byte(']')
 	if n.kind == mapping {
-		brackets = "{}"
+		opening, closing = '{', '}'
 	}
-	b = append(b, brackets[0])
+	b = append(b, opening)
 	for i, item := range n.items {
 		if i > 0 {
 			b = append(b, ',')
 		}
 		if n.kind == mapping {
-			b = append(appendString(b, item.key), ':')
+			b = appendString(b, item.key)
+			b = append(b, ':')
 		}
 		b = item.appendJSON(b)
 	}
-	return append(b, brackets[1])
+	return append(b, closing)
 }
 
-func (n *node) isTrue() bool { return n.text[0]|0x20 == 't' }
-
 func appendString(b []byte, s string) []byte {
-	quoted, _ := json.Marshal(s) // a string always marshals
+	quoted, _ := json.Marshal(s) // A string always marshals.
 	return append(b, quoted...)
 }
 

@@ -18,12 +18,15 @@ const valueCost = 32
 func parseYAML(data []byte) (*node, error) {
 	root := &node{line: 1}
 	r := yamlReader{budget: MaxMiB << 20}
-	for decoder := yaml.NewDecoder(bytes.NewReader(data)); ; {
+	decoder := yaml.NewDecoder(bytes.NewReader(data))
+	for {
 		var document yaml.Node
-		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+		err := decoder.Decode(&document)
+		if errors.Is(err, io.EOF) {
 			return root, nil
-		} else if err != nil {
-			return nil, fmt.Errorf("neither YAML nor JSON: %s%s", strings.TrimPrefix(err.Error(), "yaml: "), slip(data))
+		}
+		if err != nil {
+			return nil, fmt.Errorf("neither YAML nor JSON: %s%s", strings.TrimPrefix(err.Error(), "yaml: "), likelyCause(data))
 		}
 		n, err := r.value(document.Content[0], 0, false)
 		switch {
@@ -37,8 +40,8 @@ func parseYAML(data []byte) (*node, error) {
 	}
 }
 
-// slip names a likely cause of a syntax error that the parser's own message leaves a riddle.
-func slip(data []byte) string {
+// likelyCause names a common mistake that the parser's own message would not explain.
+func likelyCause(data []byte) string {
 	for _, s := range []struct{ pattern, cause string }{
 		{"(?m)^```", "is a Markdown fence"},
 		{`(?m)^ *\t+ *[^\s#]`, "is indented with a tab, where YAML needs spaces"},
@@ -52,12 +55,13 @@ func slip(data []byte) string {
 }
 
 type yamlReader struct {
-	budget int // what aliases may still add
+	budget int // It is how many bytes aliases may still add.
 }
 
 func (r *yamlReader) value(y *yaml.Node, depth int, aliased bool) (*node, error) {
 	if aliased {
-		if r.budget -= valueCost + len(y.Value); r.budget < 0 {
+		r.budget -= valueCost + len(y.Value)
+		if r.budget < 0 {
 			return nil, fmt.Errorf("line %d: aliases expand past the limit of %d MiB", y.Line, MaxMiB)
 		}
 	}
@@ -91,7 +95,7 @@ func pairUp(flat *node, y *yaml.Node) (*node, error) {
 		key, value := flat.items[i], flat.items[i+1]
 		merges := y.Content[i].ShortTag() == "!!merge"
 		switch {
-		case key.kind >= list:
+		case !key.isScalar():
 			return nil, fmt.Errorf("line %d: expected a key, found %s", key.line, key)
 		case value.kind == null && strings.Contains(key.text, ":"):
 			return nil, fmt.Errorf("line %d: %.80q has no value; YAML needs a space after a colon", key.line, key.text)
@@ -112,9 +116,11 @@ func merge(n *node, bases []*node) error {
 	if len(bases) == 0 {
 		return nil
 	}
-	has, all := map[string]bool{}, append([]*node{{kind: mapping, items: n.items}}, bases...)
-	n.items = nil
-	for _, base := range all {
+	has := map[string]bool{}
+	for _, item := range n.items {
+		has[item.key] = true
+	}
+	for _, base := range bases {
 		if base.kind != mapping {
 			return fmt.Errorf("line %d: expected a mapping after <<, found %s", base.line, base)
 		}
