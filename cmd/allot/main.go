@@ -11,6 +11,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/signal"
+	"syscall"
 
 	"github.com/allot/allot/cmd/allot/internal/input"
 	"github.com/allot/allot/cmd/allot/internal/output"
@@ -28,9 +30,11 @@ var errNo = errors.New("the answer is no")
 // An app is what the commands share. They write to out and log alone.
 type app struct {
 	in   *input.Source
-	out  *output.Printer // the answer; buffered until the command returns
-	log  *output.Printer // warnings and progress
+	out  *output.Printer // It takes the answer.
+	log  *output.Printer // It takes warnings and progress.
 	json bool
+
+	buffer *bufio.Writer // It lies between out and standard output.
 }
 
 // warn reports something that does not stop the command.
@@ -38,7 +42,18 @@ func (a *app) warn(format string, args ...any) {
 	a.log.Line(output.Yellow.Text("warning: "), output.Textf(format, args...))
 }
 
+// flush sends what has been printed to out so far. A command that keeps running
+// calls it, since out is otherwise written only when the command returns.
+func (a *app) flush() error {
+	if err := a.buffer.Flush(); err != nil {
+		return fmt.Errorf("write the output: %w", err)
+	}
+	return nil
+}
+
 func main() {
+	// A write to a closed pipe then fails like any other, with exit code 2.
+	signal.Ignore(syscall.SIGPIPE)
 	os.Exit(run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }
 
@@ -49,6 +64,8 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		in:  input.NewSource(stdin),
 		out: output.NewPrinter(buffer, output.IsTerminal(stdout)),
 		log: output.NewPrinter(stderr, output.IsTerminal(stderr)),
+
+		buffer: buffer,
 	}
 	root := newRootCommand(a)
 	root.SetArgs(append([]string{}, args...)) // nil would mean os.Args
@@ -57,8 +74,8 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	addBuiltins(root)
 
 	cmd, err := root.ExecuteC()
-	if failed := buffer.Flush(); failed != nil {
-		err = fmt.Errorf("write the output: %w", failed)
+	if failed := a.flush(); failed != nil {
+		err = failed
 	}
 	switch {
 	case err == nil:

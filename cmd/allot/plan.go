@@ -75,7 +75,7 @@ func planShow(a *app, report *agenda.Report, svg string) (err error) {
 	}
 	if svg != "" {
 		picture, cut := report.Chart()
-		if err := picture.WriteFile(svg); err != nil {
+		if err := a.writeSVG(svg, picture); err != nil {
 			return err
 		}
 		if cut {

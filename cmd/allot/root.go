@@ -27,13 +27,33 @@ The exit code is 0 for yes, 1 for no and 2 for bad input.`,
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print the answer as JSON")
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError{err} })
 
-	root.AddCommand(newCalcCommand(a))
-	root.AddCommand(newFitCommand(a))
-	root.AddCommand(newUsageCommand(a))
-	root.AddCommand(newConvertCommand(a))
-	root.AddCommand(newPlanCommand(a))
-	root.AddCommand(newSimulateCommand(a))
+	// Help lists the groups, and the commands of each, in this order.
+	addGroup(root, "Resources and messages",
+		newCalcCommand(a),
+		newConvertCommand(a),
+	)
+	addGroup(root, "Questions about a cluster",
+		newUsageCommand(a),
+		newFitCommand(a),
+	)
+	addGroup(root, "Trying out frameworks and quota",
+		newSimulateCommand(a),
+	)
+	addGroup(root, "Timed reservations",
+		newPlanCommand(a),
+	)
 	return root
+}
+
+func init() { cobra.EnableCommandSorting = false }
+
+// addGroup adds commands that help lists together, under a title.
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+	for _, cmd := range commands {
+		cmd.GroupID = title
+		root.AddCommand(cmd)
+	}
 }
 
 // addBuiltins adds cobra's help and completion, which by themselves would answer

@@ -86,7 +86,7 @@ func simulate(a *app, path, svg string) (*simulation.Report, error) {
 		a.warn("stopped at the limit of %d rounds or %d tasks", simulation.MaxRounds, simulation.MaxTasks)
 	}
 	if svg != "" {
-		err = sim.Chart(report).WriteFile(svg)
+		err = a.writeSVG(svg, sim.Chart(report))
 	}
 	return report, err
 }

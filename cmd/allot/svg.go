@@ -2,6 +2,8 @@ package main
 
 import (
 	"errors"
+	"fmt"
+	"os"
 
 	"github.com/spf13/cobra"
 )
@@ -10,10 +12,30 @@ import (
 func svgFlag(cmd *cobra.Command, what string) *string {
 	path := new(string)
 	cmd.Flags().Func("svg", "draw "+what+" in this `file`", func(value string) error {
-		if *path = value; value == "" || value == "-" {
+		if value == "" || value == "-" {
 			return errors.New("it needs the name of a file")
 		}
+		*path = value
 		return nil
 	})
 	return path
+}
+
+// A picture is something that can be drawn, such as a chart.Chart.
+type picture interface{ SVG() ([]byte, error) }
+
+// writeSVG draws a picture in the file at path, unless that is one of the
+// command's inputs.
+func (a *app) writeSVG(path string, drawn picture) error {
+	if a.in.IsInput(path) {
+		return fmt.Errorf("--svg %s would overwrite the command's own input; name another file", path)
+	}
+	svg, err := drawn.SVG()
+	if err == nil {
+		err = os.WriteFile(path, svg, 0o666)
+	}
+	if err != nil {
+		return fmt.Errorf("write the chart: %w", err)
+	}
+	return nil
 }

@@ -4,7 +4,6 @@ package chart
 import (
 	"fmt"
 	"math"
-	"os"
 )
 
 // A Chart is panels, one above the other, that share an x axis and a legend.
@@ -67,18 +66,6 @@ const (
 	// Limit is dark, dashed steps, for a capacity.
 	Limit
 )
-
-// WriteFile writes the picture to path.
-func (c Chart) WriteFile(path string) error {
-	svg, err := c.SVG()
-	if err == nil {
-		err = os.WriteFile(path, svg, 0o666)
-	}
-	if err != nil {
-		return fmt.Errorf("write the chart: %w", err)
-	}
-	return nil
-}
 
 // extent checks the points, and returns the least and greatest X.
 func (c Chart) extent() (low, high float64, err error) {

@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -15,11 +16,31 @@ import (
 
 // A Source reads files, and standard input under the name "-".
 type Source struct {
-	stdin io.Reader // nil once it has been read
+	stdin  io.Reader     // It is nil once it has been read.
+	inputs []fs.FileInfo // They are the regular files that must not be overwritten.
 }
 
 // NewSource returns a Source with the given standard input.
-func NewSource(stdin io.Reader) *Source { return &Source{stdin} }
+func NewSource(stdin io.Reader) *Source { return &Source{stdin: stdin} }
+
+// Protect counts a file as an input, though the command opens it by other means.
+func (s *Source) Protect(path string) { s.remember(os.Stat(path)) }
+
+func (s *Source) remember(info fs.FileInfo, err error) {
+	if err == nil && info.Mode().IsRegular() {
+		s.inputs = append(s.inputs, info)
+	}
+}
+
+// IsInput reports whether path leads to a file that has been read or protected,
+// whether by that name, through a link or as standard input.
+func (s *Source) IsInput(path string) bool {
+	info, err := os.Stat(path)
+	if err != nil {
+		return false
+	}
+	return slices.ContainsFunc(s.inputs, func(input fs.FileInfo) bool { return os.SameFile(input, info) })
+}
 
 // A File is the whole of one input.
 type File struct {
@@ -41,16 +62,20 @@ func (s *Source) Bytes(path string, limitMiB int) (File, error) {
 	var err error
 	switch {
 	case path != "-":
+		s.Protect(path)
 		f.Data, err = readFile(path, limitMiB)
 	case s.stdin == nil:
 		f.Name, err = "standard input", errors.New("it can be read only once")
 	default:
 		f.Name = "standard input"
+		if redirected, isFile := s.stdin.(*os.File); isFile {
+			s.remember(redirected.Stat())
+		}
 		f.Data, err = readAll(s.stdin, 0, limitMiB)
 		s.stdin = nil
 	}
 	if failed := new(fs.PathError); errors.As(err, &failed) {
-		err = failed.Err // Wrap gives the path
+		err = failed.Err // Wrap gives the path.
 	}
 	return f, f.Wrap(err)
 }
@@ -95,7 +120,8 @@ func readAll(r io.Reader, size int64, limitMiB int) ([]byte, error) {
 	for read := int64(0); max(size, read) <= limit; {
 		piece := make([]byte, min(max(size+1, read/4, 4096), limit+1-read))
 		n, err := io.ReadFull(r, piece)
-		pieces, read = append(pieces, piece[:n]), read+int64(n)
+		pieces = append(pieces, piece[:n])
+		read += int64(n)
 		switch {
 		case err == nil:
 		case !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF):

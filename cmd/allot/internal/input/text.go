@@ -10,7 +10,8 @@ import (
 func checkText(data []byte) error {
 	number := 0
 	for line := range bytes.Lines(data) {
-		if number++; !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0 {
+		number++
+		if !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0 {
 			return fmt.Errorf("line %d is not UTF-8 text; if the file is text, save it as UTF-8", number)
 		}
 	}

@@ -1,0 +1,33 @@
+package main
+
+import (
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+)
+
+// TestClosedPipeIsAFailedWrite runs main in a process of its own, since only a
+// write to the real standard output raises SIGPIPE.
+func TestClosedPipeIsAFailedWrite(t *testing.T) {
+	const isChild = "ALLOT_TEST_CLOSED_PIPE"
+	if os.Getenv(isChild) != "" {
+		os.Args = []string{"allot", "--help"}
+		main()
+	}
+	reader, writer, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	_ = reader.Close()
+	t.Cleanup(func() { _ = writer.Close() })
+
+	var stderr strings.Builder
+	child := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
+	child.Env = append(os.Environ(), isChild+"=1")
+	child.Stdout, child.Stderr = writer, &stderr
+	if err := child.Run(); child.ProcessState == nil {
+		t.Fatal(err)
+	}
+	outcome{t: t, code: child.ProcessState.ExitCode(), stderr: stderr.String()}.refuses("write the output")
+}
