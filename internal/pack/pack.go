@@ -33,42 +33,60 @@ type Item struct {
 
 // A Placement says where an item goes.
 type Placement struct {
-	// Bin is an index, or -1 if there is no room for the item.
+	// Bin is an index, or -1 if no room was found for the item.
 	Bin int
 	// Room is then the largest item of its class that would still have fitted.
 	Room int64
+	// GaveUp is then true if the search stopped at its limit, so that there may
+	// be a way to place every item after all.
+	GaveUp bool
 }
 
 // Place returns a placement for each item, and prefers earlier bins. If it
 // finds no way to place them all, it places those that it can. It writes to
 // the budgets.
 func Place(items []Item, bins []Bin, allowed func(class, bin int) bool) []Placement {
-	s := search{items: items, bins: bins, choices: map[int][]int{}, used: make([]int64, len(bins)), placed: make([]Placement, len(items))}
+	s := search{
+		items:   items,
+		bins:    bins,
+		choices: map[int][]int{},
+		used:    make([]int64, len(bins)),
+		placed:  make([]Placement, len(items)),
+	}
 	s.listChoices(allowed)
 	s.sortItems()
-	if s.greedy() {
+	if s.firstFit() {
 		return s.placed
 	}
+
 	partial := slices.Clone(s.placed)
-	for i, p := range partial {
-		if p.Bin >= 0 {
-			s.move(i, p.Bin, -1)
+	for item, placement := range partial {
+		if placement.Bin >= 0 {
+			s.remove(item, placement.Bin)
 		}
 	}
-	if s.exhaust(0, 0) {
+	if s.backtrack(0, 0) {
 		return s.placed
+	}
+	for item := range partial {
+		partial[item].GaveUp = s.gaveUp && partial[item].Bin < 0
 	}
 	return partial
 }
 
+// A search is the state of one call of Place. Items and bins go by their indexes.
 type search struct {
-	items   []Item
-	bins    []Bin
-	choices map[int][]int // by class, the bins that it may go in
-	order   []int         // of items
-	used    []int64       // of each bin's Whole, or else of its Size
-	placed  []Placement
-	steps   int
+	items []Item
+	bins  []Bin
+	// choices lists, for each class, the bins that it may go in.
+	choices map[int][]int
+	// order lists the items in the order in which they are placed.
+	order []int
+	// used says how much of each bin's Whole is taken, or else of its Size.
+	used   []int64
+	placed []Placement
+	steps  int
+	gaveUp bool
 }
 
 // listChoices asks once about each class and bin.
@@ -89,18 +107,18 @@ func (s *search) listChoices(allowed func(class, bin int) bool) {
 
 // sortItems puts first the items that the fewest bins have room for, and then the largest.
 func (s *search) sortItems() {
-	roomy := make([]int, len(s.items))
+	binsWithRoom := make([]int, len(s.items))
 	for i, item := range s.items {
 		s.order = append(s.order, i)
 		for _, bin := range s.choices[item.Class] {
 			if item.Size <= s.room(bin) {
-				roomy[i]++
+				binsWithRoom[i]++
 			}
 		}
 	}
 	slices.SortStableFunc(s.order, func(i, j int) int {
 		a, b := s.items[i], s.items[j]
-		return cmp.Or(roomy[i]-roomy[j], cmp.Compare(b.Size, a.Size), a.Class-b.Class)
+		return cmp.Or(binsWithRoom[i]-binsWithRoom[j], cmp.Compare(b.Size, a.Size), a.Class-b.Class)
 	})
 }
 
@@ -119,28 +137,34 @@ func (s *search) room(bin int) int64 {
 	return room
 }
 
-// move puts an item in a bin if sign is 1, and takes it out if sign is -1.
-func (s *search) move(item, bin int, sign int64) {
-	size := sign * s.items[item].Size
+func (s *search) put(item, bin int) {
+	s.charge(bin, 1, s.items[item].Size)
+	s.placed[item] = Placement{Bin: bin}
+}
+
+func (s *search) remove(item, bin int) { s.charge(bin, -1, -s.items[item].Size) }
+
+// charge counts items of a total size against a bin and its budgets.
+func (s *search) charge(bin int, count, size int64) {
 	if s.bins[bin].Whole == 0 {
 		s.used[bin] += size
 	} else {
-		s.used[bin] += sign
+		s.used[bin] += count
 	}
 	for _, budget := range s.bins[bin].Budgets {
 		*budget -= size
 	}
-	s.placed[item] = Placement{Bin: bin}
 }
 
-// greedy puts each item in the first bin with room, and reports whether all had one.
-func (s *search) greedy() bool {
+// firstFit puts each item in the first bin with room, and reports whether all had one.
+func (s *search) firstFit() bool {
 	var failed []int
 	for _, i := range s.order {
 		item := s.items[i]
 		bins := s.choices[item.Class]
-		if at := slices.IndexFunc(bins, func(bin int) bool { return item.Size <= s.room(bin) }); at >= 0 {
-			s.move(i, bins[at], 1)
+		first := slices.IndexFunc(bins, func(bin int) bool { return item.Size <= s.room(bin) })
+		if first >= 0 {
+			s.put(i, bins[first])
 		} else {
 			failed = append(failed, i)
 		}
@@ -154,25 +178,33 @@ func (s *search) greedy() bool {
 	return failed == nil
 }
 
-// exhaust tries every way to place the items from s.order[depth] on. The item
-// before went to its choice number previous.
-func (s *search) exhaust(depth, previous int) bool {
+// backtrack tries every way to place the items from s.order[depth] on. The item
+// before went to the bin at previousChoice in its list of choices.
+func (s *search) backtrack(depth, previousChoice int) bool {
 	if depth == len(s.order) {
 		return true
 	}
-	i, first := s.order[depth], 0
-	if depth > 0 && s.items[i] == s.items[s.order[depth-1]] {
-		first = previous // swapping equal items changes nothing
+	item := s.order[depth]
+	firstChoice := 0
+	if depth > 0 && s.items[item] == s.items[s.order[depth-1]] {
+		firstChoice = previousChoice // Swapping equal items changes nothing.
 	}
-	bins := s.choices[s.items[i].Class]
-	for at := first; at < len(bins) && s.steps < maxSteps; at++ {
-		if s.steps++; s.items[i].Size > s.room(bins[at]) {
+	bins := s.choices[s.items[item].Class]
+	for choice := firstChoice; choice < len(bins); choice++ {
+		if s.steps == maxSteps {
+			s.gaveUp = true
+			return false
+		}
+		s.steps++
+		bin := bins[choice]
+		if s.items[item].Size > s.room(bin) {
 			continue
 		}
-		if s.move(i, bins[at], 1); s.exhaust(depth+1, at) {
+		s.put(item, bin)
+		if s.backtrack(depth+1, choice) {
 			return true
 		}
-		s.move(i, bins[at], -1)
+		s.remove(item, bin)
 	}
 	return false
 }

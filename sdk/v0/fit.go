@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	pb "github.com/allot/allot/gen/v0"
+	"github.com/allot/allot/internal/quantity"
 )
 
 // A Fit is how one task fits an offer.
@@ -34,19 +35,25 @@ type Fit struct {
 // rising order. It leaves out those that the request named. For all of them, or
 // for members of a set, see [Resources.Spans] and [Resources.Items].
 func (f Fit) Picked(name string) []uint64 {
-	if !slices.ContainsFunc(f.request.needs, func(n need) bool { return n.name == name && n.members == nil }) {
-		return nil
-	}
 	picked := f.Taken.united(name, pb.Value_RANGES).size.spans()
+	askedByCount := false
 	for i := range f.request.needs {
-		if n := &f.request.needs[i]; n.name == name && n.members != nil {
+		n := &f.request.needs[i]
+		switch {
+		case n.name != name:
+		case n.members == nil:
+			askedByCount = true
+		default:
 			picked = picked.Minus(n.spans())
 		}
 	}
+	if !askedByCount {
+		return nil
+	}
 	var numbers []uint64
-	for _, s := range picked {
-		for i := range s.End - s.Begin + 1 {
-			numbers = append(numbers, s.Begin+i)
+	for _, span := range picked {
+		for i := range span.End - span.Begin + 1 {
+			numbers = append(numbers, span.Begin+i)
 		}
 	}
 	return numbers
@@ -57,6 +64,11 @@ func (f Fit) Picked(name string) []uint64 {
 // volume only on request. [Policy] describes the order. Among disks that are
 // preferred alike it takes the smallest that is large enough, and it rearranges
 // the task's disks if they do not fit at first, for up to a million steps.
+//
+// Needs of one name are met from the narrowest to the widest. Where their labels
+// admit some reservations in common, each takes first what the fewest of the
+// others could use. With three or more needs that overlap only in part, or with
+// such needs for the sandbox beside one for a root disk, that can miss a fit.
 //
 // If o is not enough, the error is a [*FitError] that lists every shortfall.
 // Any other error means that task asks for a fraction of a port or member, or
@@ -86,35 +98,57 @@ type Executor struct {
 // It is also an error if the executor has no ID, or if one name is revocable
 // for just one of the two, which a master refuses.
 func (o Offer) FitWithExecutor(task Request, executor Executor) (Fit, error) {
+	if executor.ID == "" {
+		return Fit{Remaining: o}, errors.New("fit: the executor has no ID")
+	}
 	both := slices.Concat(executor.Request.needs, task.needs)
 	for i := range executor.Request.needs {
 		both[i].owner = forExecutor
 	}
 	slices.SortStableFunc(both, compareNeeds)
-	if executor.ID == "" {
-		return Fit{Remaining: o}, errors.New("fit: the executor has no ID")
-	} else if err := checkNames(both); err != nil {
+	if err := checkNames(both); err != nil {
 		return Fit{Remaining: o}, fmt.Errorf("fit with executor %.80q: %w", executor.ID, err)
 	}
 
-	t := *o.given()
-	at, running := t.findExecutor(executor.ID)
+	executors := o.given().executors
+	position, running := o.given().findExecutor(executor.ID)
 	if running {
 		fit, err := o.Fit(task)
 		if err == nil {
-			fit.Executor = t.executors[at].resources
+			fit.Executor = executors[position].resources
 		}
 		return fit, err
 	}
+
 	fit, err := o.fit(both)
 	if err != nil {
-		// This succeeds only if the two ask for the very same port or member.
+		// Merged needs give shortfalls that count both together. They fit only if
+		// the two ask for the very same port or member, and then err says so.
 		if _, errTogether := o.fit(mergeNeeds(both)); errTogether != nil {
 			err = errTogether
 		}
 		return fit, err
 	}
-	t.executors = slices.Insert(slices.Clip(t.executors), at, runningExecutor{executor.ID, fit.Executor})
-	fit.request, fit.NewExecutor, fit.Remaining.terms = task, true, &t
+	charged := *o.given()
+	charged.executors = slices.Insert(slices.Clip(executors), position, runningExecutor{executor.ID, fit.Executor})
+	fit.Remaining.terms = &charged
+	fit.NewExecutor = true
+	fit.request = task
 	return fit, nil
+}
+
+// Available returns the most of each name that a need with only a Name and an
+// Amount could take from o, under its [Policy]. A request that is
+// [Request.IsAmountsOnly], with whole numbers of ports and members, fits if
+// Available contains its [Request.Quantities], and otherwise does not.
+func (o Offer) Available() ResourceQuantities {
+	var total quantity.Builder
+	f := fitting{terms: o.given()}
+	for i := range f.groups {
+		f.selectGroup(&f.groups[i], o.entries, o.entries)
+		amountOnly := need{selector: selector{name: f.group.name}}
+		f.chooseType(&amountOnly)
+		total.Add(f.group.name, f.distinctReachable(&amountOnly))
+	}
+	return ResourceQuantities(total.Vector())
 }

@@ -19,42 +19,53 @@ const maxPicks = 1_000_000
 // meetMembers meets the needs for ranges or a set. A member is taken only once,
 // even if the offer has it under two reservations.
 func (f *fitting) meetMembers(needs []need) error {
+	f.countDemand(needs)
 	numbers := f.numbering()
 	var used spans.Set
 	for i := range needs {
 		n := &needs[i]
-		var candidateBuf [8]candidate
-		var pieceBuf [8]pick.Piece
-		holders := f.candidates(candidateBuf[:0], n)
-		free := pick.Without(pick.Resolve(f.pieces(pieceBuf[:0], holders, numbers)), used)
-		chosen, err := f.choose(n, free, numbers)
+		f.addDemand(n, -1)
+		var candidateBuffer [8]candidate
+		var pieceBuffer [8]pick.Piece
+		holders := f.candidates(candidateBuffer[:0], n)
+		held := pick.Resolve(f.pieces(pieceBuffer[:0], holders, numbers))
+		chosen, err := f.choose(n, pick.Without(held, used), numbers)
 		if err != nil {
 			return err
 		}
-		if n.members != nil {
-			if got := numbers.value(union(chosen)); !n.without(got).isEmpty() {
-				f.fallShort(n, got.quantity(), n.without(got))
-			}
-		} else if got := fixed.FromCount(pick.Count(chosen)); got < n.n {
-			f.fallShort(n, got, value{})
-		}
+		f.checkChosen(n, chosen, numbers)
 		if i+1 < len(needs) {
-			used = used.Union(union(chosen))
+			used = used.Union(unitePieces(chosen))
 		}
 		f.takePieces(n, chosen, holders, numbers)
 	}
 	return nil
 }
 
+// checkChosen notes a shortfall if the chosen pieces are less than n asks for.
+func (f *fitting) checkChosen(n *need, chosen []pick.Piece, numbers numbering) {
+	if n.members == nil {
+		if count := fixed.FromCount(pick.Count(chosen)); count < n.n {
+			f.fallShort(n, count, value{})
+		}
+		return
+	}
+	found := numbers.value(unitePieces(chosen))
+	if missing := n.without(found); !missing.isEmpty() {
+		f.fallShort(n, found.quantity(), missing)
+	}
+}
+
 // pieces appends what the holders have left.
 func (f *fitting) pieces(list []pick.Piece, holders []candidate, numbers numbering) []pick.Piece {
-	list, tier := slices.Grow(list, len(holders)), 0
-	for i, c := range holders {
-		if i > 0 && f.prefer(holders[i-1], c) != 0 {
+	list = slices.Grow(list, len(holders))
+	tier := 0
+	for i, holder := range holders {
+		if i > 0 && f.prefer(holders[i-1], holder) != 0 {
 			tier++
 		}
-		for _, s := range numbers.spans(f.left[c.index].value) {
-			list = append(list, pick.Piece{Span: s, Holder: i, Tier: tier})
+		for _, span := range numbers.spans(f.left[holder.index].value) {
+			list = append(list, pick.Piece{Span: span, Holder: i, Tier: tier})
 		}
 	}
 	return list
@@ -62,7 +73,8 @@ func (f *fitting) pieces(list []pick.Piece, holders []candidate, numbers numberi
 
 // choose returns as much of what n asks for as is free.
 func (f *fitting) choose(n *need, free []pick.Piece, numbers numbering) ([]pick.Piece, error) {
-	switch count := uint64(n.n / fixed.One); {
+	count := uint64(n.n / fixed.One)
+	switch {
 	case n.members != nil:
 		return pick.Within(free, numbers.spans(n.value)), nil
 	case n.n%fixed.One != 0:
@@ -80,19 +92,21 @@ func (f *fitting) choose(n *need, free []pick.Piece, numbers numbering) ([]pick.
 func (f *fitting) takePieces(n *need, chosen []pick.Piece, holders []candidate, numbers numbering) {
 	slices.SortFunc(chosen, func(a, b pick.Piece) int { return cmp.Compare(a.Holder, b.Holder) })
 	for len(chosen) > 0 {
-		end := 1
-		for end < len(chosen) && chosen[end].Holder == chosen[0].Holder {
-			end++
+		count := 1
+		for count < len(chosen) && chosen[count].Holder == chosen[0].Holder {
+			count++
 		}
-		f.take(n, holders[chosen[0].Holder], numbers.value(union(chosen[:end])))
-		chosen = chosen[end:]
+		holder := holders[chosen[0].Holder]
+		taken := numbers.value(unitePieces(chosen[:count]))
+		f.take(n, holder, entry{f.offered[holder.index].kind, taken})
+		chosen = chosen[count:]
 	}
 }
 
-func union(pieces []pick.Piece) spans.Set {
+func unitePieces(pieces []pick.Piece) spans.Set {
 	list := make([]spans.Span, len(pieces))
-	for i, p := range pieces {
-		list[i] = p.Span
+	for i, piece := range pieces {
+		list[i] = piece.Span
 	}
 	return spans.Merge(list)
 }

@@ -5,10 +5,12 @@ package sdk
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/allot/allot/internal/fixed"
+	"github.com/allot/allot/internal/quantity"
 )
 
 // maxNeeds bounds a request, since each need may look at all of an offer.
@@ -21,7 +23,8 @@ var errTooManyNeeds = fmt.Errorf("the request is past the limit of %d needs", ma
 // to [Offer.Fit].
 //
 // The zero Request asks for nothing, and fits any offer. Values are immutable
-// and safe to share between goroutines. Compare with [Request.Equal].
+// and safe to share between goroutines. Compare with [Request.Equal], not with
+// [reflect.DeepEqual].
 type Request struct {
 	// needs is in the order of compareNeeds, which is the order in which they
 	// are met. None asks for nothing, and only disks repeat.
@@ -40,10 +43,11 @@ func NewRequest(needs ...Need) (Request, error) {
 	}
 	list := make([]need, len(needs))
 	for i, n := range needs {
-		var err error
-		if list[i], err = n.exact(); err != nil {
+		exact, err := n.exact()
+		if err != nil {
 			return Request{}, fmt.Errorf("needs[%d], for %.80q: %w", i, n.Name, err)
 		}
+		list[i] = exact
 	}
 	return newRequest(list)
 }
@@ -85,38 +89,46 @@ func checkGPUs(n int64) error {
 func compareNeeds(a, b need) int {
 	if a.name != b.name {
 		return strings.Compare(a.name, b.name)
-	} else if a.oneDisk && b.oneDisk {
+	}
+	if a.oneDisk && b.oneDisk {
 		return 0
 	}
-	return cmp.Or(a.latitude()-b.latitude(), strings.Compare(a.role, b.role))
+	return cmp.Or(
+		trueFirst(a.oneDisk, b.oneDisk),
+		trueFirst(a.members != nil, b.members != nil),
+		cmp.Compare(len(b.labels), len(a.labels)),
+		trueFirst(a.role != "", b.role != ""),
+		strings.Compare(a.role, b.role),
+		compareWantedLabels(a.labels, b.labels),
+	)
 }
 
-// latitude ranks one disk, then named members, then amounts; and a role before none.
-func (n *need) latitude() int {
-	if n.oneDisk {
+// trueFirst is a comparison by which true sorts before false.
+func trueFirst(a, b bool) int {
+	switch {
+	case a == b:
 		return 0
+	case a:
+		return -1
 	}
-	latitude := 1
-	if n.members == nil {
-		latitude += 2
-	}
-	if n.role == "" {
-		latitude++
-	}
-	return latitude
+	return 1
 }
 
 // checkNames reports a name that sorted needs ask for in ways that exclude each other.
 func checkNames(needs []need) error {
 	for i := 1; i < len(needs); i++ {
-		a, b := &needs[i-1], &needs[i]
-		typeA, _ := a.valueType()
-		switch typeB, known := b.valueType(); { // needs of a known type sort first
-		case a.name != b.name:
-		case a.revocable != b.revocable:
-			return fmt.Errorf("%.80q is asked for both revocable and not, which a master refuses", a.name)
-		case known && typeA != typeB:
-			return fmt.Errorf("%.80q is asked for both as %v and as %v", a.name, typeA, typeB)
+		previous, next := &needs[i-1], &needs[i]
+		if previous.name != next.name {
+			continue
+		}
+		if previous.revocable != next.revocable {
+			return fmt.Errorf("%.80q is asked for both revocable and not, which a master refuses", next.name)
+		}
+		// Needs of a known type sort first, so if next has one then previous has too.
+		previousType, _ := previous.valueType()
+		nextType, known := next.valueType()
+		if known && previousType != nextType {
+			return fmt.Errorf("%.80q is asked for both as %v and as %v", next.name, previousType, nextType)
 		}
 	}
 	return nil
@@ -125,16 +137,67 @@ func checkNames(needs []need) error {
 // mergeNeeds adds up the sorted needs that ask for the same thing.
 func mergeNeeds(needs []need) []need {
 	var merged []need
-	for adder := (&kind{most: fixed.Max}); len(needs) > 0; {
+	for len(needs) > 0 {
 		first := needs[0]
-		run := []entry{{adder, first.value}}
-		for !first.oneDisk && len(run) < len(needs) && compareNeeds(first, needs[len(run)]) == 0 {
-			run = append(run, entry{adder, needs[len(run)].value})
+		alike := []entry{{noKind, first.value}}
+		for !first.oneDisk && len(alike) < len(needs) && compareNeeds(first, needs[len(alike)]) == 0 {
+			alike = append(alike, entry{noKind, needs[len(alike)].value})
 		}
-		first.value = sum(run).value
-		merged, needs = append(merged, first), needs[len(run):]
+		first.value = sum(alike).value
+		merged = append(merged, first)
+		needs = needs[len(alike):]
 	}
 	return merged
+}
+
+// Add returns the request for all that r and other ask for, with r's disks
+// first. It fails as [NewRequest] does. A port or member that both name is
+// asked for once.
+func (r Request) Add(other Request) (Request, error) {
+	total, err := newRequest(slices.Concat(r.needs, other.needs))
+	if len(total.needs) > maxNeeds {
+		return Request{}, errTooManyNeeds
+	}
+	return total, err
+}
+
+// WithLabels returns r with the given labels added to [Need.Labels] of every
+// need, so that it takes only from reservations that have them. It is an error
+// if a need asks for what is unreserved.
+func (r Request) WithLabels(labels map[string]string) (Request, error) {
+	needs := slices.Clone(r.needs)
+	for i := range needs {
+		all := map[string]string{}
+		maps.Copy(all, needs[i].labels.public())
+		maps.Copy(all, labels)
+		needs[i].labels = newWantedLabels(all)
+		if err := needs[i].validate(); err != nil {
+			return Request{}, fmt.Errorf("add labels to the need for %.80q: %w", needs[i].name, err)
+		}
+	}
+	return newRequest(needs)
+}
+
+// Quantities returns how much r asks for of each name, exactly. Ports and members
+// of sets are counted. A fit can take more than this, since a volume or a disk
+// that cannot be divided is taken whole, however little is asked of it.
+func (r Request) Quantities() ResourceQuantities {
+	var total quantity.Builder
+	for i := range r.needs {
+		total.Add(r.needs[i].name, r.needs[i].quantity())
+	}
+	return ResourceQuantities(total.Vector())
+}
+
+// IsAmountsOnly reports whether each need of r has only a Name and an Amount, so
+// that [Request.Quantities] says all there is to say. See [Offer.Available].
+func (r Request) IsAmountsOnly() bool {
+	for i := range r.needs {
+		if !r.needs[i].isAmountOnly() {
+			return false
+		}
+	}
+	return true
 }
 
 // Needs returns the needs of r, sorted by name. Those for one disk keep the
@@ -152,5 +215,7 @@ func (r Request) IsEmpty() bool { return len(r.needs) == 0 }
 
 // Equal reports whether r and o ask for the same, with their disks in the same order.
 func (r Request) Equal(o Request) bool {
-	return slices.EqualFunc(r.needs, o.needs, func(a, b need) bool { return a.selector == b.selector && a.equal(b.value) })
+	return slices.EqualFunc(r.needs, o.needs, func(a, b need) bool {
+		return a.sameSelector(&b.selector) && a.equal(b.value)
+	})
 }

@@ -67,6 +67,9 @@ func (m *metadata) isShared() bool    { return m.msg.Shared != nil }
 func (m *metadata) isRevocable() bool { return m.msg.Revocable != nil }
 func (m *metadata) isVolume() bool    { return m.msg.GetDisk().GetPersistence() != nil }
 
+// mount says how a task mounts the volume. It is nil if nothing is said.
+func (m *metadata) mount() *pb.Volume { return m.msg.GetDisk().GetVolume() }
+
 func (m *metadata) allocatableTo(name string) bool {
 	return !m.isReserved() || role.Within(name, m.role)
 }

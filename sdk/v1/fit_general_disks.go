@@ -26,60 +26,70 @@ func diskObstacle(n *need, k *kind) Obstacle {
 
 // meetDisks meets the needs for one disk each, and then those of the sandbox.
 func (f *fitting) meetDisks(needs []need) {
-	n := 0
-	for n < len(needs) && needs[n].oneDisk {
-		n++
+	count := 0
+	for count < len(needs) && needs[count].oneDisk {
+		count++
 	}
+	oneDiskNeeds, sandboxNeeds := needs[:count], needs[count:]
+
 	disks := f.sortedDisks()
-	placed := f.place(needs[:n], disks, f.sandboxBudgets(needs[n:]))
-	for i, p := range placed {
-		if p.Bin >= 0 {
-			f.takeDisk(&needs[i], disks[p.Bin])
+	placements := f.place(oneDiskNeeds, disks, f.sandboxBudgets(sandboxNeeds))
+	for i, placement := range placements {
+		if placement.Bin >= 0 {
+			f.takeDisk(&oneDiskNeeds[i], disks[placement.Bin])
 		}
 	}
-	for i := n; i < len(needs); i++ {
-		f.meetScalar(&needs[i])
-	}
-	for i, p := range placed {
-		if p.Bin < 0 {
-			f.fallShort(&needs[i], p.Room, value{})
+	f.meetScalars(sandboxNeeds)
+	for i, placement := range placements {
+		if placement.Bin < 0 {
+			f.fallShort(&oneDiskNeeds[i], placement.Room, value{})
+			f.shortfalls[len(f.shortfalls)-1].SearchLimit = placement.GaveUp
 		}
 	}
 }
 
 // place finds a disk for each need.
-func (f *fitting) place(needs []need, disks []candidate, budgets map[string]*int64) []pack.Placement {
+func (f *fitting) place(needs []need, disks []candidate, budgets []sandboxBudget) []pack.Placement {
 	bins := f.bins(disks, budgets)
+	// The class of a need is the index of the first need with the same selector.
 	allowed := func(class, bin int) bool { return f.obstacle(&needs[class], disks[bin]) == "" }
-	placed := make([]pack.Placement, len(needs))
-	for _, indexes := range rivals(needs) {
-		items := make([]pack.Item, len(indexes))
-		for i, at := range indexes {
-			class := slices.IndexFunc(needs, func(n need) bool { return n.selector == needs[at].selector })
-			items[i] = pack.Item{Size: needs[at].n, Class: class}
+	placements := make([]pack.Placement, len(needs))
+	for _, rivals := range groupRivals(needs) {
+		items := make([]pack.Item, len(rivals))
+		for i, index := range rivals {
+			class := 0
+			for !needs[class].sameSelector(&needs[index].selector) {
+				class++
+			}
+			items[i] = pack.Item{Size: needs[index].n, Class: class}
 		}
-		for i, p := range pack.Place(items, bins, allowed) {
-			placed[indexes[i]] = p
+		for i, placement := range pack.Place(items, bins, allowed) {
+			placements[rivals[i]] = placement
 		}
 	}
-	return placed
+	return placements
 }
 
-// rivals splits needs, by index, into groups that never want the same disk, so
-// that the search in one group does not multiply that in another.
-func rivals(needs []need) [][]int {
+// groupRivals splits needs, by index, into groups that never want the same disk,
+// so that the search in one group does not multiply that in another.
+func groupRivals(needs []need) [][]int {
+	// A need for a profile alone competes for every type of disk that has a source.
 	anyType := slices.ContainsFunc(needs, func(n need) bool { return n.disk.diskType == "" && n.disk.volume == "" })
 	var groups [][]int
-	index := map[diskSelector]int{}
-	for i, n := range needs {
-		key := diskSelector{volume: n.disk.volume}
-		if key.volume == "" && (!anyType || n.disk.diskType == RootDisk) {
-			key.diskType = n.disk.diskType
+	positions := map[diskSelector]int{}
+	for i := range needs {
+		disk := needs[i].disk
+		key := diskSelector{volume: disk.volume}
+		if disk.volume == "" && (!anyType || disk.diskType == RootDisk) {
+			key.diskType = disk.diskType
 		}
-		if _, known := index[key]; !known {
-			index[key], groups = len(groups), append(groups, nil)
+		position, known := positions[key]
+		if !known {
+			position = len(groups)
+			positions[key] = position
+			groups = append(groups, nil)
 		}
-		groups[index[key]] = append(groups[index[key]], i)
+		groups[position] = append(groups[position], i)
 	}
 	return groups
 }
@@ -90,47 +100,63 @@ func (f *fitting) sortedDisks() []candidate {
 	for i, e := range f.offered {
 		sizes[i] = e.resource().size.n
 	}
-	disks := slices.DeleteFunc(slices.Clone(f.group.ranked), func(c candidate) bool { return f.offered[c.index].isEmpty() })
+	isUsedUp := func(c candidate) bool { return f.offered[c.index].isEmpty() }
+	disks := slices.DeleteFunc(slices.Clone(f.group.ranked), isUsedUp)
 	slices.SortFunc(disks, func(a, b candidate) int {
 		return cmp.Or(f.prefer(a, b), cmp.Compare(sizes[a.index], sizes[b.index]), int(a.index-b.index))
 	})
 	return disks
 }
 
-// sandboxBudgets returns how much of the root disk the sandbox can spare: under
-// each role that it names, and under "" in all.
-func (f *fitting) sandboxBudgets(sandbox []need) map[string]*int64 {
+// A sandboxBudget is how much of the root disk the sandbox can spare, among the
+// reservations that one need admits.
+type sandboxBudget struct {
+	admits need
+	spare  int64
+}
+
+// sandboxBudgets returns a budget for all of the root disk, and one for each
+// role and set of labels that the sandbox names.
+func (f *fitting) sandboxBudgets(sandbox []need) []sandboxBudget {
 	if len(sandbox) == 0 {
 		return nil
 	}
-	anyRole := need{selector: selector{name: "disk", revocable: sandbox[0].revocable}}
-	all := f.reachable(&anyRole)
-	budgets := map[string]*int64{"": &all}
-	for i := range sandbox {
-		n := &sandbox[i]
-		if all = fixed.Sub(all, n.n); n.role == "" {
-			continue
+	anyReservation := need{selector: selector{name: "disk", revocable: sandbox[0].revocable}}
+	budgets := []sandboxBudget{{admits: anyReservation}}
+	for _, n := range sandbox {
+		if n.role != "" || n.labels != nil {
+			budgets = append(budgets, sandboxBudget{admits: n})
 		}
-		if budgets[n.role] == nil {
-			reachable := f.reachable(n)
-			budgets[n.role] = &reachable
+	}
+	for i := range budgets {
+		budget := &budgets[i]
+		budget.spare = f.reachable(&budget.admits)
+		for j := range sandbox {
+			if budget.admits.admitsReservationsOf(&sandbox[j].selector) {
+				budget.spare = fixed.Sub(budget.spare, sandbox[j].n)
+			}
 		}
-		*budgets[n.role] = fixed.Sub(*budgets[n.role], n.n)
 	}
 	return budgets
 }
 
-func (f *fitting) bins(disks []candidate, budgets map[string]*int64) []pack.Bin {
+// bins describes the disks to package pack.
+func (f *fitting) bins(disks []candidate, budgets []sandboxBudget) []pack.Bin {
 	bins := make([]pack.Bin, len(disks))
 	for i, c := range disks {
-		e, bin := f.offered[c.index], &bins[i]
-		switch bin.Size = e.resource().size.n; {
-		case e.kind.isShared():
+		disk, bin := f.offered[c.index], &bins[i]
+		bin.Size = disk.resource().size.n
+		switch {
+		case disk.kind.isShared():
 			bin.Whole = pack.Unlimited
-		case e.kind.indivisible:
-			bin.Whole = e.n
-		case e.kind.msg.Disk.GetSource() == nil:
-			bin.Budgets = slices.DeleteFunc([]*int64{budgets[""], budgets[e.kind.role]}, func(b *int64) bool { return b == nil })
+		case disk.kind.indivisible:
+			bin.Whole = disk.n
+		default:
+			for j := range budgets {
+				if f.obstacle(&budgets[j].admits, c) == "" {
+					bin.Budgets = append(bin.Budgets, &budgets[j].spare)
+				}
+			}
 		}
 	}
 	return bins
@@ -141,7 +167,12 @@ func (f *fitting) takeDisk(n *need, c candidate) {
 	if disk.IsDivisible() {
 		disk.size = n.value
 	}
-	if f.take(n, c, disk.entry().value); n.owner == forTask {
+	if n.readOnly && disk.kind.mount() != nil {
+		// The mode is all that changes, and a valid volume is valid in either mode.
+		disk, _ = disk.Edit().ReadOnly().Build()
+	}
+	f.take(n, c, disk.entry())
+	if n.owner == forTask {
 		f.disks = append(f.disks, disk)
 	}
 }

@@ -10,52 +10,75 @@ import (
 // A group is the entries of an offer that have one name. It is worked out once
 // for an offer and all that remains of it, since an entry keeps its place there.
 type group struct {
-	name       string
+	name string
+	// The entries are those of the offer from begin until just before end.
 	begin, end int
-	ranked     []candidate // all the entries, in the default order
-	mixed      bool        // they differ in their type of value
+	// ranked has all the entries, in the default order of preference.
+	ranked []candidate
+	// mixedTypes is true if the entries differ in their type of value.
+	mixedTypes bool
 }
 
 // A candidate is an entry that a need might take from.
 type candidate struct {
-	index   int32 // within its group
-	depth   int16 // of its reservation's role; 0 if it is unreserved
-	reached bool  // the offer's role may use it
-	plain   bool  // it is reached, and is not revocable, a volume or a disk with a source
+	// index is the entry's place within its group.
+	index int32
+	// depth counts the parts of its reservation's role. It is 0 if it is unreserved.
+	depth int16
+	// allocatable is true if the offer's role may use it.
+	allocatable bool
+	// ordinary is true if it is allocatable, and is neither revocable, a volume
+	// nor a disk with a source. A need for a bare amount takes only such entries.
+	ordinary bool
 }
 
-// newOffer lays r out under a copy of t.
+// newOffer returns an offer of r with a copy of t, whose groups it works out.
 func newOffer(r Resources, t terms) Offer {
-	ranked := make([]candidate, len(r.base))
-	t.groups = make([]group, 0, min(len(r.base), 6))
-	for begin := 0; begin < len(r.base); {
-		first := r.base[begin].kind
-		g := group{name: first.name, begin: begin}
-		for g.end = begin; g.end < len(r.base) && r.base[g.end].kind.name == g.name; g.end++ {
-			k := r.base[g.end].kind
-			ranked[g.end] = t.candidate(g.end-begin, k)
-			g.mixed = g.mixed || k.valueType != first.valueType
+	const usualNames = 6
+	entries := r.list()
+	candidates := make([]candidate, len(entries))
+	t.groups = make([]group, 0, min(len(entries), usualNames))
+	for begin := 0; begin < len(entries); {
+		first := entries[begin].kind
+		mixedTypes := false
+		end := begin
+		for end < len(entries) && entries[end].kind.name == first.name {
+			candidates[end] = t.candidate(end-begin, entries[end].kind)
+			mixedTypes = mixedTypes || entries[end].kind.valueType != first.valueType
+			end++
 		}
-		g.ranked = ranked[begin:g.end]
-		slices.SortFunc(g.ranked, func(a, b candidate) int {
-			if a.depth != b.depth {
-				return int(b.depth - a.depth)
-			}
-			return int(a.index - b.index)
-		})
-		t.groups, begin = append(t.groups, g), g.end
+		ranked := candidates[begin:end]
+		slices.SortFunc(ranked, deepestReservationFirst)
+		t.groups = append(t.groups, group{name: first.name, begin: begin, end: end, ranked: ranked, mixedTypes: mixedTypes})
+		begin = end
 	}
-	return Offer{r.list(), &t}
+	return Offer{entries, &t}
+}
+
+func deepestReservationFirst(a, b candidate) int {
+	if a.depth != b.depth {
+		return int(b.depth - a.depth)
+	}
+	return int(a.index - b.index)
 }
 
 func (t *terms) candidate(index int, k *kind) candidate {
-	held := k.allocation.GetRole()
-	c := candidate{index: int32(index), reached: t.role == "" || (held == "" || held == t.role) && k.allocatableTo(t.role)}
-	c.plain = c.reached && !k.isRevocable() && !k.isVolume() && k.msg.Disk.GetSource() == nil
+	c := candidate{index: int32(index), allocatable: t.mayUse(k)}
+	c.ordinary = c.allocatable && !k.isRevocable() && !k.isVolume() && k.msg.Disk.GetSource() == nil
 	if k.isReserved() {
 		c.depth = int16(1 + strings.Count(k.role, "/"))
 	}
 	return c
+}
+
+// mayUse reports whether the offer's role may use resources of a kind. An offer
+// without a role may use all that it holds.
+func (t *terms) mayUse(k *kind) bool {
+	if t.role == "" {
+		return true
+	}
+	holder := k.allocation.GetRole()
+	return (holder == "" || holder == t.role) && k.allocatableTo(t.role)
 }
 
 var noGroup group
@@ -64,7 +87,8 @@ var noGroup group
 func (t *terms) group(name string) *group {
 	groups := t.groups
 	for len(groups) > scanLimit {
-		if half := len(groups) / 2; name < groups[half].name {
+		half := len(groups) / 2
+		if name < groups[half].name {
 			groups = groups[:half]
 		} else {
 			groups = groups[half:]
@@ -76,4 +100,13 @@ func (t *terms) group(name string) *group {
 		}
 	}
 	return &noGroup
+}
+
+// names returns the names of the offer's resources, used up or not.
+func (t *terms) names() []string {
+	names := make([]string, len(t.groups))
+	for i := range t.groups {
+		names[i] = t.groups[i].name
+	}
+	return names
 }

@@ -90,3 +90,16 @@ func FuzzChecker(f *testing.F) {
 		}
 	})
 }
+
+// offerOf reads text as an offer to role, or as an old master's if role is empty.
+func offerOf(tb testing.TB, role, text string) sdk.Offer {
+	tb.Helper()
+	offer, err := sdk.OfferFromProto(&pb.Offer{
+		Resources:      sdk.MustParse(text).Proto(),
+		AllocationInfo: &pb.Resource_AllocationInfo{Role: &role},
+	})
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return offer
+}

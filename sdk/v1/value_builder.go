@@ -8,6 +8,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	pb "github.com/allot/allot/gen/v1"
+	"github.com/allot/allot/internal/fixed"
 	roles "github.com/allot/allot/internal/role"
 )
 
@@ -71,6 +72,15 @@ func (b Builder) withDisk(edit func(*pb.Resource_DiskInfo)) Builder {
 func (b Builder) Amount(amount float64) Builder {
 	b.size = nil
 	return b.with(func(m *pb.Resource) { m.Scalar = &pb.Value_Scalar{Value: &amount} })
+}
+
+// Thousandths sets a scalar's value exactly: 1500 for 1.5.
+func (b Builder) Thousandths(amount int64) Builder {
+	b = b.Amount(fixed.Float(amount))
+	if amount >= 0 && b.msg.GetType() == pb.Value_SCALAR {
+		b.size = &value{n: amount} // Otherwise Build finds the fault in the message.
+	}
+	return b
 }
 
 // Reserve pushes a [DynamicReservation].

@@ -3,6 +3,7 @@
 package sdk
 
 import (
+	"fmt"
 	"iter"
 
 	pb "github.com/allot/allot/gen/v1"
@@ -47,6 +48,16 @@ func (r Resources) ScalarQuantities() ResourceQuantities {
 	return ResourceQuantities(b.Vector())
 }
 
+// Thousandths returns the exact total of one name, as [Resources.Quantities]
+// counts it: 1500 for 1.5.
+func (r Resources) Thousandths(name string) int64 {
+	var total int64
+	for _, e := range r.Named(name).entries() {
+		total = fixed.Add(total, e.total())
+	}
+	return total
+}
+
 // total is e's quantity, in thousandths.
 func (e entry) total() int64 {
 	if !e.kind.indivisible {
@@ -76,6 +87,18 @@ func MustParseQuantities(text string) ResourceQuantities { return must(ParseQuan
 // name, or an amount that is no valid scalar, is an error.
 func QuantitiesFromMap(amounts map[string]float64) (ResourceQuantities, error) {
 	items, err := amountsOf(amounts, thousandths)
+	return ResourceQuantities(quantity.Of(items...)), err
+}
+
+// QuantitiesFromThousandths returns the given exact amounts: 1500 stands for 1.5.
+// An empty name, or a negative amount, is an error.
+func QuantitiesFromThousandths(amounts map[string]int64) (ResourceQuantities, error) {
+	items, err := amountsOf(amounts, func(amount int64) (int64, error) {
+		if amount < 0 {
+			return 0, fmt.Errorf("%d thousandths is negative", amount)
+		}
+		return amount, nil
+	})
 	return ResourceQuantities(quantity.Of(items...)), err
 }
 

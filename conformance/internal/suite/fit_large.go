@@ -53,5 +53,5 @@ func CheckFitGivesUpOnHopelessDisks(t *testing.T) {
 		fmt.Fprintf(&request, "disk[MOUNT]:%d;", i+2)
 	}
 	_, err := fitOffer(t, "", offer.String()).Fit(sdk.MustParseRequest(request.String() + "disk[MOUNT]:1"))
-	wantSame(t, "shortfalls", "[disk[MOUNT]: wanted 1, available 0]", fmt.Sprint(fitShortfalls(t, err)))
+	wantSame(t, "shortfalls", "[disk[MOUNT]: wanted 1, available 0 (the search for another arrangement stopped at its limit)]", fmt.Sprint(fitShortfalls(t, err)))
 }

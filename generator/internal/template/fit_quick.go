@@ -8,93 +8,115 @@ import (
 // Bounds on a quick fit. What it takes shares an array with what remains, and
 // is kept for longer, so that array has to be small.
 const (
-	quickEntries = 64
-	quickCuts    = 12
+	maxQuickEntries = 64
+	maxQuickCuts    = 12
 )
 
-// A cut is an amount off a scalar, or a count off the start of ranges.
+// A cut is what a quick fit takes from the entry at one position in the offer.
 type cut struct {
-	at int // in the offer
-	n  int64
+	position int
+	// amount is thousandths of a scalar, or a count of the lowest numbers of ranges.
+	amount int64
 }
 
-// fitQuickly is the short way for the usual request: a few plain amounts under
-// the default policy. It gives what [Offer.fit] would, or else reports false.
+// fitQuickly is the short way for the usual request: a few bare amounts under
+// the default policy. It gives what [Offer.fit] would, since it walks the same
+// ranked candidates, and it reports false wherever there is more to decide.
 func (o Offer) fitQuickly(needs []need) (taken, left []entry, ok bool) {
-	if t := o.terms; t == nil || t.policy.Allow != nil || t.policy.Prefer != nil || len(o.entries) > quickEntries {
+	if o.terms == nil || o.terms.policy.Allow != nil || o.terms.policy.Prefer != nil || len(o.entries) > maxQuickEntries {
 		return nil, nil, false
 	}
-	var buf [quickCuts]cut
-	cuts := buf[:0]
+	var buffer [maxQuickCuts]cut
+	cuts := buffer[:0]
 	for i := range needs {
-		if cuts = o.planCuts(cuts, &needs[i]); cuts == nil {
+		cuts = o.planCuts(cuts, &needs[i])
+		if cuts == nil {
 			return nil, nil, false
 		}
 	}
-	all := make([]entry, len(o.entries)+len(cuts))
-	n := copy(all, o.entries)
-	left, taken = all[:n:n], all[n:]
-	for i, c := range cuts {
-		e := &left[c.at]
-		if taken[i].kind = e.kind; e.members == nil {
-			taken[i].n, e.n = c.n, e.n-c.n
+
+	both := make([]entry, len(o.entries)+len(cuts))
+	count := copy(both, o.entries)
+	left, taken = both[:count:count], both[count:]
+	for i, cut := range cuts {
+		source := &left[cut.position]
+		taken[i].kind = source.kind
+		if source.members == nil {
+			taken[i].n = cut.amount
+			source.n -= cut.amount
 		} else {
-			taken[i].members, e.members = e.members.split(uint64(c.n))
+			taken[i].members, source.members = source.members.splitLowest(uint64(cut.amount))
 		}
 	}
 	return taken, left, true
 }
 
-// planCuts adds the cuts that meet n, in the order of the offer. It returns nil
-// if n is not plain, or is not met.
+// planCuts adds the cuts that meet n, and keeps all in the order of the offer.
+// It returns nil if n is not met, or has to go the general way.
 func (o Offer) planCuts(cuts []cut, n *need) []cut {
 	g := o.terms.group(n.name)
-	if !n.isPlain() || g.mixed {
+	if !n.isAmountOnly() || g.mixedTypes {
 		return nil
 	}
 	lacking := n.n
-	for i, c := range g.ranked {
-		next := cut{at: g.begin + int(c.index)}
-		e := &o.entries[next.at]
-		switch {
-		case len(cuts) == cap(cuts):
-			return nil
-		case !c.plain || e.isEmpty():
+	for rank, c := range g.ranked {
+		position := g.begin + int(c.index)
+		source := &o.entries[position]
+		if !c.ordinary || source.isEmpty() {
 			continue
-		case e.members == nil:
-			next.n = min(lacking, e.n)
-			lacking -= next.n
-		case i+1 < len(g.ranked) && g.ranked[i+1].depth == c.depth, o.terms.policy.Rand != nil, !e.members.startsWith(lacking):
+		}
+		if len(cuts) == cap(cuts) {
 			return nil
-		default:
-			next.n, lacking = lacking/fixed.One, 0
 		}
-		at := len(cuts)
-		for cuts = cuts[:at+1]; at > 0 && cuts[at-1].at > next.at; at-- {
-			cuts[at] = cuts[at-1]
+		if source.members != nil {
+			// If another entry is preferred as much, it may have lower numbers.
+			tied := rank+1 < len(g.ranked) && g.ranked[rank+1].depth == c.depth
+			if tied || o.terms.policy.Rand != nil || !source.members.firstSpanExceeds(lacking) {
+				return nil
+			}
+			return insertCut(cuts, cut{position, lacking / fixed.One})
 		}
-		if cuts[at] = next; lacking == 0 {
+		amount := min(lacking, source.n)
+		cuts = insertCut(cuts, cut{position, amount})
+		lacking -= amount
+		if lacking == 0 {
 			return cuts
 		}
 	}
 	return nil
 }
 
-// startsWith reports whether amount is a count that the first span has to spare.
-func (m *members) startsWith(amount int64) bool {
+// insertCut puts next in its place among cuts, whose array has room for it.
+func insertCut(cuts []cut, next cut) []cut {
+	i := len(cuts)
+	cuts = cuts[:i+1]
+	for i > 0 && cuts[i-1].position > next.position {
+		cuts[i] = cuts[i-1]
+		i--
+	}
+	cuts[i] = next
+	return cuts
+}
+
+// firstSpanExceeds reports whether amount is a whole count that may be picked,
+// and the first span has more numbers than that.
+func (m *members) firstSpanExceeds(amount int64) bool {
 	count := uint64(amount / fixed.One)
 	return m.spans != nil && amount%fixed.One == 0 && count <= min(maxPicks, m.spans[0].End-m.spans[0].Begin)
 }
 
-// split returns the lowest count numbers and the rest. The first span has more than count.
-func (m *members) split(count uint64) (lowest, rest *members) {
+// splitLowest returns the lowest count numbers and the rest. The first span has
+// more than count.
+func (m *members) splitLowest(count uint64) (lowest, rest *members) {
+	// One allocation holds both results and, unless m has gaps, their spans.
 	both := new(struct {
 		lowest, rest members
-		spans        [2]spans.Span // enough unless m has gaps
+		spans        [2]spans.Span
 	})
 	list := append(both.spans[:1], m.spans...)
 	list[0] = spans.Span{Begin: list[1].Begin, End: list[1].Begin + count - 1}
 	list[1].Begin += count
-	both.lowest.spans, both.rest.spans = list[:1:1], list[1:]
+	both.lowest.spans = list[:1:1]
+	both.rest.spans = list[1:]
 	return &both.lowest, &both.rest
 }

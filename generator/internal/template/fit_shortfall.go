@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/allot/allot/internal/fixed"
+	"github.com/allot/allot/internal/suggest"
 	"github.com/allot/allot/internal/text"
 )
 
@@ -36,6 +37,12 @@ type Shortfall struct {
 	// OutOfReach says how much more the offer holds, by what is in the way. Where
 	// the need names members or a volume, only those count. It is nil if nothing is.
 	OutOfReach map[Obstacle]float64
+	// Suggestion is the name that was probably meant, such as "mem" for "memory",
+	// if the offer has nothing of the need's name. See [SuggestName].
+	Suggestion string
+	// SearchLimit is true if the search for a way to arrange the task's disks
+	// stopped at its limit, so that there may be one after all.
+	SearchLimit bool
 }
 
 // An Obstacle is a reason why a need cannot use something that an offer holds.
@@ -44,86 +51,136 @@ type Obstacle string
 
 // The obstacles. Each value reads after an amount, as in "2 revocable".
 const (
-	ObstacleType         Obstacle = "of another type"   // ranges, say, where the need names members of a set
-	ObstacleRole         Obstacle = "for another role"  // not for the offer's role, or not for the need's
-	ObstacleRevocable    Obstacle = "revocable"         // and the need is not
-	ObstacleNotRevocable Obstacle = "not revocable"     // and the need is
-	ObstacleVolume       Obstacle = "in volumes"        // persistent volumes that were not asked for
-	ObstacleIndivisible  Obstacle = "indivisible"       // whole disks, where the need is room for the sandbox
-	ObstacleDisk         Obstacle = "on other disks"    // of another type, root or profile
-	ObstaclePolicy       Obstacle = "refused by policy" // see [Policy.Allow]
-	ObstacleScattered    Obstacle = "in smaller pieces" // where the need is for one disk
+	// ObstacleType is another type of value, such as ranges where the need names members of a set.
+	ObstacleType Obstacle = "of another type"
+	// ObstacleRole is what the offer's role may not use, or what is reserved for
+	// neither that role nor the one that the need names.
+	ObstacleRole Obstacle = "for another role"
+	// ObstacleUnreserved is what is unreserved, where the need names a role.
+	ObstacleUnreserved Obstacle = "unreserved"
+	// ObstacleReserved is a reservation that the offer's role may use, where the
+	// need asks for what is unreserved.
+	ObstacleReserved Obstacle = "reserved"
+	// ObstacleOwnRole is what is reserved for the offer's role, where the need names another.
+	ObstacleOwnRole Obstacle = "reserved for the offer's role"
+	// ObstacleLabels is what lacks one of [Need.Labels].
+	ObstacleLabels Obstacle = "without those labels"
+	// ObstacleRevocable is what is revocable, where the need is not.
+	ObstacleRevocable Obstacle = "revocable"
+	// ObstacleNotRevocable is what is not revocable, where the need is.
+	ObstacleNotRevocable Obstacle = "not revocable"
+	// ObstacleVolume is the persistent volumes that were not asked for.
+	ObstacleVolume Obstacle = "in volumes"
+	// ObstacleIndivisible is whole disks, where the need is room for the sandbox.
+	ObstacleIndivisible Obstacle = "indivisible"
+	// ObstacleDisk is disks of another type, root or profile.
+	ObstacleDisk Obstacle = "on other disks"
+	// ObstaclePolicy is what [Policy.Allow] refuses.
+	ObstaclePolicy Obstacle = "refused by policy"
+	// ObstacleScattered is the rest of what would do, where the need is for one disk.
+	ObstacleScattered Obstacle = "in smaller pieces"
 )
+
+// SuggestName returns the resource that a name probably stands for: "cpus" for
+// "cpu", and "mem" for "memory". It chooses among the known names and Mesos's
+// own, which are cpus, mem, disk, gpus and ports. It returns "" if name is one of
+// those itself, or is like none of them.
+func SuggestName(name string, known ...string) string { return suggest.Name(name, known) }
 
 // String returns the likes of "cpus: wanted 4, available 1 (out of reach: 8
 // revocable)". It never holds a control character that came from an offer or a request.
 func (s Shortfall) String() string { return string(appendShortfall(nil, s)) }
 
 func appendShortfall(b []byte, s Shortfall) []byte {
-	number := func(b []byte, n float64) []byte { return strconv.AppendFloat(b, n, 'f', -1, 64) }
-	if b = s.Need.selector().appendSelector(b); s.Need.Volume != "" && s.Available == 0 {
+	b = s.Need.selector().appendSelector(b)
+	if s.Need.Volume != "" && s.Available == 0 {
 		b = append(b, ": not available"...)
 	} else {
-		b = number(append(number(append(b, ": wanted "...), s.Wanted), ", available "...), s.Available)
+		b = appendFloat(append(b, ": wanted "...), s.Wanted)
+		b = appendFloat(append(b, ", available "...), s.Available)
 	}
-	if missing, err := (Need{Name: s.Need.Name, Spans: s.MissingSpans, Items: s.MissingItems}).exact(); err == nil && missing.members != nil {
+	missing, err := Need{Spans: s.MissingSpans, Items: s.MissingItems}.value()
+	if err == nil && missing.members != nil {
 		b = missing.members.append(append(b, ", missing "...))
 	}
-	if len(s.OutOfReach) == 0 {
-		return b
+	if len(s.OutOfReach) > 0 {
+		obstacles := slices.Sorted(maps.Keys(s.OutOfReach))
+		b = append(b, " (out of reach: "...)
+		b = text.AppendList(b, obstacles, ", ", func(b []byte, obstacle Obstacle) []byte {
+			b = appendFloat(b, s.OutOfReach[obstacle])
+			return append(append(b, ' '), obstacle...)
+		})
+		b = append(b, ')')
 	}
-	b = text.AppendList(append(b, " (out of reach: "...), slices.Sorted(maps.Keys(s.OutOfReach)), ", ", func(b []byte, o Obstacle) []byte {
-		return append(append(number(b, s.OutOfReach[o]), ' '), o...)
-	})
-	return append(b, ')')
+	if s.Suggestion != "" {
+		b = strconv.AppendQuote(append(b, " (did you mean "...), s.Suggestion)
+		b = append(b, "?)"...)
+	}
+	if s.SearchLimit {
+		b = append(b, " (the search for another arrangement stopped at its limit)"...)
+	}
+	return b
 }
+
+func appendFloat(b []byte, number float64) []byte { return strconv.AppendFloat(b, number, 'f', -1, 64) }
 
 // fallShort notes that only so much is available for n. If n names members,
 // missing has those that are not.
 func (f *fitting) fallShort(n *need, available int64, missing value) {
-	s := Shortfall{
-		Need: n.public(), Wanted: fixed.Float(n.quantity()), Available: fixed.Float(available),
-		MissingSpans: Resource{size: missing}.Spans(), MissingItems: slices.Clone(missing.items()),
+	shortfall := Shortfall{
+		Need:         n.public(),
+		Wanted:       fixed.Float(n.quantity()),
+		Available:    fixed.Float(available),
+		MissingSpans: publicSpans(missing.spans()),
+		MissingItems: slices.Clone(missing.items()),
 	}
 	for obstacle, amount := range f.outOfReach(n, available, missing) {
 		if amount == 0 {
 			continue
-		} else if s.OutOfReach == nil {
-			s.OutOfReach = map[Obstacle]float64{}
 		}
-		s.OutOfReach[obstacle] = fixed.Float(amount)
+		if shortfall.OutOfReach == nil {
+			shortfall.OutOfReach = map[Obstacle]float64{}
+		}
+		shortfall.OutOfReach[obstacle] = fixed.Float(amount)
 	}
-	f.short = append(f.short, s)
+	if len(f.offered) == 0 && !suggest.IsStandard(n.name) {
+		shortfall.Suggestion = suggest.Name(n.name, f.names())
+	}
+	f.shortfalls = append(f.shortfalls, shortfall)
 }
 
+// outOfReach adds up, by obstacle, what is left of n's name and n cannot use.
 func (f *fitting) outOfReach(n *need, available int64, missing value) map[Obstacle]int64 {
 	amounts := map[Obstacle]int64{}
-	blocked := map[Obstacle][]entry{} // members, which two entries may have in common
+	// Two entries may have members in common, so these are united and then counted.
+	blockedMembers := map[Obstacle][]entry{}
 	for _, c := range f.group.ranked {
-		e := f.left[c.index]
-		if e.isEmpty() || n.disk.volume != "" && n.disk.volume != e.kind.volumeID().id {
+		left := f.left[c.index]
+		if left.isEmpty() || n.disk.volume != "" && n.disk.volume != left.resource().VolumeID() {
 			continue
 		}
-		switch obstacle := f.obstacle(n, c); {
+		obstacle := f.obstacle(n, c)
+		switch {
+		case obstacle == "" && n.oneDisk:
+			amounts[ObstacleScattered] = fixed.Add(amounts[ObstacleScattered], left.total())
 		case obstacle == "":
-			if n.oneDisk {
-				amounts[ObstacleScattered] = fixed.Add(amounts[ObstacleScattered], e.total())
-			}
-		case e.members != nil && obstacle != ObstacleType:
-			blocked[obstacle] = append(blocked[obstacle], e)
+			// It is within reach, and counts as available.
+		case left.members != nil && obstacle != ObstacleType:
+			blockedMembers[obstacle] = append(blockedMembers[obstacle], left)
 		default:
-			amounts[obstacle] = fixed.Add(amounts[obstacle], e.total())
+			amounts[obstacle] = fixed.Add(amounts[obstacle], left.total())
 		}
 	}
 	if n.oneDisk {
 		amounts[ObstacleScattered] = fixed.Sub(amounts[ObstacleScattered], available)
 	}
-	for obstacle, entries := range blocked {
-		all := sum(entries).value
+	for obstacle, entries := range blockedMembers {
+		blocked := sum(entries).value
 		if !missing.isEmpty() {
-			all = all.without(all.without(missing))
+			unwanted := blocked.without(missing)
+			blocked = blocked.without(unwanted)
 		}
-		amounts[obstacle] = all.quantity()
+		amounts[obstacle] = blocked.quantity()
 	}
 	return amounts
 }

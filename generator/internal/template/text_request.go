@@ -22,6 +22,8 @@ import (
 //	disk[MOUNT:/mnt/a]:300   the whole MOUNT disk at that root, if it has at least 300
 //	disk(profile: fast):300  300 on one disk that has the profile
 //	disk(volume: v1)         the existing volume v1; with :64, only if it has at least 64
+//	disk(volume: v1)(mode: ro)   that volume, mounted only to read
+//	cpus(labels: {id: db0}):2    only from reservations that have those labels
 //	mem:16Gi; cpus:500m      16384 megabytes and half a cpu; see [ParseWithUnits]
 //
 // The parts combine in this order, as in "disk(db)(profile: fast)[MOUNT]:300".
@@ -85,6 +87,9 @@ func parseNeed(s *text.Scanner) need {
 
 // parseCondition reads what is in one pair of parentheses.
 func parseCondition(s *text.Scanner, n *Need) {
+	if parseLabelsOrMode(s, n) {
+		return
+	}
 	at := s.Offset()
 	var field *string
 	var what, word string
@@ -158,6 +163,7 @@ func (s selector) appendSelector(b []byte) []byte {
 			b = append(text.AppendWord(append(b, part[0]...), part[1]), ')')
 		}
 	}
+	b = s.appendLabelsAndMode(b)
 	if s.disk.diskType != "" {
 		b = text.AppendWord(append(b, '['), string(s.disk.diskType))
 		b = append(appendOptional(b, ":", unlessEmpty(s.disk.root)), ']')

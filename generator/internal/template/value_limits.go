@@ -71,6 +71,11 @@ func (l ResourceLimits) Get(name string) (limit float64, limited bool) {
 	return fixed.Float(n), limited
 }
 
+// Thousandths is [ResourceLimits.Get] with the exact limit: 1500 for 1.5.
+func (l ResourceLimits) Thousandths(name string) (limit int64, limited bool) {
+	return l.bounds().Get(name)
+}
+
 // All yields the limits, sorted by name.
 func (l ResourceLimits) All() iter.Seq2[string, float64] { return floats(l.bounds().All()) }
 

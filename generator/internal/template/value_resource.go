@@ -26,7 +26,7 @@ type Resource struct {
 type Span struct{ Begin, End uint64 }
 
 // noKind stands in for the zero Resource's kind.
-var noKind = &kind{metadata: &metadata{role: "*", msg: &pb.Resource{}}}
+var noKind = &kind{most: fixed.Max, metadata: &metadata{role: "*", msg: &pb.Resource{}}}
 
 func (r Resource) meta() *kind {
 	if r.kind == nil {
@@ -78,6 +78,9 @@ func (r Resource) Type() pb.Value_Type { return r.meta().valueType }
 // Amount returns a scalar's value, or how many members ranges or a set have.
 func (r Resource) Amount() float64 { return fixed.Float(r.size.quantity()) }
 
+// Thousandths returns [Resource.Amount] exactly: 1500 for 1.5.
+func (r Resource) Thousandths() int64 { return r.size.quantity() }
+
 // Spans returns the value of a RANGES resource, merged and in rising order.
 func (r Resource) Spans() []Span { return publicSpans(r.size.spans()) }
 
@@ -105,6 +108,18 @@ func (r Resource) AllocationRole() string { return r.meta().allocation.GetRole()
 
 // Disk returns a copy of r's source, persistence and volume, or nil if it has none.
 func (r Resource) Disk() *pb.Resource_DiskInfo { return proto.CloneOf(r.meta().msg.Disk) }
+
+// VolumeID returns the id of a persistent volume, or "" if r is none.
+func (r Resource) VolumeID() string { return r.meta().msg.GetDisk().GetPersistence().GetId() }
+
+// ContainerPath returns where a task mounts a volume, or "" if r does not say.
+func (r Resource) ContainerPath() string { return r.meta().mount().GetContainerPath() }
+
+// IsReadOnly reports whether r is a volume that a task mounts only to read.
+func (r Resource) IsReadOnly() bool {
+	mount := r.meta().mount()
+	return mount != nil && mount.GetMode() == pb.Volume_RO
+}
 
 // IsEmpty reports whether the amount is zero.
 func (r Resource) IsEmpty() bool { return r.size.isEmpty() }

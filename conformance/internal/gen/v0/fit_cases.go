@@ -75,7 +75,7 @@ func CheckFitTakes(t *testing.T) {
 func CheckFitSaysWhyNot(t *testing.T) {
 	for _, c := range []struct{ role, offer, request, want string }{
 		{"", "cpus:1; mem:8", "cpus:2; mem:8; gpus:1", "cpus: wanted 2, available 1; gpus: wanted 1, available 0"},
-		{"", "cpus:1", "cpus:1; cpus(a):1", "cpus(a): wanted 1, available 0 (out of reach: 1 for another role)"},
+		{"", "cpus:1", "cpus:1; cpus(a):1", "cpus(a): wanted 1, available 0 (out of reach: 1 unreserved)"},
 		{"a", "cpus:1; cpus(ab):2; cpus(a/b):4; cpus{REV}:8", "cpus:2", "cpus: wanted 2, available 1 (out of reach: 6 for another role, 8 revocable)"},
 		{"a", "cpus(allocated: b):1", "cpus:1", "cpus: wanted 1, available 0 (out of reach: 1 for another role)"},
 		{"", "cpus:1; cpus{REV}:1", "cpus{REV}:2", "cpus{REV}: wanted 2, available 1 (out of reach: 1 not revocable)"},
