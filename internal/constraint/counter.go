@@ -1,0 +1,95 @@
+package constraint
+
+// A Counter applies a rule that counts to the tasks in a tally.
+type Counter struct {
+	Rule   *Rule
+	Column *Column
+	Tally  *Tally
+	// Eligible lists the codes of the values that the task could have. MAX_SKEW
+	// compares with the emptiest of these and of those in the tally.
+	Eligible []int
+
+	// The values Eligible[:inUse] had tasks when the tally had made so many removals.
+	inUse, removals int
+}
+
+// Allows reports whether one more task may go on an agent.
+func (c *Counter) Allows(agent int) bool {
+	return c.Room(c.Column.Codes[agent], c.Minimum()) > 0
+}
+
+// Minimum returns the count that a rule that evens measures from. It changes
+// only with the tally, so one result serves for any number of calls to Room.
+func (c *Counter) Minimum() int {
+	tally := c.Tally
+	values := len(tally.counts)
+	if values == 0 || !c.Rule.Evens() {
+		return 0
+	}
+	least := tally.least
+	if c.Rule.Operator == MaxSkew && c.hasUnusedValue() {
+		return 0
+	}
+	if c.Rule.Operator == GroupBy && tally.missing > 0 {
+		// For Marathon, the tasks on agents that lack the field are one more group.
+		values++
+		least = min(least, tally.missing)
+	}
+	if values < c.Rule.groups {
+		return 0
+	}
+	return least
+}
+
+// hasUnusedValue reports whether some eligible value has no task.
+func (c *Counter) hasUnusedValue() bool {
+	if c.removals != c.Tally.removals {
+		c.inUse, c.removals = 0, c.Tally.removals
+	}
+	for c.inUse < len(c.Eligible) && c.Tally.counts[c.Eligible[c.inUse]] > 0 {
+		c.inUse++
+	}
+	return c.inUse < len(c.Eligible)
+}
+
+// Room returns how many more tasks may have a value while the minimum stays as it is.
+func (c *Counter) Room(code, minimum int) int {
+	if code == Missing {
+		return 0
+	}
+	count := c.Tally.counts[code]
+	switch c.Rule.Operator {
+	case Unique, MaxPer:
+		// In Marathon an unused value passes even MAX_PER:0.
+		return max(max(c.Rule.limit, 1)-count, 0)
+	case GroupBy:
+		return max(minimum+1-count, 0)
+	case MaxSkew:
+		return max(minimum+c.Rule.limit-count, 0)
+	}
+	if c.Tally.IsEmpty() || c.Tally.first == code {
+		return Unlimited
+	}
+	return 0
+}
+
+// Bound returns a number of tasks that the rule never lets agents exceed, if
+// each has room for so many. room is parallel to agents.
+func (c *Counter) Bound(agents, room []int) int {
+	byValue := map[int]int{}
+	for i, agent := range agents {
+		byValue[c.Column.Codes[agent]] += room[i]
+	}
+	total, largest := 0, 0
+	for code, tasks := range byValue {
+		if !c.Rule.Evens() {
+			tasks = min(tasks, c.Room(code, 0))
+		}
+		total += tasks
+		largest = max(largest, tasks)
+	}
+	if c.Rule.Gathers() {
+		return largest
+	}
+	return total
+}

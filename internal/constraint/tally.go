@@ -1,0 +1,141 @@
+package constraint
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+// Unlimited is the room that a rule leaves where it sets no bound.
+const Unlimited = math.MaxInt
+
+// Missing is the code of the value of an agent that lacks the field.
+const Missing = 0
+
+// A Column holds one field of many agents, with a small number for each
+// distinct value, so that counting needs no text.
+type Column struct {
+	// Codes has the code of each agent's value.
+	Codes []int
+	// Values has the value for each code. The first is that for Missing.
+	Values []Value
+
+	codes map[Value]int
+}
+
+// NewColumn returns the column of the agents numbered from 0 to agents-1.
+func NewColumn(agents int, valueOf func(agent int) Value) *Column {
+	column := &Column{Codes: make([]int, agents), Values: []Value{{}}, codes: map[Value]int{{}: Missing}}
+	for agent := range agents {
+		column.Codes[agent] = column.Code(valueOf(agent))
+	}
+	return column
+}
+
+// Code returns the code of a value, which need not be that of any agent.
+func (c *Column) Code(value Value) int {
+	code, known := c.codes[value]
+	if !known {
+		code = len(c.Values)
+		c.codes[value] = code
+		c.Values = append(c.Values, value)
+	}
+	return code
+}
+
+// Matching applies [Rule.Matches] once to each value, and returns the answers by code.
+func (c *Column) Matching(rule *Rule) []bool {
+	matches := make([]bool, len(c.Values))
+	for code, value := range c.Values {
+		matches[code] = rule.Matches(value)
+	}
+	return matches
+}
+
+// CodesOf returns the distinct codes of some agents, in rising order.
+func (c *Column) CodesOf(agents []int) []int {
+	codes := make([]int, len(agents))
+	for i, agent := range agents {
+		codes[i] = c.Codes[agent]
+	}
+	slices.Sort(codes)
+	return slices.Compact(codes)
+}
+
+// Split returns the agents that share each value, in the order of the codes.
+func (c *Column) Split(agents []int) [][]int {
+	sorted := slices.Clone(agents)
+	slices.SortFunc(sorted, func(a, b int) int { return cmp.Or(c.Codes[a]-c.Codes[b], a-b) })
+	var parts [][]int
+	begin := 0
+	for i, agent := range sorted {
+		if i+1 == len(sorted) || c.Codes[sorted[i+1]] != c.Codes[agent] {
+			parts = append(parts, sorted[begin:i+1])
+			begin = i + 1
+		}
+	}
+	return parts
+}
+
+// A Tally counts the tasks of one app for each value of one field. The zero
+// Tally has counted none.
+type Tally struct {
+	counts  map[int]int // It has the values in use, by code, without Missing.
+	missing int         // It counts the tasks on agents that lack the field.
+	// valuesAt says how many values have each count, and least is its smallest key.
+	valuesAt map[int]int
+	least    int
+	first    int // It is the code of the first task that was counted.
+	removals int // It rises whenever tasks are taken back.
+}
+
+// IsEmpty reports whether no task is counted.
+func (t *Tally) IsEmpty() bool { return len(t.counts) == 0 && t.missing == 0 }
+
+// Count returns how many tasks have a value other than Missing.
+func (t *Tally) Count(code int) int { return t.counts[code] }
+
+// Add counts more tasks for a value. A negative number takes back the latest
+// that were added.
+func (t *Tally) Add(code, tasks int) {
+	if t.IsEmpty() {
+		t.first = code
+	}
+	if tasks < 0 {
+		t.removals++
+	}
+	if code == Missing {
+		t.missing += tasks
+		return
+	}
+	if t.counts == nil {
+		t.counts = map[int]int{}
+		t.valuesAt = map[int]int{}
+	}
+	before := t.counts[code]
+	after := before + tasks
+	addTo(t.counts, code, tasks)
+	if before > 0 {
+		addTo(t.valuesAt, before, -1)
+	}
+	if after > 0 {
+		addTo(t.valuesAt, after, 1)
+	}
+
+	switch {
+	case after > 0 && after < t.least:
+		t.least = after
+	case t.valuesAt[t.least] == 0:
+		t.least = Unlimited
+		for count := range t.valuesAt {
+			t.least = min(t.least, count)
+		}
+	}
+}
+
+func addTo(counts map[int]int, key, change int) {
+	counts[key] += change
+	if counts[key] == 0 {
+		delete(counts, key)
+	}
+}
