@@ -88,21 +88,6 @@ func TestCapabilities(t *testing.T) {
 	t.Run("v1", v1.CheckCapabilities)
 }
 
-func TestCheckerLaunches(t *testing.T) {
-	t.Run("v0", v0.CheckCheckerLaunches)
-	t.Run("v1", v1.CheckCheckerLaunches)
-}
-
-func TestCheckerReservations(t *testing.T) {
-	t.Run("v0", v0.CheckCheckerReservations)
-	t.Run("v1", v1.CheckCheckerReservations)
-}
-
-func TestCheckerVolumes(t *testing.T) {
-	t.Run("v0", v0.CheckCheckerVolumes)
-	t.Run("v1", v1.CheckCheckerVolumes)
-}
-
 func TestDifferencesFromMesos(t *testing.T) {
 	t.Run("v0", v0.CheckDifferencesFromMesos)
 	t.Run("v1", v1.CheckDifferencesFromMesos)
@@ -233,6 +218,11 @@ func TestNothingIsShared(t *testing.T) {
 	t.Run("v1", v1.CheckNothingIsShared)
 }
 
+func TestOfferAgreesWithTheChecker(t *testing.T) {
+	t.Run("v0", v0.CheckOfferAgreesWithTheChecker)
+	t.Run("v1", v1.CheckOfferAgreesWithTheChecker)
+}
+
 func TestOffersInJSON(t *testing.T) {
 	t.Run("v0", v0.CheckOffersInJSON)
 	t.Run("v1", v1.CheckOffersInJSON)
@@ -311,6 +301,16 @@ func TestPlanWindowsLongerThanTheCycle(t *testing.T) {
 func TestQuantityLaws(t *testing.T) {
 	t.Run("v0", v0.CheckQuantityLaws)
 	t.Run("v1", v1.CheckQuantityLaws)
+}
+
+func TestRecordedAbortsAreRefused(t *testing.T) {
+	t.Run("v0", v0.CheckRecordedAbortsAreRefused)
+	t.Run("v1", v1.CheckRecordedAbortsAreRefused)
+}
+
+func TestRecordedAcceptCalls(t *testing.T) {
+	t.Run("v0", v0.CheckRecordedAcceptCalls)
+	t.Run("v1", v1.CheckRecordedAcceptCalls)
 }
 
 func TestRecordedAlgebra(t *testing.T) {

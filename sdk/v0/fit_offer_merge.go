@@ -30,6 +30,7 @@ func MergeOffers(offers ...Offer) (Offer, error) {
 	for _, offer := range offers {
 		entries = append(entries, offer.entries...)
 		merged.executors = append(merged.executors, offer.given().executors...)
+		merged.history = merged.history.plus(offer.given().history)
 		merged.origin.include(offer.origin())
 	}
 	merged.executors = distinctExecutors(merged.executors)

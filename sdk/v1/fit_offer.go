@@ -7,8 +7,6 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
-
-	pb "github.com/allot/allot/gen/v1"
 )
 
 // An Offer is what is left of an offer to fit tasks to: its resources, its
@@ -32,6 +30,7 @@ type terms struct {
 	groups    []group // sorted by name
 	policy    Policy
 	executors []runningExecutor // sorted by id
+	history   *volumeHistory    // It is nil until a volume is fitted or an operation applied.
 }
 
 type runningExecutor struct {
@@ -113,14 +112,6 @@ func (o Offer) WithPolicy(p Policy) Offer {
 // role, agent, executors and policy. It does not allocate r to o's role, and
 // what is allocated to another role is out of reach.
 func (o Offer) WithResources(r Resources) Offer { return newOffer(r, *o.given()) }
-
-// Apply returns o with its resources changed as by [Resources.Apply], so that a
-// task can be fitted to reservations and volumes that are yet to be made. On an
-// error it returns o.
-func (o Offer) Apply(operations ...*pb.Offer_Operation) (Offer, error) {
-	resources, err := o.Resources().Apply(operations...)
-	return newOffer(resources, *o.given()), err
-}
 
 // findExecutor returns where id is in t.executors, or where it would go.
 func (t *terms) findExecutor(id string) (int, bool) {

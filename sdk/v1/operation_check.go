@@ -3,20 +3,22 @@
 package sdk
 
 import (
-	"errors"
 	"fmt"
 	"slices"
-
-	"google.golang.org/protobuf/proto"
 
 	pb "github.com/allot/allot/gen/v1"
 )
 
 // A Checker holds what a master knows when it judges operations, beyond the
-// offer. A master drops an operation that it refuses, and often tells only its
-// own log, so check first.
+// offers. A master drops an operation that it refuses, and often tells only its
+// own log, so check first: with [Checker.Check] while building operations, or
+// with [Checker.CheckAccept] for a finished call.
+//
+// What is left empty is taken not to be there. A Checker knows nothing of a
+// master's access control lists, and does not judge fields that this SDK keeps
+// only as unknown bytes, such as health checks, environments and images.
 type Checker struct {
-	// Principal is who the framework authenticated as. If it is empty, any
+	// Principal is the one in the framework's FrameworkInfo. If it is empty, any
 	// principal may stand in a reservation or a volume.
 	Principal string
 	// Roles are the framework's. If there are none, the offer's role counts as one.
@@ -27,8 +29,51 @@ type Checker struct {
 	// GET_AGENTS call does.
 	Agent AgentCapabilities
 	// Volumes are the volumes known to be on the agent. Their ids are in use, as
-	// are those in the offer.
+	// are those in the offer. Other resources are ignored, so the agent's total will do.
 	Volumes Resources
+
+	// FrameworkID is the framework's id. If it is empty, the offer's is taken.
+	FrameworkID string
+	// Tasks are the tasks of any framework that hold resources on the agent.
+	Tasks []RunningTask
+	// Executors are the executors of any framework that run on the agent. If it
+	// is nil, those that the offers list are taken to run, however they are described.
+	Executors []*pb.ExecutorInfo
+	// TaskIDInUse, if set, reports whether the framework has a task with that id
+	// besides those in Tasks: on another agent, unreachable, or ended with its
+	// last update not yet acknowledged.
+	TaskIDInUse func(id string) bool
+}
+
+// A RunningTask is what a master's rules need to know of a task that has been launched.
+type RunningTask struct {
+	// FrameworkID names the task's framework. If it is empty, that is the
+	// framework whose call is checked.
+	FrameworkID string
+	// ID is the value of its TaskID.
+	ID string
+	// ExecutorID names its executor. It is empty for a task with a command.
+	ExecutorID string
+	// Resources is what it holds, apart from its executor's.
+	Resources Resources
+	// OwnCgroups is true if it was launched with share_cgroups set to false.
+	OwnCgroups bool
+}
+
+// NewChecker returns a Checker for a framework, as it subscribed, and an agent
+// with the given capabilities. Set the other fields to what is known of the agent.
+func NewChecker(framework *pb.FrameworkInfo, agent AgentCapabilities) Checker {
+	c := Checker{
+		Principal:   framework.GetPrincipal(),
+		Roles:       []string{framework.GetRole()},
+		Framework:   FrameworkCapabilitiesFromProto(framework.GetCapabilities()...),
+		Agent:       agent,
+		FrameworkID: framework.GetId().GetValue(),
+	}
+	if c.Framework.MultiRole {
+		c.Roles = slices.Clone(framework.GetRoles())
+	}
+	return c
 }
 
 // An OperationError says why a master would refuse an operation.
@@ -37,146 +82,43 @@ type OperationError struct {
 	Index int
 	// Type is the operation's type.
 	Type pb.Offer_Operation_Type
-	// Err is the cause. It wraps a [*MissingError] if the offer lacks what the
-	// operation consumes, and [ErrInvalid] if a resource is malformed.
+	// Err says what is wrong. It wraps a [*MissingError] if the offer lacks what
+	// the operation consumes, and [ErrInvalid] if a resource is malformed.
 	Err error
+	// Cause names the rule that was broken.
+	Cause Cause
 }
 
-// Error names the operation and gives the cause.
+func operationError(index int, outcome OperationOutcome) *OperationError {
+	return &OperationError{Index: index, Type: outcome.Operation.GetType(), Err: outcome.Err, Cause: outcome.Cause}
+}
+
+// Error names the operation and says what is wrong.
 func (e *OperationError) Error() string {
 	return fmt.Sprintf("operations[%d], %v: %v", e.Index, e.Type, e.Err)
 }
 
-// Unwrap returns the cause.
+// Unwrap returns Err.
 func (e *OperationError) Unwrap() error { return e.Err }
 
 // Check returns an [*OperationError] for the first operation that a master would
-// refuse, if they were all sent in one ACCEPT call. Pass the offer as it came,
-// not what remains after fitting. Each operation sees what the earlier ones
-// leave, and a resource without an allocation role gets the offer's.
+// refuse, wholly or in one of its tasks, if they were all sent in one ACCEPT
+// call. Pass the offer as it came, not what remains after fitting. Each
+// operation sees what the earlier ones leave, and a resource without an
+// allocation role gets the offer's.
 //
-// Of a launch it checks only the resources, with each new executor charged
-// once. It knows nothing of the master's access control lists.
+// It has the rules of [Checker.CheckAccept], but takes tasks and executors as
+// drafts, which the caller may finish in another binding. So it passes one that
+// has no command, type or ids yet, though not one where they are wrong. And
+// while Agent is the zero value, it does not hold an operation's id, a task's
+// limits or a provider's disk against the agent.
 func (c Checker) Check(offer Offer, operations ...*pb.Offer_Operation) error {
-	a := acceptance{Checker: c, terms: offer.given(), named: map[string]Resources{}, volumeIDs: map[volumeID]bool{}}
-	for name, part := range offer.Resources().ByAllocationRole() {
-		if name == "" && a.role != "" {
-			part = part.allocated(a.allocation())
-		}
-		a.held.Add(part)
-	}
-	for _, e := range slices.Concat(offer.Resources().base, c.Volumes.base) {
-		if e.kind.isVolume() {
-			a.volumeIDs[e.kind.volumeID()] = true
-		}
-	}
+	call := c.begin(offer)
+	call.drafts = true
 	for i, op := range operations {
-		if err := a.accept(op); err != nil {
-			return &OperationError{Index: i, Type: op.GetType(), Err: err}
+		if outcome := call.judge(op); outcome.Err != nil {
+			return operationError(i, outcome)
 		}
 	}
-	return nil
-}
-
-// An acceptance is the state of one check.
-type acceptance struct {
-	Checker
-	*terms    // the offer's
-	held      Accumulator
-	named     map[string]Resources // the executors in the operations so far, by id
-	volumeIDs map[volumeID]bool
-}
-
-// A volumeID is unique on an agent.
-type volumeID struct{ role, id string }
-
-func (m *metadata) volumeID() volumeID {
-	return volumeID{m.role, m.msg.GetDisk().GetPersistence().GetId()}
-}
-
-func (a *acceptance) allocation() *pb.Resource_AllocationInfo {
-	return &pb.Resource_AllocationInfo{Role: &a.role}
-}
-
-func (a *acceptance) accept(op *pb.Offer_Operation) error {
-	if op == nil {
-		return errNilMessage
-	}
-	op = proto.CloneOf(op) // read writes to it
-	switch t := op.GetType(); {
-	case t == pb.Offer_Operation_LAUNCH && op.Launch != nil:
-		return a.launchEach(op.Launch.TaskInfos)
-	case t == pb.Offer_Operation_LAUNCH_GROUP && op.LaunchGroup != nil:
-		return a.launchGroup(op.LaunchGroup)
-	case t == pb.Offer_Operation_CREATE_DISK && op.CreateDisk != nil:
-		return a.handOver(op.CreateDisk.Source)
-	case t == pb.Offer_Operation_DESTROY_DISK && op.DestroyDisk != nil:
-		return a.handOver(op.DestroyDisk.Source)
-	}
-	if err := a.checkConversion(op); err != nil {
-		return err
-	}
-	return a.held.apply(op)
-}
-
-// read returns messages as resources, if they pass the rules for every
-// operation. It gives the offer's role to the messages that have none.
-func (a *acceptance) read(messages ...*pb.Resource) ([]Resource, error) {
-	list := make([]Resource, len(messages))
-	for i, m := range messages {
-		if m != nil && m.AllocationInfo == nil && a.role != "" {
-			m.AllocationInfo = a.allocation()
-		}
-		var err error
-		if list[i], err = ResourceFromProto(m); err != nil {
-			return nil, err
-		}
-		if held := list[i].AllocationRole(); a.role != "" && held != a.role {
-			return nil, fmt.Errorf("%v: the offer is to the role %.80q", list[i], a.role)
-		}
-	}
-	if err := each(list, checkResource); err != nil {
-		return nil, err
-	}
-	gpus := Of(list...).Named("gpus").ScalarQuantities()
-	return list, checkGPUs(gpus.Thousandths("gpus"))
-}
-
-// each returns the first error of rule, with the resource that broke it.
-func each(list []Resource, rule func(Resource) error) error {
-	for _, r := range list {
-		if err := rule(r); err != nil {
-			return fmt.Errorf("%v: %w", r, err)
-		}
-	}
-	return nil
-}
-
-// handOver takes out a disk that goes to its provider. What comes of it is in a later offer.
-func (a *acceptance) handOver(source *pb.Resource) error {
-	list, err := a.read(source)
-	if err != nil {
-		return err
-	}
-	if list[0].kind.msg.ProviderId == nil {
-		return errors.New("the disk is not from a resource provider")
-	}
-	return a.consume(Of(list...))
-}
-
-// consume takes r out of what is held. A shared volume stays, and gains a copy
-// that keeps it from being destroyed.
-func (a *acceptance) consume(r Resources) error {
-	needed := Resources{base: r.appendTo(nil, 0, r.Len())}
-	for i, e := range needed.base {
-		if e.kind.isShared() {
-			needed.base[i].n = 1
-		}
-	}
-	if !a.held.Contains(needed) {
-		return &MissingError{Missing: needed.Sub(a.held.Resources())}
-	}
-	a.held.Sub(needed.NonShared())
-	a.held.Add(needed.Shared())
 	return nil
 }

@@ -127,7 +127,7 @@ func (o Offer) FitWithExecutor(task Request, executor Executor) (Fit, error) {
 		}
 		return fit, err
 	}
-	charged := *o.given()
+	charged := *fit.Remaining.given()
 	charged.executors = slices.Insert(slices.Clip(executors), position, runningExecutor{executor.ID, fit.Executor})
 	fit.Remaining.terms = &charged
 	fit.NewExecutor = true

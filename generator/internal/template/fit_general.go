@@ -58,12 +58,16 @@ func (o Offer) fit(needs []need) (Fit, error) {
 	if f.shortfalls != nil {
 		return Fit{Remaining: o}, &FitError{Shortfalls: f.shortfalls}
 	}
-	return Fit{
+	fit := Fit{
 		Taken:     sumParts(f.taken[forTask]),
 		Disks:     f.disks,
 		Executor:  sumParts(f.taken[forExecutor]),
 		Remaining: Offer{left, o.terms},
-	}, nil
+	}
+	if len(fit.Disks) > 0 {
+		fit.Remaining = fit.Remaining.remembering(fit.Taken.Add(fit.Executor))
+	}
+	return fit, nil
 }
 
 // selectGroup turns to the entries of one name, among those of the whole offer.
