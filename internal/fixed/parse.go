@@ -60,10 +60,11 @@ func parseExponent(text string) (exponent int64, ok bool) {
 		return 0, true
 	}
 	unsigned, _ := cutSign(text[1:])
-	if digits, rest := cutDigits(unsigned); text[0]|0x20 != 'e' || digits == "" || rest != "" {
+	digits, rest := cutDigits(unsigned)
+	if text[0] != 'e' && text[0] != 'E' || digits == "" || rest != "" {
 		return 0, false
 	}
-	exponent, _ = strconv.ParseInt(text[1:], 10, 32) // only a range error is left
+	exponent, _ = strconv.ParseInt(text[1:], 10, 32) // Only a range error is left, and it clamps.
 	return exponent, true
 }
 

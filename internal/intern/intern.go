@@ -25,14 +25,14 @@ var seed = maphash.MakeSeed()
 type Table[T any] struct {
 	// recent answers the usual keys without a lock, and keeps their values from
 	// being collected and made again between uses.
-	recent [recentValues]atomic.Pointer[held[T]]
+	recent [recentValues]atomic.Pointer[recentValue[T]]
 
 	mu     sync.RWMutex
 	values map[string]weak.Pointer[T]
-	peak   int // the most entries that values has held
+	peak   int // It is the most entries that values has held.
 }
 
-type held[T any] struct {
+type recentValue[T any] struct {
 	key   string
 	value *T
 }
@@ -40,15 +40,15 @@ type held[T any] struct {
 // Get returns the value for key, or nil.
 func (t *Table[T]) Get(key []byte) *T {
 	slot := &t.recent[maphash.Bytes(seed, key)%recentValues]
-	if h := slot.Load(); h != nil && h.key == string(key) {
-		return h.value
+	if recent := slot.Load(); recent != nil && recent.key == string(key) {
+		return recent.value
 	}
 	t.mu.RLock()
 	v := t.values[string(key)].Value()
 	t.mu.RUnlock()
 	// Taking the slot allocates, so two keys that share one seldom trade it.
 	if v != nil && len(key) <= recentKeyLen && rand.Uint32()%64 == 0 {
-		slot.Store(&held[T]{string(key), v})
+		slot.Store(&recentValue[T]{string(key), v})
 	}
 	return v
 }
@@ -67,7 +67,7 @@ func (t *Table[T]) Put(key string, v *T) *T {
 	t.peak = max(t.peak, len(t.values))
 	runtime.AddCleanup(v, t.forget, key)
 	if len(key) <= recentKeyLen {
-		t.recent[maphash.String(seed, key)%recentValues].Store(&held[T]{key, v})
+		t.recent[maphash.String(seed, key)%recentValues].Store(&recentValue[T]{key, v})
 	}
 	return v
 }

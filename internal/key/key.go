@@ -26,12 +26,16 @@ func String(b []byte, s *string) []byte {
 
 // Text appends a string, ended by two zero bytes. A zero within it is escaped.
 func Text(b []byte, s string) []byte {
-	for i := 0; i < len(s); i++ {
+	copied := 0
+	for i := range len(s) {
 		if s[i] == 0 {
-			b, s, i = append(append(b, s[:i+1]...), 1), s[i+1:], -1
+			b = append(b, s[copied:i+1]...)
+			b = append(b, 1)
+			copied = i + 1
 		}
 	}
-	return append(append(b, s...), 0, 0)
+	b = append(b, s[copied:]...)
+	return append(b, 0, 0)
 }
 
 // Uint appends a number.

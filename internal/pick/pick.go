@@ -44,7 +44,9 @@ func Within(pieces []Piece, set spans.Set) []Piece {
 		} else {
 			set = set[1:]
 		}
-		if p.Begin, p.End = max(p.Begin, s.Begin), min(p.End, s.End); p.Begin <= p.End {
+		p.Begin = max(p.Begin, s.Begin)
+		p.End = min(p.End, s.End)
+		if p.Begin <= p.End {
 			out = append(out, p)
 		}
 	}
@@ -68,7 +70,8 @@ func Lowest(pieces []Piece, n uint64) []Piece {
 			return pieces[:i]
 		}
 		size := min(p.size(), n)
-		pieces[i].End, n = p.Begin+size-1, n-size
+		pieces[i].End = p.Begin + size - 1
+		n -= size
 	}
 	return pieces
 }
@@ -83,11 +86,14 @@ func Random(pieces []Piece, n uint64, source rand.Source) []Piece {
 		for end < len(pieces) && pieces[end].Tier == pieces[0].Tier {
 			end++
 		}
-		tier, count := pieces[:end], Count(pieces[:end])
+		tier := pieces[:end]
+		count := Count(tier)
 		if count > n {
 			return appendAt(out, tier, sample(n, count, rand.New(source)))
 		}
-		out, pieces, n = append(out, tier...), pieces[end:], n-count
+		out = append(out, tier...)
+		pieces = pieces[end:]
+		n -= count
 	}
 	return out
 }
@@ -105,11 +111,11 @@ func sortByTier(pieces []Piece) {
 func sample(n, count uint64, random *rand.Rand) []uint64 {
 	chosen := make(map[uint64]bool, n)
 	for top := count - n; top < count; top++ {
-		if i := random.Uint64N(top + 1); chosen[i] {
-			chosen[top] = true
-		} else {
-			chosen[i] = true
+		drawn := random.Uint64N(top + 1)
+		if chosen[drawn] {
+			drawn = top
 		}
+		chosen[drawn] = true
 	}
 	return slices.Sorted(maps.Keys(chosen))
 }
@@ -119,7 +125,8 @@ func appendAt(out, pieces []Piece, positions []uint64) []Piece {
 	var passed uint64
 	for _, position := range positions {
 		for position-passed >= pieces[0].size() {
-			passed, pieces = passed+pieces[0].size(), pieces[1:]
+			passed += pieces[0].size()
+			pieces = pieces[1:]
 		}
 		p := pieces[0]
 		p.Begin += position - passed

@@ -25,13 +25,17 @@ func overlay(a, b []Piece) []Piece {
 		if b[0].Begin < a[0].Begin || b[0].Begin == a[0].Begin && b[0].Holder < a[0].Holder {
 			a, b = b, a
 		}
-		p := a[0] // begins first, or wins where both begin
-		if b[0].Holder < p.Holder {
-			p.End = min(p.End, b[0].Begin-1)
+		// The first piece of a now begins first, or is preferred where both begin.
+		// It holds until a piece of b that is preferred to it may begin.
+		piece := a[0]
+		if b[0].Holder < piece.Holder {
+			piece.End = min(piece.End, b[0].Begin-1)
 		} else {
-			p.End = min(p.End, b[0].End) // b[1] may win
+			piece.End = min(piece.End, b[0].End)
 		}
-		out, a, b = append(out, p), after(a, p.End), after(b, p.End)
+		out = append(out, piece)
+		a = after(a, piece.End)
+		b = after(b, piece.End)
 	}
 	return append(append(out, a...), b...)
 }

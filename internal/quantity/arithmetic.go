@@ -53,11 +53,14 @@ func combine(a, b []Item, f func(x, y int64) int64) []Item {
 		var item Item
 		switch {
 		case len(b) == 0 || len(a) > 0 && a[0].Name < b[0].Name:
-			item, a = Item{a[0].Name, f(a[0].Amount, 0)}, a[1:]
+			item = Item{a[0].Name, f(a[0].Amount, 0)}
+			a = a[1:]
 		case len(a) == 0 || b[0].Name < a[0].Name:
-			item, b = Item{b[0].Name, f(0, b[0].Amount)}, b[1:]
+			item = Item{b[0].Name, f(0, b[0].Amount)}
+			b = b[1:]
 		default:
-			item, a, b = Item{a[0].Name, f(a[0].Amount, b[0].Amount)}, a[1:], b[1:]
+			item = Item{a[0].Name, f(a[0].Amount, b[0].Amount)}
+			a, b = a[1:], b[1:]
 		}
 		if item.Amount > 0 {
 			out = append(out, item)

@@ -11,7 +11,7 @@ import (
 // bound. The zero Limits bounds nothing. Values are immutable. An SDK's
 // ResourceLimits is a Limits under another name.
 type Limits struct {
-	items []Item // sorted by name, each name once
+	items []Item // They are sorted by name, and no name repeats.
 }
 
 // LimitsOf returns the given bounds. None may be negative, and no name may repeat.

@@ -50,7 +50,8 @@ func byName(a, b Item) int { return strings.Compare(a.Name, b.Name) }
 
 // lookup returns the amount of name among items, which are sorted by name.
 func lookup(items []Item, name string) (int64, bool) {
-	if len(items) > len(usual) { // testing a few for equality is cheaper than ordering them
+	// Testing a few names for equality is cheaper than ordering them.
+	if len(items) > len(usual) {
 		i, _ := slices.BinarySearchFunc(items, Item{Name: name}, byName)
 		items = items[i:min(i+1, len(items))]
 	}
@@ -124,7 +125,8 @@ func (v Vector) All() iter.Seq2[string, int64] {
 		for next < len(usual) || len(others) > 0 {
 			var item Item
 			if next == len(usual) || len(others) > 0 && others[0].Name < usual[next] {
-				item, others = others[0], others[1:]
+				item = others[0]
+				others = others[1:]
 			} else {
 				item = Item{usual[next], v.slots[next]}
 				next++

@@ -35,9 +35,11 @@ func (a Set) Union(b Set) Set {
 		case a[0] == b[0]:
 			b = b[1:]
 		case a[0] < b[0]:
-			out, a = append(out, a[0]), a[1:]
+			out = append(out, a[0])
+			a = a[1:]
 		default:
-			out, b = append(out, b[0]), b[1:]
+			out = append(out, b[0])
+			b = b[1:]
 		}
 	}
 	return append(append(out, a...), b...)

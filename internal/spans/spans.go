@@ -50,15 +50,16 @@ func Disjoint(list []Span) (Set, error) {
 		if i > 0 && s.Begin <= previous.End {
 			return nil, fmt.Errorf("ranges %d-%d and %d-%d overlap", previous.Begin, previous.End, s.Begin, s.End)
 		}
-		out, previous = out.extend(s), s
+		out = out.extend(s)
+		previous = s
 	}
 	return out, nil
 }
 
 // extend adds a span that begins no earlier than any in a.
 func (a Set) extend(s Span) Set {
-	if n := len(a) - 1; n >= 0 && a[n].reaches(s) {
-		a[n].End = max(a[n].End, s.End)
+	if last := len(a) - 1; last >= 0 && a[last].reaches(s) {
+		a[last].End = max(a[last].End, s.End)
 		return a
 	}
 	return append(a, s)
@@ -79,10 +80,6 @@ func (a Set) Count() uint64 {
 	return n
 }
 
-// scratch is where a result of the usual size is built, before it is copied to
-// an array that just fits.
-type scratch [128]Span
-
 // Union returns the numbers in a or b.
 func (a Set) Union(b Set) Set {
 	if len(a) == 0 || len(b) > 0 && b[0].Begin < a[0].Begin {
@@ -91,60 +88,77 @@ func (a Set) Union(b Set) Set {
 	if len(b) == 0 {
 		return a
 	}
-	var buf scratch
-	out, open, j := buf[:0], a[0], 0
+	// Most unions add a few spans to a set, or join spans of the two.
+	const fewSpans = 8
+	out := make(Set, 0, max(len(a), len(b))+min(len(a), len(b), fewSpans))
+	open := a[0] // It is the last span of the result so far, which may still grow.
 	add := func(next Span) {
 		if open.reaches(next) {
 			open.End = max(open.End, next.End)
-		} else {
-			out, open = append(out, open), next
+			return
 		}
+		out = append(out, open)
+		open = next
 	}
-	for _, s := range a[1:] {
-		for ; j < len(b) && b[j].Begin < s.Begin; j++ {
-			add(b[j])
+	for _, span := range a[1:] {
+		for len(b) > 0 && b[0].Begin < span.Begin {
+			add(b[0])
+			b = b[1:]
 		}
-		add(s)
+		add(span)
 	}
-	for _, s := range b[j:] {
-		add(s)
+	for _, span := range b {
+		add(span)
 	}
-	return append(Set(nil), append(out, open)...)
+	out = append(out, open)
+	if len(out)+fewSpans < cap(out)/2 {
+		return slices.Clone(out) // A short result must not keep a long array alive.
+	}
+	return out
 }
 
 // Minus returns the numbers in a that are not in b.
 func (a Set) Minus(b Set) Set {
-	var buf scratch
-	out := buf[:0]
+	// A result of the usual size is built here, and copied to an array that just fits.
+	var buffer [128]Span
+	out := buffer[:0]
 	j := 0
-next:
-	for _, s := range a {
-		for ; j < len(b) && b[j].Begin <= s.End; j++ {
+nextSpan:
+	for _, span := range a {
+		for ; j < len(b) && b[j].Begin <= span.End; j++ {
 			cut := b[j]
-			if cut.End < s.Begin {
+			if cut.End < span.Begin {
 				continue
 			}
-			if cut.Begin > s.Begin {
-				out = append(out, Span{s.Begin, cut.Begin - 1})
+			if cut.Begin > span.Begin {
+				out = append(out, Span{span.Begin, cut.Begin - 1})
 			}
-			if cut.End >= s.End {
-				continue next // cut may reach into the next span too
+			if cut.End >= span.End {
+				continue nextSpan // The cut may reach into the next span too.
 			}
-			s.Begin = cut.End + 1
+			span.Begin = cut.End + 1
 		}
-		out = append(out, s)
+		out = append(out, span)
 	}
 	return append(Set(nil), out...)
 }
 
 // Contains reports whether every number in b is in a.
 func (a Set) Contains(b Set) bool {
+	if len(a) == 0 {
+		return len(b) == 0
+	}
 	i := 0
-	for _, s := range b {
-		for i < len(a) && a[i].End < s.End {
+	held := a[0]
+	for _, span := range b {
+		for held.End < span.End {
 			i++
+			if i >= len(a) {
+				return false
+			}
+			held = a[i]
 		}
-		if i == len(a) || a[i].Begin > s.Begin {
+		if held.Begin > span.Begin {
 			return false
 		}
 	}

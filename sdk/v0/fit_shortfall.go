@@ -136,14 +136,15 @@ func (f *fitting) fallShort(n *need, available int64, missing value) {
 		MissingSpans: publicSpans(missing.spans()),
 		MissingItems: slices.Clone(missing.items()),
 	}
-	for obstacle, amount := range f.outOfReach(n, available, missing) {
+	for _, blocked := range f.outOfReach(n) {
+		amount := blocked.quantity(available, missing)
 		if amount == 0 {
 			continue
 		}
 		if shortfall.OutOfReach == nil {
 			shortfall.OutOfReach = map[Obstacle]float64{}
 		}
-		shortfall.OutOfReach[obstacle] = fixed.Float(amount)
+		shortfall.OutOfReach[blocked.obstacle] = fixed.Float(amount)
 	}
 	if len(f.offered) == 0 && !suggest.IsStandard(n.name) {
 		shortfall.Suggestion = suggest.Name(n.name, f.names())
@@ -151,38 +152,55 @@ func (f *fitting) fallShort(n *need, available int64, missing value) {
 	f.shortfalls = append(f.shortfalls, shortfall)
 }
 
-// outOfReach adds up, by obstacle, what is left of n's name and n cannot use.
-func (f *fitting) outOfReach(n *need, available int64, missing value) map[Obstacle]int64 {
-	amounts := map[Obstacle]int64{}
-	// Two entries may have members in common, so these are united and then counted.
-	blockedMembers := map[Obstacle][]entry{}
+// blockedEntries is the entries that one obstacle keeps from a need.
+type blockedEntries struct {
+	obstacle Obstacle
+	entries  []entry
+}
+
+// outOfReach groups, by obstacle, what is left of n's name and does not meet n.
+func (f *fitting) outOfReach(n *need) []blockedEntries {
+	var groups []blockedEntries
 	for _, c := range f.group.ranked {
 		left := f.left[c.index]
 		if left.isEmpty() || n.disk.volume != "" && n.disk.volume != left.resource().VolumeID() {
 			continue
 		}
 		obstacle := f.obstacle(n, c)
-		switch {
-		case obstacle == "" && n.oneDisk:
-			amounts[ObstacleScattered] = fixed.Add(amounts[ObstacleScattered], left.total())
-		case obstacle == "":
-			// It is within reach, and counts as available.
-		case left.members != nil && obstacle != ObstacleType:
-			blockedMembers[obstacle] = append(blockedMembers[obstacle], left)
-		default:
-			amounts[obstacle] = fixed.Add(amounts[obstacle], left.total())
+		if obstacle == "" && n.oneDisk {
+			obstacle = ObstacleScattered
 		}
+		if obstacle == "" {
+			continue
+		}
+		i := slices.IndexFunc(groups, func(g blockedEntries) bool { return g.obstacle == obstacle })
+		if i < 0 {
+			i = len(groups)
+			groups = append(groups, blockedEntries{obstacle: obstacle})
+		}
+		groups[i].entries = append(groups[i].entries, left)
 	}
-	if n.oneDisk {
-		amounts[ObstacleScattered] = fixed.Sub(amounts[ObstacleScattered], available)
-	}
-	for obstacle, entries := range blockedMembers {
-		blocked := sum(entries).value
+	return groups
+}
+
+// quantity returns the amount for [Shortfall.OutOfReach], given what the
+// shortfall says is available and which named members are missing.
+func (b blockedEntries) quantity(available int64, missing value) int64 {
+	if b.entries[0].members != nil && b.obstacle != ObstacleType {
+		// Two entries may have members in common, so they are united and then counted.
+		members := sum(b.entries).value
 		if !missing.isEmpty() {
-			unwanted := blocked.without(missing)
-			blocked = blocked.without(unwanted)
+			unwanted := members.without(missing)
+			members = members.without(unwanted)
 		}
-		amounts[obstacle] = blocked.quantity()
+		return members.quantity()
 	}
-	return amounts
+	var total int64
+	for _, e := range b.entries {
+		total = fixed.Add(total, e.total())
+	}
+	if b.obstacle == ObstacleScattered {
+		return fixed.Sub(total, available) // The largest piece counts as available.
+	}
+	return total
 }

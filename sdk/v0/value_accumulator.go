@@ -15,14 +15,18 @@ import (
 // The zero Accumulator is empty. It is not safe for concurrent use, and must
 // not be copied once used.
 type Accumulator struct {
-	entries []entry        // in any order, with no kind twice and no empty value
-	index   map[string]int // by key, once entries has outgrown scanLimit
+	// entries is in any order, with no kind twice and no empty value.
+	entries []entry
+	// index finds an entry by its kind's key. It is nil until there are more
+	// entries than scanLimit.
+	index map[string]int
 }
 
 // scanLimit is how many entries are quicker to scan than to index.
 const scanLimit = 16
 
-// find returns where k is, or -1. It tries hint first.
+// find returns where k is, or -1. It tries the position hint first, since an
+// operand often has the same kinds as the total, in the same order.
 func (a *Accumulator) find(k *kind, hint int) int {
 	if hint < len(a.entries) && a.entries[hint].kind == k {
 		return hint
@@ -43,7 +47,8 @@ func (a *Accumulator) search(k *kind) int {
 // Add adds r, as [Resources.Add] does.
 func (a *Accumulator) Add(r Resources) {
 	for hint, e := range r.entries() {
-		switch i := a.find(e.kind, hint); {
+		i := a.find(e.kind, hint)
+		switch {
 		case i < 0:
 			a.insert(e)
 		case e.members == nil:
@@ -61,9 +66,13 @@ func (a *Accumulator) Sub(r Resources) {
 		if i < 0 {
 			continue
 		}
-		if held := &a.entries[i]; held.n > e.n {
+		held := &a.entries[i]
+		if held.n > e.n {
 			held.n -= e.n
-		} else if held.value = held.minus(e.value); held.isEmpty() {
+			continue
+		}
+		held.value = held.minus(e.value)
+		if held.isEmpty() {
 			a.remove(i)
 		}
 	}
@@ -112,6 +121,7 @@ func (a *Accumulator) remove(i int) {
 		a.index[a.entries[last].kind.key] = i
 		delete(a.index, a.entries[i].kind.key)
 	}
-	a.entries[i], a.entries[last] = a.entries[last], entry{}
+	a.entries[i] = a.entries[last]
+	a.entries[last] = entry{} // The kind can then be collected.
 	a.entries = a.entries[:last]
 }

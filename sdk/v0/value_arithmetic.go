@@ -2,66 +2,10 @@
 
 package sdk
 
-// seek returns where k is in entries, or where it would go. It looks near the
-// start first, so a merge costs one step for each entry when the operands are
-// alike, and a logarithm when one is much the smaller.
-func seek(entries []entry, k *kind) (i int, found bool) {
-	low, high := 0, len(entries)
-	for step := 1; low < high; step = min(2*step, len(entries)) {
-		i = min(low+step-1, (low+high)/2)
-		switch order := entries[i].kind.compare(k); {
-		case order == 0:
-			return i, true
-		case order < 0:
-			low = i + 1
-		default:
-			high = i
-		}
-	}
-	return low, false
-}
-
-// locate is [seek] from entry i of r on. It returns an index into all of r.
-func (r *Resources) locate(i int, k *kind) (int, bool) {
-	if i < len(r.base) && r.base[i].kind == k {
-		return i, true
-	}
-	skip, found := seek(r.base[i:], k)
-	return i + skip, found
-}
-
-// renumbers reports whether adding o to r, or with taking subtracting it, would
-// change only numbers: o has no members, r has its very kinds, and none runs out.
-func (r *Resources) renumbers(o *Resources, taking bool) bool {
-	a, i := r.base, 0
-	for j := range o.base {
-		e := &o.base[j]
-		for i < len(a) && a[i].kind != e.kind {
-			i++
-		}
-		if i == len(a) || e.members != nil || taking && r.number(i) <= o.number(j) {
-			return false
-		}
-		i++
-	}
-	return true
-}
-
-// renumber returns r plus sign times o, given that only numbers change.
-func (r *Resources) renumber(o *Resources, sign int64) Resources {
-	a, b := r.base, o.base
-	numbers, j := make([]int64, len(a)), 0
-	for i := range a {
-		n := r.number(i)
-		if j < len(b) && b[j].kind == a[i].kind {
-			if n, j = n+sign*o.number(j), j+1; uint64(n) > maxCopies { // only then can it be past a bound
-				n = int64(min(uint64(n), uint64(a[i].kind.most)))
-			}
-		}
-		numbers[i] = n
-	}
-	return Resources{a, numbers}
-}
+// Each operation here has a general form, which merges two sorted lists of
+// entries, and a short form for the usual case. The short forms compare only the
+// pointers of interned kinds. Equal pointers mean equal kinds, so where a short
+// form answers it agrees with the merge, and where it is in doubt it gives way.
 
 // Add returns r plus o. Scalars add, ranges and sets unite, and copies of an
 // indivisible resource are counted. Nothing wraps: a scalar stops at
@@ -72,26 +16,12 @@ func (r Resources) Add(o Resources) Resources {
 		return o
 	case len(o.base) == 0:
 		return r
-	case r.renumbers(&o, false):
-		return r.renumber(&o, 1)
+	case r.hasNumbersLike(&o):
+		return Resources{r.base, r.addInStep(&o)}
+	case r.keepsItsEntries(&o, adding):
+		return Resources{r.base, r.changeNumbers(&o, adding)}
 	}
-	size := len(r.base) + len(o.base)
-	for i := 0; i < min(len(r.base), len(o.base)) && r.base[i].kind == o.base[i].kind; i++ {
-		size--
-	}
-	out, done := make([]entry, 0, size), 0
-	for _, e := range o.entries() {
-		i, found := r.locate(done, e.kind)
-		if i > done {
-			out = r.appendTo(out, done, i)
-		}
-		if done = i; found {
-			held := r.at(i)
-			e, done = entry{held.kind, held.plus(e.value, e.kind.most)}, i+1
-		}
-		out = append(out, e)
-	}
-	return Resources{base: r.appendTo(out, done, len(r.base))}
+	return r.mergeAdding(&o)
 }
 
 // Sub returns r minus o, stopping at zero. Kinds never mix, so subtracting
@@ -101,24 +31,10 @@ func (r Resources) Sub(o Resources) Resources {
 	switch {
 	case len(r.base) == 0 || len(o.base) == 0:
 		return r
-	case r.renumbers(&o, true):
-		return r.renumber(&o, -1)
+	case r.keepsItsEntries(&o, subtracting):
+		return Resources{r.base, r.changeNumbers(&o, subtracting)}
 	}
-	out, done := make([]entry, 0, len(r.base)), 0
-	for _, e := range o.entries() {
-		i, found := r.locate(done, e.kind)
-		if i > done {
-			out = r.appendTo(out, done, i)
-		}
-		if done = i; !found {
-			continue
-		}
-		held := r.at(i)
-		if held.value, done = held.minus(e.value), i+1; !held.isEmpty() {
-			out = append(out, held)
-		}
-	}
-	return Resources{base: r.appendTo(out, done, len(r.base))}
+	return r.mergeSubtracting(&o)
 }
 
 // SubChecked returns r minus o if r contains o. Otherwise it returns r and a
@@ -133,28 +49,33 @@ func (r Resources) SubChecked(o Resources) (Resources, error) {
 // Contains reports whether r has, of every kind, at least as much or as many
 // copies as o. It does not allocate.
 func (r Resources) Contains(o Resources) bool {
-	a, i := r.base, 0
-	for at := range o.base {
-		e := &o.base[at]
-		// Among a few entries, the very same kind is quicker to find than its place.
-		for j := i; j < min(i+4, len(a)); j++ {
-			if a[j].kind == e.kind {
-				i = j
-				break
-			}
+	held, wanted := r.base, o.base
+	if len(wanted) == 0 {
+		return true
+	}
+	if len(held) > scanLimit {
+		return r.mergeContains(o)
+	}
+	// The short form walks r once, and looks for each entry of o in turn.
+	next := 0
+	want := &wanted[next]
+	for i := range held {
+		if held[i].kind != want.kind {
+			continue
 		}
-		if i == len(a) || a[i].kind != e.kind {
-			skip, found := seek(a[i:], e.kind)
-			if i += skip; !found {
-				return false
-			}
+		if want.members != nil {
+			break
 		}
-		if r.number(i) < o.number(at) || e.members != nil && !a[i].members.contains(e.members) {
+		if numberOf(&held[i], r.numbers, i) < numberOf(want, o.numbers, next) {
 			return false
 		}
-		i++
+		next++
+		if next >= len(wanted) {
+			return true
+		}
+		want = &wanted[next]
 	}
-	return true
+	return r.mergeContains(o)
 }
 
 // Equal reports whether r and o contain each other.
@@ -162,10 +83,79 @@ func (r Resources) Equal(o Resources) bool {
 	if len(r.base) != len(o.base) {
 		return false
 	}
-	for i, a := range r.entries() {
-		if b := o.at(i); !a.kind.same(b.kind) || !a.equal(b.value) {
+	for i, mine := range r.entries() {
+		theirs := o.at(i)
+		if !mine.kind.same(theirs.kind) || !mine.equal(theirs.value) {
 			return false
 		}
 	}
 	return true
+}
+
+// hasNumbersLike reports whether r and o have the very same kinds, and no members.
+func (r *Resources) hasNumbersLike(o *Resources) bool {
+	mine, theirs := r.base, o.base
+	if len(mine) != len(theirs) {
+		return false
+	}
+	for i := range mine {
+		if mine[i].kind != theirs[i].kind || theirs[i].members != nil {
+			return false
+		}
+	}
+	return true
+}
+
+// addInStep returns the numbers of r plus o, given hasNumbersLike.
+func (r *Resources) addInStep(o *Resources) []int64 {
+	sums := make([]int64, len(r.base))
+	for i := range sums {
+		sums[i] = r.base[i].kind.capped(r.number(i) + o.number(i))
+	}
+	return sums
+}
+
+// A direction is the sign with which one number is applied to another.
+type direction int64
+
+const (
+	adding      direction = 1
+	subtracting direction = -1
+)
+
+// keepsItsEntries reports whether applying o to r would change only numbers: o
+// has no members, r has its very kinds, and none of them runs out.
+func (r *Resources) keepsItsEntries(o *Resources, sign direction) bool {
+	mine := r.base
+	i := 0
+	for j := range o.base {
+		theirs := &o.base[j]
+		for i < len(mine) && mine[i].kind != theirs.kind {
+			i++
+		}
+		if i == len(mine) || theirs.members != nil {
+			return false
+		}
+		if sign == subtracting && r.number(i) <= o.number(j) {
+			return false
+		}
+		i++
+	}
+	return true
+}
+
+// changeNumbers returns the numbers of r once o is applied, given keepsItsEntries.
+func (r *Resources) changeNumbers(o *Resources, sign direction) []int64 {
+	mine, theirs := r.base, o.base
+	numbers := make([]int64, len(mine))
+	j := 0
+	for i := range mine {
+		number := r.number(i)
+		if j < len(theirs) && theirs[j].kind == mine[i].kind {
+			number = mine[i].kind.capped(number + int64(sign)*o.number(j))
+			j++
+		}
+		numbers[i] = number
+	}
+	return numbers
 }

@@ -22,7 +22,11 @@ const maxCopies = 1_000_000
 // its kind, and Resources counts copies of it.
 //
 // The zero Resources is empty. Values are immutable and safe to share between
-// goroutines. Compare with [Resources.Equal].
+// goroutines.
+//
+// Compare with [Resources.Equal], which go-cmp also uses. Do not use
+// [reflect.DeepEqual], or a test helper that calls it: it looks at storage, which
+// can differ between equal values.
 type Resources struct {
 	// base is sorted by kind, with no kind twice and no empty value. Both arrays
 	// may be shared, and are never written.

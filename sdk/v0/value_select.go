@@ -11,21 +11,26 @@ import (
 )
 
 // Filter returns the resources for which keep is true, with all their copies.
-// It calls keep once for each kind.
+// It calls keep once for each kind. A nil keep keeps everything.
 func (r Resources) Filter(keep func(Resource) bool) Resources {
-	for i, e := range r.entries() {
-		if keep(e.resource()) {
-			continue
-		}
-		kept := r.slice(0, i) // shares r's arrays until something more is kept
-		for j := i + 1; j < len(r.base); j++ {
-			if e := r.at(j); keep(e.resource()) {
-				kept = Resources{base: append(kept.list(), e)}
-			}
-		}
-		return kept
+	if keep == nil {
+		return r
 	}
-	return r
+	firstDropped := 0
+	for firstDropped < len(r.base) && keep(r.at(firstDropped).resource()) {
+		firstDropped++
+	}
+	if firstDropped == len(r.base) {
+		return r
+	}
+	// The result shares r's arrays until something more is kept.
+	kept := r.slice(0, firstDropped)
+	for i := firstDropped + 1; i < len(r.base); i++ {
+		if e := r.at(i); keep(e.resource()) {
+			kept = Resources{base: append(kept.list(), e)}
+		}
+	}
+	return kept
 }
 
 // Named returns the resources with the given name. Case matters.
@@ -114,11 +119,12 @@ func (r Resources) Spans(name string) []Span { return r.united(name, pb.Value_RA
 // Items returns all the sets with the given name as one, whatever their metadata.
 func (r Resources) Items(name string) []string { return r.united(name, pb.Value_SET).Items() }
 
-func (r Resources) united(name string, t pb.Value_Type) Resource {
+// united returns the sum of the values that have one name and type, without a kind.
+func (r Resources) united(name string, valueType pb.Value_Type) Resource {
 	var run []entry
 	named := r.Named(name)
 	for _, e := range named.entries() {
-		if e.kind.valueType == t {
+		if e.kind.valueType == valueType {
 			run = append(run, entry{e.kind, e.resource().size})
 		}
 	}

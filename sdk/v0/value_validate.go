@@ -59,7 +59,8 @@ func validateStack(stack []*pb.Resource_ReservationInfo) error {
 		if err := role.Validate(name); err != nil {
 			return err
 		}
-		switch dynamic := r.GetType() == pb.Resource_ReservationInfo_DYNAMIC; {
+		dynamic := r.GetType() == pb.Resource_ReservationInfo_DYNAMIC
+		switch {
 		case !dynamic && r.GetType() != pb.Resource_ReservationInfo_STATIC:
 			return fmt.Errorf("the reservation for %q is neither STATIC nor DYNAMIC", name)
 		case name == role.Any:
@@ -120,12 +121,13 @@ func sameLabels(a, b *pb.Labels) bool {
 func (r Resources) CheckAgentFlag() error {
 	for i, e := range r.entries() {
 		var cause string
-		switch k, stack := e.kind, e.kind.msg.Reservations; {
+		k := e.kind
+		switch {
 		case k.isVolume():
 			cause = "is a persistent volume"
 		case k.isRevocable():
 			cause = "is revocable"
-		case len(stack) > 0 && stack[len(stack)-1].GetType() == pb.Resource_ReservationInfo_DYNAMIC:
+		case e.resource().IsDynamicallyReserved():
 			cause = "is dynamically reserved"
 		case i > 0 && r.base[i-1].kind.name == k.name && r.base[i-1].kind.valueType != k.valueType:
 			cause = "shares its name with a resource of another type"

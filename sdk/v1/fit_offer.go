@@ -16,30 +16,32 @@ import (
 // whether a master would take the operations that result.
 //
 // The zero Offer is empty. Values are immutable, and safe to share between
-// goroutines if their [Policy] is.
+// goroutines if their [Policy] is. To compare offers, compare their
+// [Offer.Resources] and [Offer.Info]; [reflect.DeepEqual] looks at storage.
 type Offer struct {
 	// entries is as in Resources, except that what is used up stays, empty.
 	entries []entry
-	terms   *terms // nil in the zero Offer
+	terms   *terms // It is nil in the zero Offer.
 }
 
 // terms is what an offer hands on to what remains of it. It is never written.
 type terms struct {
 	role      string
 	origin    *origin // It is nil if the offer says nothing about itself.
-	groups    []group // sorted by name
+	groups    []group // They are sorted by name.
 	policy    Policy
-	executors []runningExecutor // sorted by id
+	executors []runningExecutor // They are sorted by id.
 	history   *volumeHistory    // It is nil until a volume is fitted or an operation applied.
 }
 
 type runningExecutor struct {
 	id        string
-	resources Resources // empty if it ran before the offer
+	resources Resources // They are empty if it ran before the offer was made.
 }
 
 var noTerms terms
 
+// given returns the terms of o, which are empty for the zero Offer.
 func (o Offer) given() *terms {
 	if o.terms == nil {
 		return &noTerms
@@ -103,9 +105,9 @@ func (o Offer) String() string { return o.Resources().String() }
 // WithPolicy returns o with p in place of its policy. What remains after a fit
 // keeps that policy.
 func (o Offer) WithPolicy(p Policy) Offer {
-	t := *o.given()
-	t.policy = p
-	return Offer{o.entries, &t}
+	changed := *o.given()
+	changed.policy = p
+	return Offer{o.entries, &changed}
 }
 
 // WithResources returns an offer of r that is otherwise like o, with its ids,

@@ -39,6 +39,15 @@ func (r *Resources) number(i int) int64 {
 	return r.base[i].n
 }
 
+// numberOf is number for a caller that has entry i at hand. One comparison
+// stands for both the test for nil and the check of bounds.
+func numberOf(e *entry, numbers []int64, i int) int64 {
+	if uint(i) < uint(len(numbers)) {
+		return numbers[i]
+	}
+	return e.n
+}
+
 // at returns entry i.
 func (r *Resources) at(i int) entry {
 	e := r.base[i]
@@ -72,10 +81,11 @@ func (r *Resources) list() []entry {
 
 // appendTo appends the entries from begin until just before end.
 func (r *Resources) appendTo(out []entry, begin, end int) []entry {
-	n := len(out)
-	if out = append(out, r.base[begin:end]...); r.numbers != nil {
+	start := len(out)
+	out = append(out, r.base[begin:end]...)
+	if r.numbers != nil {
 		for i, number := range r.numbers[begin:end] {
-			out[n+i].n = number
+			out[start+i].n = number
 		}
 	}
 	return out
@@ -83,7 +93,8 @@ func (r *Resources) appendTo(out []entry, begin, end int) []entry {
 
 // slice shares the entries from begin until just before end.
 func (r Resources) slice(begin, end int) Resources {
-	if r.base = r.base[begin:end:end]; r.numbers != nil {
+	r.base = r.base[begin:end:end]
+	if r.numbers != nil {
 		r.numbers = r.numbers[begin:end]
 	}
 	return r
@@ -91,7 +102,8 @@ func (r Resources) slice(begin, end int) Resources {
 
 // collect sums entries that come in any order. It takes over their array.
 func collect(entries []entry) Resources {
-	if entries = slices.DeleteFunc(entries, entry.isEmpty); isStrictlySorted(entries) && len(entries) >= cap(entries)/2 {
+	entries = slices.DeleteFunc(entries, entry.isEmpty)
+	if isStrictlySorted(entries) && len(entries) >= cap(entries)/2 {
 		return Resources{base: entries}
 	}
 	slices.SortFunc(entries, func(a, b entry) int { return a.kind.compare(b.kind) })
@@ -111,14 +123,15 @@ func isStrictlySorted(entries []entry) bool {
 func coalesce(entries []entry) Resources {
 	out := entries[:0]
 	for rest := entries; len(rest) > 0; {
-		n := 1
-		for n < len(rest) && rest[n].kind.same(rest[0].kind) {
-			n++
+		count := 1
+		for count < len(rest) && rest[count].kind.same(rest[0].kind) {
+			count++
 		}
-		out, rest = append(out, sum(rest[:n])), rest[n:]
+		out = append(out, sum(rest[:count]))
+		rest = rest[count:]
 	}
 	if len(out) < cap(out)/2 {
-		out = slices.Clone(out) // do not pin a long input
+		out = slices.Clone(out) // A short result must not keep a long input alive.
 	}
 	return Resources{base: out}
 }
@@ -136,7 +149,8 @@ func sum(run []entry) entry {
 	default:
 		var all members
 		for _, e := range run {
-			all.spans, all.items = append(all.spans, e.spans()...), append(all.items, e.items()...)
+			all.spans = append(all.spans, e.spans()...)
+			all.items = append(all.items, e.items()...)
 		}
 		total.members = &members{spans.Merge(all.spans), set.Merge(all.items)}
 	}

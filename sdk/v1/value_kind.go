@@ -25,23 +25,33 @@ import (
 // that usually shows as one pointer. Two kinds share a key only if they differ
 // in what is not identity, such as the order of labels.
 type kind struct {
-	key   string // sorts by name first, and by allocation last
-	start uint64 // key from its name on, for eight bytes; mostly they decide the order
-	most  int64  // where an entry's number saturates
+	// key is the kind's identity. It sorts by name first, and by allocation last.
+	key string
+	// keyPrefix is the first eight bytes of key from the name on. They usually
+	// decide the order of two kinds.
+	keyPrefix uint64
+	// most is the largest number that an entry of this kind can have.
+	most int64
 	*metadata
-	allocation  *pb.Resource_AllocationInfo // or nil
-	unallocated *kind                       // itself, if allocation is nil
+	// allocation is nil if the kind is not allocated to a role.
+	allocation *pb.Resource_AllocationInfo
+	// unallocated is the same kind without an allocation, which may be this one.
+	unallocated *kind
 }
 
 // metadata is the part of a kind that its allocation does not change.
 type metadata struct {
-	name        string
-	valueType   pb.Value_Type
-	role        string // of the last reservation, or role.Any
+	name      string
+	valueType pb.Value_Type
+	// role is that of the last reservation, or role.Any if there is none.
+	role        string
 	indivisible bool
-	size        value        // of one copy, if indivisible
-	msg         *pb.Resource // in the current format, with no value or allocation
-	spelling    string       // the exact key of msg and size
+	// size is the value of one copy, if the resource is indivisible.
+	size value
+	// msg is the resource in the current format, with no value or allocation.
+	msg *pb.Resource
+	// exactKey encodes all of msg and size, whether it is identity or not.
+	exactKey string
 }
 
 // kinds finds a kind by its exact key. It keeps none alive, because a master
@@ -54,13 +64,22 @@ type keyBuffer [192]byte
 func (k *kind) compare(o *kind) int {
 	if k == o {
 		return 0
-	} else if k.start != o.start {
-		return cmp.Compare(k.start, o.start)
+	}
+	if k.keyPrefix != o.keyPrefix {
+		return cmp.Compare(k.keyPrefix, o.keyPrefix)
 	}
 	return strings.Compare(k.key, o.key)
 }
 
-func (k *kind) same(o *kind) bool { return k == o || k.start == o.start && k.key == o.key }
+func (k *kind) same(o *kind) bool { return k == o || k.keyPrefix == o.keyPrefix && k.key == o.key }
+
+// capped returns the sum of two numbers, which may have wrapped, cut down to k.most.
+func (k *kind) capped(sum int64) int64 {
+	if uint64(sum) <= maxCopies {
+		return sum // No kind's bound is lower, so the kind need not be read.
+	}
+	return int64(min(uint64(sum), uint64(k.most)))
+}
 
 func (m *metadata) isReserved() bool  { return m.role != role.Any }
 func (m *metadata) isShared() bool    { return m.msg.Shared != nil }
@@ -75,7 +94,8 @@ func (m *metadata) allocatableTo(name string) bool {
 }
 
 func isIndivisible(disk *pb.Resource_DiskInfo) bool {
-	switch source := disk.GetSource(); {
+	source := disk.GetSource()
+	switch {
 	case disk.GetPersistence() != nil:
 		return true
 	case source.GetType() == pb.Resource_DiskInfo_Source_RAW:
@@ -89,11 +109,12 @@ func isIndivisible(disk *pb.Resource_DiskInfo) bool {
 // are ignored. A kind that is in use costs one lookup.
 func kindOf(m *pb.Resource, v value) (*kind, error) {
 	var buf keyBuffer
-	spelling := appendKey(buf[:0], m, v, true)
-	k := kinds.Get(append(spelling, key.Absent))
+	exactKey := appendKey(buf[:0], m, v, true)
+	k := kinds.Get(append(exactKey, key.Absent))
 	if k == nil {
 		var err error
-		if k, err = newKind(m, v, string(spelling)); err != nil {
+		k, err = newKind(m, v, string(exactKey))
+		if err != nil {
 			return nil, invalid(m.GetName(), err)
 		}
 	}
@@ -109,7 +130,7 @@ func appendKey(b []byte, m *pb.Resource, v value, exact bool) []byte {
 }
 
 // newKind validates m, and interns its kind without an allocation.
-func newKind(m *pb.Resource, v value, spelling string) (*kind, error) {
+func newKind(m *pb.Resource, v value, exactKey string) (*kind, error) {
 	if err := validateMetadata(m); err != nil {
 		return nil, err
 	}
@@ -119,30 +140,40 @@ func newKind(m *pb.Resource, v value, spelling string) (*kind, error) {
 		return nil, err
 	}
 	msg.Scalar, msg.Ranges, msg.Set, msg.AllocationInfo = nil, nil, nil, nil
-	exactKey := spelling + string(rune(key.Absent))
+	tableKey := exactKey + string(rune(key.Absent)) // The mark stands for the absent allocation.
 	if msg.Role != nil || msg.Reservation != nil {
 		toCurrentFormat(msg)
 		k, err := kindOf(msg, v)
 		if err != nil {
 			return nil, err
 		}
-		return kinds.Put(exactKey, k), nil
+		return kinds.Put(tableKey, k), nil
 	}
 
 	var buf keyBuffer
 	k := &kind{
-		key:      string(append(appendKey(buf[:0], msg, v, false), key.Absent)),
-		most:     fixed.Max,
-		metadata: &metadata{name: msg.GetName(), valueType: msg.GetType(), role: role.Any, msg: msg, spelling: exactKey[:len(spelling)]},
+		key:  string(append(appendKey(buf[:0], msg, v, false), key.Absent)),
+		most: fixed.Max,
+		metadata: &metadata{
+			name:      msg.GetName(),
+			valueType: msg.GetType(),
+			role:      role.Any,
+			msg:       msg,
+			exactKey:  tableKey[:len(exactKey)],
+		},
 	}
-	k.start, k.unallocated = binary.BigEndian.Uint64([]byte(k.key[2:10])), k
-	if n := len(msg.Reservations); n > 0 {
-		k.role = msg.Reservations[n-1].GetRole()
+	// The name comes after the marks that say that the message and its name are present.
+	k.keyPrefix = binary.BigEndian.Uint64([]byte(k.key[2:10]))
+	k.unallocated = k
+	if last := k.topReservation(); last != nil {
+		k.role = last.GetRole()
 	}
 	if isIndivisible(msg.Disk) {
-		k.indivisible, k.size, k.most = true, v, maxCopies
+		k.indivisible = true
+		k.size = v
+		k.most = maxCopies
 	}
-	return kinds.Put(exactKey, k), nil
+	return kinds.Put(tableKey, k), nil
 }
 
 // allocated returns k with the given allocation, which it copies, or with none.
@@ -152,16 +183,24 @@ func (k *kind) allocated(info *pb.Resource_AllocationInfo) *kind {
 		return k
 	}
 	var buf keyBuffer
-	exactKey := appendResourceAllocationInfoKey(append(buf[:0], k.spelling...), info, true)
+	exactKey := appendResourceAllocationInfoKey(append(buf[:0], k.exactKey...), info, true)
 	if known := kinds.Get(exactKey); known != nil {
 		return known
 	}
-	name := string(exactKey)
+	tableKey := string(exactKey) // It is copied before the buffer is used again.
 	identity := appendResourceAllocationInfoKey(append(buf[:0], k.key[:len(k.key)-1]...), info, false)
-	if info = proto.CloneOf(info); info.Role != nil {
+	info = proto.CloneOf(info)
+	if info.Role != nil {
 		*info.Role = strings.Clone(*info.Role)
 	}
-	return kinds.Put(name, &kind{key: string(identity), start: k.start, most: k.most, metadata: k.metadata, allocation: info, unallocated: k})
+	return kinds.Put(tableKey, &kind{
+		key:         string(identity),
+		keyPrefix:   k.keyPrefix,
+		most:        k.most,
+		metadata:    k.metadata,
+		allocation:  info,
+		unallocated: k,
+	})
 }
 
 // message returns a new message of this kind, with no value.
@@ -175,11 +214,12 @@ func (k *kind) message() *pb.Resource {
 // and where an empty value equals an absent one.
 func canonicalLabels(m *pb.Labels) *pb.Labels {
 	labels := make([]*pb.Label, len(m.GetLabels()))
-	for i, l := range m.GetLabels() {
-		if labels[i] = l; l != nil && l.Value != nil && *l.Value == "" {
-			labels[i] = proto.CloneOf(l)
-			labels[i].Value = nil
+	for i, label := range m.GetLabels() {
+		if label != nil && label.Value != nil && *label.Value == "" {
+			label = proto.CloneOf(label)
+			label.Value = nil
 		}
+		labels[i] = label
 	}
 	slices.SortFunc(labels, func(a, b *pb.Label) int {
 		return cmp.Or(strings.Compare(a.GetKey(), b.GetKey()), strings.Compare(a.GetValue(), b.GetValue()))

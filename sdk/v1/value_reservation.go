@@ -42,12 +42,15 @@ func unlessEmpty(s string) *string {
 // both begin with.
 func CommonReservations(a, b Resource) []*pb.Resource_ReservationInfo {
 	stack, other := a.Reservations(), b.meta().msg.Reservations
-	n := 0
-	for n < min(len(stack), len(other)) &&
-		bytes.Equal(appendResourceReservationInfoKey(nil, stack[n], false), appendResourceReservationInfoKey(nil, other[n], false)) {
-		n++
+	common := 0
+	for common < min(len(stack), len(other)) && equalReservations(stack[common], other[common]) {
+		common++
 	}
-	return stack[:n]
+	return stack[:common]
+}
+
+func equalReservations(a, b *pb.Resource_ReservationInfo) bool {
+	return bytes.Equal(appendResourceReservationInfoKey(nil, a, false), appendResourceReservationInfoKey(nil, b, false))
 }
 
 // PushReservation returns r with one more reservation on every resource. It is
@@ -118,5 +121,5 @@ func (r Resources) allocated(info *pb.Resource_AllocationInfo) Resources {
 	for i, e := range r.entries() {
 		entries[i] = entry{e.kind.allocated(info), e.value}
 	}
-	return coalesce(entries) // still sorted, since allocation sorts last
+	return coalesce(entries) // They are still sorted, since allocation sorts last.
 }

@@ -15,19 +15,21 @@ import (
 )
 
 // A Resource is one valid resource: a name, an amount, and metadata such as
-// reservations. Its amount may be zero. Compare with [Resource.Equal].
+// reservations. Its amount may be zero. Compare with [Resource.Equal], which
+// go-cmp also uses. [reflect.DeepEqual] looks at storage, which can differ between
+// equal values.
 //
 // The zero Resource is empty and has no name. [Of] leaves it out.
 type Resource struct {
-	_    [0]func() // == would compare pointers
-	kind *kind     // nil in the zero Resource
+	_    [0]func() // It forbids ==, which would compare pointers.
+	kind *kind     // It is nil in the zero Resource.
 	size value
 }
 
 // A Span is the whole numbers from Begin to End, both included.
 type Span struct{ Begin, End uint64 }
 
-// noKind stands in for the zero Resource's kind.
+// noKind stands in for the zero Resource's kind, and for that of a bare value.
 var noKind = &kind{most: fixed.Max, metadata: &metadata{role: "*", msg: &pb.Resource{}}}
 
 func (r Resource) meta() *kind {

@@ -17,8 +17,9 @@ import (
 // Each step returns a new Builder, so one may be the start of several. Nothing
 // is checked until [Builder.Build].
 type Builder struct {
-	msg *pb.Resource // never written; nil in the zero Builder
-	// size is the value if msg has none. It keeps a large scalar exact.
+	// msg is never written. It is nil in the zero Builder.
+	msg *pb.Resource
+	// size, if set, is the value in place of msg's. It keeps a large scalar exact.
 	size *value
 	// allocation is what is wrong with the role given to Allocate. A message
 	// from a master may hold any role there, so validation does not look.
@@ -50,7 +51,8 @@ func Set(name string, items ...string) Builder {
 func (r Resource) Edit() Builder { return Builder{msg: r.meta().message(), size: &r.size} }
 
 func (b Builder) with(edit func(*pb.Resource)) Builder {
-	if b.msg = proto.CloneOf(b.msg); b.msg == nil {
+	b.msg = proto.CloneOf(b.msg)
+	if b.msg == nil {
 		b.msg = &pb.Resource{}
 	}
 	edit(b.msg)
@@ -146,7 +148,7 @@ func (b Builder) Volume(id, containerPath string) Builder {
 func (b Builder) Creator(principal string) Builder {
 	return b.withDisk(func(d *pb.Resource_DiskInfo) {
 		if d.Persistence == nil {
-			d.Persistence = &pb.Resource_DiskInfo_Persistence{} // has no id, so Build fails
+			d.Persistence = &pb.Resource_DiskInfo_Persistence{} // It has no id, so Build fails.
 		}
 		d.Persistence.Principal = unlessEmpty(principal)
 	})
@@ -156,7 +158,7 @@ func (b Builder) Creator(principal string) Builder {
 func (b Builder) ReadOnly() Builder {
 	return b.withDisk(func(d *pb.Resource_DiskInfo) {
 		if d.Volume == nil {
-			d.Volume = &pb.Volume{} // has no path, so Build fails
+			d.Volume = &pb.Volume{} // It has no path, so Build fails.
 		}
 		d.Volume.Mode = pb.Volume_RO.Enum()
 	})

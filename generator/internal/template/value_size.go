@@ -16,8 +16,10 @@ import (
 
 // A value is a number or some members, never both. The zero value is empty.
 type value struct {
-	n       int64    // thousandths of a scalar, or copies of an indivisible resource
-	members *members // never empty, never written
+	// n is the number: thousandths of a scalar, or copies of an indivisible resource.
+	n int64
+	// members, if set, is not empty and is never written.
+	members *members
 }
 
 // members holds the spans of a RANGES resource or the items of a SET.
@@ -121,17 +123,19 @@ func (v value) appendKey(b []byte) []byte {
 
 // valueOf validates and copies m's value.
 func valueOf(m *pb.Resource) (value, error) {
-	switch t := m.GetType(); {
+	valueType := m.GetType()
+	isScalar, isRanges, isSet := valueType == pb.Value_SCALAR, valueType == pb.Value_RANGES, valueType == pb.Value_SET
+	switch {
 	case m.Type == nil:
 		return value{}, errors.New("it has no type")
-	case t != pb.Value_SCALAR && t != pb.Value_RANGES && t != pb.Value_SET:
-		return value{}, fmt.Errorf("its type is %v, not SCALAR, RANGES or SET", t)
-	case (m.Scalar != nil) != (t == pb.Value_SCALAR), (m.Ranges != nil) != (t == pb.Value_RANGES), (m.Set != nil) != (t == pb.Value_SET):
-		return value{}, fmt.Errorf("its type is %v, so of scalar, ranges and set just that one must be given", t)
-	case t == pb.Value_SCALAR:
-		n, err := scalarOf(m.Scalar)
-		return value{n: n}, err
-	case t == pb.Value_SET:
+	case !isScalar && !isRanges && !isSet:
+		return value{}, fmt.Errorf("its type is %v, not SCALAR, RANGES or SET", valueType)
+	case (m.Scalar != nil) != isScalar, (m.Ranges != nil) != isRanges, (m.Set != nil) != isSet:
+		return value{}, fmt.Errorf("its type is %v, so of scalar, ranges and set just that one must be given", valueType)
+	case isScalar:
+		amount, err := scalarOf(m.Scalar)
+		return value{n: amount}, err
+	case isSet:
 		items, err := set.Distinct(slices.Clone(m.Set.Item))
 		return itemsValue(items), err
 	}
