@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	mesos "github.com/mesos/mesos-go/api/v1/lib"
+	"github.com/mesos/mesos-go/api/v1/lib/scheduler"
 	"google.golang.org/protobuf/proto"
 
 	pb0 "github.com/allot/allot/gen/v0"
@@ -61,12 +62,33 @@ func TestOperationsToMesosGo(t *testing.T) {
 	}
 }
 
-func TestTaskKeepsItsCommand(t *testing.T) {
-	theirs := &mesos.TaskInfo{Name: "t", Command: &mesos.CommandInfo{Value: proto.String("sleep 1")}}
+// mesos-go speaks v1, whose Subscribe has other field numbers than v0's.
+func TestSubscribeFromMesosGo(t *testing.T) {
+	theirs := &scheduler.Call{
+		Type:      scheduler.Call_SUBSCRIBE,
+		Subscribe: &scheduler.Call_Subscribe{FrameworkInfo: &mesos.FrameworkInfo{User: "u", Name: "n"}, SuppressedRoles: []string{"web"}},
+	}
+	v1 := checked(sdk.ConvertMessage[pb.Call](theirs))(t)
+	v0 := checked(sdk0.ConvertMessage[pb0.Call](theirs))(t)
+	for _, roles := range [][]string{v1.GetSubscribe().GetSuppressedRoles(), v0.GetSubscribe().GetSuppressedRoles()} {
+		if len(roles) != 1 || roles[0] != "web" {
+			t.Errorf("the suppressed roles are %q", roles)
+		}
+	}
+	for _, ours := range []sdk.Message{v0, v1} {
+		if back := checked(sdk.ConvertMessage[scheduler.Call](ours))(t); !back.Equal(theirs) {
+			t.Errorf("it came back as %v", back)
+		}
+	}
+}
+
+func TestTaskKeepsFieldsThatOursLacks(t *testing.T) {
+	command := &mesos.CommandInfo{Value: proto.String("sleep 1"), URIs: []mesos.CommandInfo_URI{{Value: "app.tgz"}}}
+	theirs := &mesos.TaskInfo{Name: "t", Command: command, Data: []byte("data")}
 	ours := checked(sdk.ConvertMessage[pb.TaskInfo](theirs))(t)
 	ours.Resources = sdk.MustParse("cpus:2").Proto()
 	back := checked(sdk.ConvertMessage[mesos.TaskInfo](ours))(t)
-	if back.GetCommand().GetValue() != "sleep 1" || back.Resources[0].GetScalar().GetValue() != 2 {
+	if !back.GetCommand().Equal(command) || string(back.Data) != "data" || back.Resources[0].GetScalar().GetValue() != 2 {
 		t.Errorf("it came back as %v", back)
 	}
 }

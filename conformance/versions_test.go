@@ -53,6 +53,32 @@ func TestVersionsAgree(t *testing.T) {
 	})
 }
 
+// Subscribe's fields have other numbers in each version, so copying the bytes would corrupt it.
+func TestConvertersRenumberSubscribe(t *testing.T) {
+	constraints := &pb1.OfferConstraints{RoleConstraints: map[string]*pb1.OfferConstraints_RoleConstraints{"web": {}}}
+	call := &pb1.Call{
+		Type:      pb1.Call_SUBSCRIBE.Enum(),
+		Subscribe: &pb1.Call_Subscribe{SuppressedRoles: []string{"web", "db"}, OfferConstraints: constraints},
+	}
+	old := must(convert.CallToV0(call))
+	wantEqual(t, "suppressed roles", []string{"web", "db"}, old.GetSubscribe().GetSuppressedRoles())
+	wantEqual(t, "constrained roles", 1, len(old.GetSubscribe().GetOfferConstraints().GetRoleConstraints()))
+	wantEqual(t, "force", nil, old.GetSubscribe().Force)
+	wantEqual(t, "there and back", call, must(convert.CallToV1(old)))
+	wantEqual(t, "by ConvertMessage", old, must(sdk0.ConvertMessage[pb0.Call](call)))
+
+	old.Subscribe.Force = proto.Bool(true)
+	forced := must(convert.CallToV1(old))
+	wantEqual(t, "suppressed roles beside force", []string{"web", "db"}, forced.GetSubscribe().GetSuppressedRoles())
+	wantEqual(t, "force, there and back", old, must(convert.CallToV0(forced)))
+}
+
+func TestConvertersRenameEnumValues(t *testing.T) {
+	status := &pb1.TaskStatus{Source: sdk1.SourceAgent.Enum(), Reason: sdk1.ReasonAgentRemoved.Enum()}
+	old := must(convert.TaskStatusToV0(status))
+	wantEqual(t, "names", "SOURCE_SLAVE REASON_SLAVE_REMOVED", fmt.Sprint(old.GetSource(), old.GetReason()))
+}
+
 func TestConvertersLoseNothing(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		offer := sdktest.Offer().Draw(t, "offer")

@@ -87,7 +87,7 @@ func movedNumber(list []move, number protowire.Number, target numbering) protowi
 // numberingOf says whose field numbers a message has. visited holds the
 // messages that the search has been through.
 func numberingOf(message protoreflect.MessageDescriptor, visited map[string]bool) numbering {
-	if message == nil || message.IsPlaceholder() {
+	if message == nil {
 		return eitherNumbering
 	}
 	name := MessageName(message)

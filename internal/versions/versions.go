@@ -28,6 +28,11 @@ func OtherValueName(name string) string {
 // MessageName returns the name that v1 gives a message, without its package.
 // The message may be of either version, and of any binding.
 func MessageName(message protoreflect.MessageDescriptor) string {
+	// An older binding's descriptor has a placeholder, which knows no file, for a
+	// message that it imports.
+	if message.ParentFile() == nil {
+		return string(message.FullName())
+	}
 	name := strings.TrimPrefix(string(message.FullName()), string(message.ParentFile().Package())+".")
 	return InV1(name)
 }
