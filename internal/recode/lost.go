@@ -7,8 +7,9 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 )
 
-// lostField returns the path, with a leading dot, to a field that is set in m
-// and not in back, or "". A binding drops a field whole, so values need no look.
+// lostField returns the path, with a leading dot, to a field that is set in m and
+// not in back. It returns "" if there is none. A binding drops a field whole, so
+// the values need not be compared.
 func lostField(m, back protoreflect.Message) string {
 	fields := m.Descriptor().Fields()
 	for i := range fields.Len() {
@@ -35,6 +36,7 @@ func lostField(m, back protoreflect.Message) string {
 	return ""
 }
 
+// lostWithin is lostField for the messages that a field holds.
 func lostWithin(field protoreflect.FieldDescriptor, v, back protoreflect.Value) string {
 	switch {
 	case field.Message() == nil, field.IsMap():
@@ -57,7 +59,8 @@ func unknownNumbers(m protoreflect.Message) []protowire.Number {
 		if size < 0 {
 			break
 		}
-		numbers, data = append(numbers, number), data[size:]
+		numbers = append(numbers, number)
+		data = data[size:]
 	}
 	return numbers
 }
