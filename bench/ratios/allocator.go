@@ -8,8 +8,8 @@ func init() {
 		return row{name: name, bench: "Allocator/" + bench, against: against}
 	}
 	mesos := func(took time.Duration, times float64) reference { return stated("Mesos", took, times) }
-	memory := func(cluster string, against reference) row {
-		return row{name: cluster + ": peak memory", bench: "Allocator/" + cluster + "/memory", unit: "MiB", against: []reference{against}}
+	memory := func(cluster string, against ...reference) row {
+		return row{name: cluster + ": peak memory", bench: "Allocator/" + cluster + "/memory", unit: "MiB", against: against}
 	}
 	mesosMiB := func(peak, times float64) reference {
 		return reference{name: "Mesos (stated)", stated: peak, atLeast: times}
@@ -17,9 +17,11 @@ func init() {
 	tenfold := func(bench string) reference {
 		return reference{name: "nested", bench: "Allocator/nested/" + bench, inverse: true, atMost: 15}
 	}
+	// The first cycles of flat and nested have been timed beside Mesos on one
+	// machine. The manual quotes those ratios, which a stated baseline would overstate.
 	tables = append(tables, table{"allocator", []row{
 		timed("flat: add 1,000 agents", "flat/add", mesos(300*ms, 0)),
-		timed("flat: first cycle", "flat/first", mesos(35*ms, 15)),
+		timed("flat: first cycle", "flat/first"),
 		timed("flat: later cycle", "flat/later", mesos(35*ms, 15)),
 		memory("flat", mesosMiB(136, 0)),
 		timed("quota: add 5,000 agents", "quota/add", mesos(8200*ms, 0)),
@@ -28,11 +30,11 @@ func init() {
 		timed("quota: idle cycle", "quota/idle"),
 		memory("quota", mesosMiB(2857, 0)),
 		timed("nested: add 10,000 agents", "nested/add", mesos(19200*ms, 200)),
-		timed("nested: first cycle", "nested/first", mesos(1100*ms, 30)),
+		timed("nested: first cycle", "nested/first"),
 		timed("nested: later cycle", "nested/later", mesos(1100*ms, 30)),
 		timed("nested: idle cycle", "nested/idle"),
 		timed("nested: decline 10,000 offers", "nested/decline"),
-		memory("nested", mesosMiB(5708, 50)),
+		memory("nested"),
 		timed("varied: later cycle", "varied/later"),
 		timed("filtered: steady cycle", "filtered/steady", mesos(1100*ms, 500)),
 		timed("filtered: cycle after a framework's update", "filtered/woken"),

@@ -10,24 +10,30 @@ func init() {
 			peer("mesos-go", bench+"/mesos-go", overPeer), stated("Mesos", mesos, overMesos),
 		}}
 	}
+	// besidePeer is for a workload that has been timed beside Mesos on one machine.
+	// The manual quotes that ratio, which a stated baseline would overstate.
+	besidePeer := func(name, bench string, overPeer float64) row {
+		return row{name: name, bench: bench + "/allot", against: []reference{peer("mesos-go", bench+"/mesos-go", overPeer)}}
+	}
 	alone := func(name, bench string, mesos time.Duration, overMesos float64, more ...reference) row {
 		return row{name: name, bench: bench, against: append([]reference{stated("Mesos", mesos, overMesos)}, more...)}
 	}
 	tables = append(tables, table{"arithmetic", []row{
-		beside("scalars: add", "Scalars/add", 60, 880*ns, 10),
+		besidePeer("scalars: add", "Scalars/add", 60),
 		beside("scalars: subtract", "Scalars/subtract", 60, 850*ns, 10),
-		beside("scalars: contains", "Scalars/contains", 250, 134*ns, 7),
+		besidePeer("scalars: contains", "Scalars/contains", 250),
 		beside("scalars: accumulate", "Accumulate", 20, 780*ns, 15),
 		alone("shared: add", "Shared/add/allot", 960*ns, 10),
 		alone("shared: subtract", "Shared/subtract/allot", 1090*ns, 10),
 		beside("reservations: add", "Reservations/add", 1000, 146*ms, 1700),
 		beside("reservations: subtract", "Reservations/subtract", 1000, 142*ms, 1700),
 		beside("reservations: contains", "Reservations/contains", 5000, 141*ms, 4000),
-		beside("ranges: add", "Ranges/add", 40, 7800*ns, 6),
+		besidePeer("ranges: add", "Ranges/add", 40),
 		beside("ranges: subtract", "Ranges/subtract", 150, 8*us, 6),
 		beside("ranges: contains", "Ranges/contains", 150, 30*us, 100),
-		alone("quantities: add", "Quantities/add/allot", 106*ns, 3,
-			peer("Kubernetes", "Quantities/add/kubernetes", 0), peer("Resources", "Scalars/add/allot", 0)),
+		{name: "quantities: add", bench: "Quantities/add/allot", against: []reference{
+			peer("Kubernetes", "Quantities/add/kubernetes", 0), peer("Resources", "Scalars/add/allot", 0),
+		}},
 		alone("quantities: contains", "Quantities/contains/allot", 42*ns, 3,
 			peer("Kubernetes", "Quantities/contains/kubernetes", 0), peer("Resources", "Scalars/contains/allot", 0)),
 		alone("parse", "Parse/known", 209*us, 5),

@@ -52,7 +52,8 @@ func (s samples) read(output []byte) {
 			continue
 		}
 		for _, v := range result.Values {
-			if v.OrigUnit != "" { // benchfmt turns nanoseconds into seconds
+			// The reader turns nanoseconds into seconds, and keeps the original beside them.
+			if v.OrigUnit != "" {
 				v.Value, v.Unit = v.OrigValue, v.OrigUnit
 			}
 			f := figure{result.Name.String(), v.Unit}

@@ -14,15 +14,18 @@ const nanoseconds = "ns/op"
 
 // A table is one group of benchmarks.
 type table struct {
-	group string // its name on the command line
+	// group is its name on the command line.
+	group string
 	rows  []row
 }
 
 // A row is one figure of allot's, and what it is held against.
 type row struct {
-	name    string
-	bench   string // such as "Scalars/add/allot"
-	unit    string // as given to ReportMetric; time if empty
+	name string
+	// bench names the benchmark, such as "Scalars/add/allot".
+	bench string
+	// unit is as given to ReportMetric. If it is empty, the figure is the time.
+	unit    string
 	against []reference
 }
 
@@ -90,7 +93,8 @@ func (r row) render(got samples) (string, error) {
 	for _, ref := range r.against {
 		theirs := ref.stated
 		if ref.bench != "" {
-			if theirs, err = got.median(figure{ref.bench, unit}); err != nil {
+			theirs, err = got.median(figure{ref.bench, unit})
+			if err != nil {
 				return "", err
 			}
 		}
