@@ -32,7 +32,8 @@ func scalar(name string, amount float64) *pb.Resource {
 // message draws a resource that is not empty and has no allocation.
 func message(t *rapid.T) *pb.Resource {
 	var m *pb.Resource
-	switch name := pick(t, "name", "cpus", "mem", "ports", "disk", "volume", "zones", "gpus", "seats"); name {
+	name := pick(t, "name", "cpus", "mem", "ports", "disk", "volume", "zones", "gpus", "seats")
+	switch name {
 	case "volume":
 		return volume(t, rapid.Bool().Draw(t, "shared"))
 	case "disk":
@@ -59,9 +60,10 @@ func ports(t *rapid.T) *pb.Resource {
 	var spans []*pb.Value_Range
 	next := uint64(31000)
 	for range rapid.IntRange(1, 4).Draw(t, "spans") {
-		begin := next + rapid.Uint64Range(0, 4).Draw(t, "gap") // spans may touch
+		begin := next + rapid.Uint64Range(0, 4).Draw(t, "gap") // Spans may touch.
 		end := begin + rapid.Uint64Range(0, 5).Draw(t, "length")
-		spans, next = append(spans, &pb.Value_Range{Begin: &begin, End: &end}), end+1
+		spans = append(spans, &pb.Value_Range{Begin: &begin, End: &end})
+		next = end + 1
 	}
 	spans = rapid.Permutation(spans).Draw(t, "order")
 	return &pb.Resource{Name: proto.String("ports"), Type: pb.Value_RANGES.Enum(), Ranges: &pb.Value_Ranges{Range: spans}}
@@ -74,7 +76,8 @@ func disk(t *rapid.T) *pb.Resource {
 		return m
 	}
 	source := &pb.Resource_DiskInfo_Source{Type: pb.Resource_DiskInfo_Source_Type(pb.Resource_DiskInfo_Source_Type_value[kind]).Enum()}
-	switch root := pick(t, "root", "/mnt/a", "/mnt/b"); kind {
+	root := pick(t, "root", "/mnt/a", "/mnt/b")
+	switch kind {
 	case "PATH":
 		source.Path = &pb.Resource_DiskInfo_Source_Path{Root: &root}
 	case "MOUNT":
@@ -83,7 +86,8 @@ func disk(t *rapid.T) *pb.Resource {
 		m.ProviderId = &pb.ResourceProviderID{Value: proto.String(pick(t, "provider", "p1", "p2"))}
 		source.Profile = proto.String(pick(t, "profile", "fast", "slow"))
 		if kind == "BLOCK" || rapid.Bool().Draw(t, "has id") {
-			source.Id, source.Metadata = proto.String(pick(t, "id", "d1", "d2")), labels(t)
+			source.Id = proto.String(pick(t, "id", "d1", "d2"))
+			source.Metadata = labels(t)
 		}
 	}
 	m.Disk = &pb.Resource_DiskInfo{Source: source}
@@ -93,7 +97,8 @@ func disk(t *rapid.T) *pb.Resource {
 func volume(t *rapid.T, shared bool) *pb.Resource {
 	m := disk(t)
 	if m.Disk == nil || m.ProviderId != nil {
-		m.Disk, m.ProviderId = &pb.Resource_DiskInfo{}, nil
+		m.Disk = &pb.Resource_DiskInfo{}
+		m.ProviderId = nil
 	}
 	m.Reservations = stack(t)
 	m.Disk.Persistence = &pb.Resource_DiskInfo_Persistence{
@@ -116,7 +121,8 @@ func stack(t *rapid.T) []*pb.Resource_ReservationInfo {
 		}
 		r := &pb.Resource_ReservationInfo{Type: pb.Resource_ReservationInfo_STATIC.Enum(), Role: &role}
 		if len(reservations) > 0 || rapid.Bool().Draw(t, "dynamic") {
-			r.Type, r.Labels = pb.Resource_ReservationInfo_DYNAMIC.Enum(), labels(t)
+			r.Type = pb.Resource_ReservationInfo_DYNAMIC.Enum()
+			r.Labels = labels(t)
 			if rapid.Bool().Draw(t, "has principal") {
 				r.Principal = proto.String("ops")
 			}
@@ -142,8 +148,8 @@ func allocated(t *rapid.T, m *pb.Resource) *pb.Resource {
 	return m
 }
 
-// respelled returns a copy of m in any reservation format, now and then emptied.
-func respelled(t *rapid.T, m *pb.Resource) *pb.Resource {
+// inAnyFormat returns a copy of m in any reservation format, now and then emptied.
+func inAnyFormat(t *rapid.T, m *pb.Resource) *pb.Resource {
 	m = proto.CloneOf(m)
 	if m.Scalar != nil && sometimes(t, "empty") && sometimes(t, "empty") {
 		m.Scalar.Value = proto.Float64(0)
@@ -153,7 +159,8 @@ func respelled(t *rapid.T, m *pb.Resource) *pb.Resource {
 	}
 	m.Role = proto.String("*")
 	for _, only := range m.Reservations {
-		if m.Role = only.Role; only.GetType() == pb.Resource_ReservationInfo_DYNAMIC {
+		m.Role = only.Role
+		if only.GetType() == pb.Resource_ReservationInfo_DYNAMIC {
 			m.Reservation = &pb.Resource_ReservationInfo{Principal: only.Principal, Labels: only.Labels}
 		}
 	}

@@ -1,7 +1,13 @@
-// Package sdktest draws resources, offers and operations for property tests
-// with [pgregory.net/rapid]. The conformance suite uses the same generators.
+// Package sdktest draws resources, agents, offers, requests and operations for
+// property tests with [pgregory.net/rapid]. Everything drawn is valid.
 //
-// Everything drawn is valid. Names, roles, labels and ports come from small
+// To test a scheduler, draw what a real cluster has: [PlausibleCluster],
+// [PlausibleOffers] and [PlausibleRequest]. Most such requests fit most such
+// offers, and [RequestFor] draws one that is sure to.
+//
+// To test code that handles resources, draw from [Resources], [Offer] and the
+// other generators, as the conformance suite does. They mix every feature, and
+// seldom give enough for a task. Names, roles, labels and ports come from small
 // sets, so that separate draws often merge, overlap or nearly match. Amounts
 // are small enough that sums of thousands of them stay exact.
 //
@@ -40,9 +46,9 @@ func Messages() *rapid.Generator[[]*pb.Resource] {
 		var messages []*pb.Resource
 		for range rapid.IntRange(0, 8).Draw(t, "messages") {
 			m := allocated(t, message(t))
-			messages = append(messages, respelled(t, m))
+			messages = append(messages, inAnyFormat(t, m))
 			if sometimes(t, "repeat") {
-				messages = append(messages, respelled(t, m))
+				messages = append(messages, inAnyFormat(t, m))
 			}
 		}
 		return rapid.Permutation(messages).Draw(t, "order")
@@ -76,11 +82,15 @@ func Offer() *rapid.Generator[*pb.Offer] {
 	return rapid.Custom(func(t *rapid.T) *pb.Offer {
 		role := Role().Draw(t, "role")
 		var offered sdk.Resources
-		ids := map[string]bool{}
+		volumeIDs := map[string]bool{}
 		for range rapid.IntRange(1, 12).Draw(t, "resources") {
 			r := valid(sdk.ResourceFromProto(message(t)))
-			if id := r.Disk().GetPersistence().GetId(); r.IsAllocatableTo(role) && !ids[id] {
-				offered, ids[id] = offered.Add(sdk.Of(r)), id != ""
+			if !r.IsAllocatableTo(role) || volumeIDs[r.VolumeID()] {
+				continue
+			}
+			offered = offered.Add(sdk.Of(r))
+			if r.IsPersistentVolume() {
+				volumeIDs[r.VolumeID()] = true
 			}
 		}
 		if offered.IsEmpty() {
