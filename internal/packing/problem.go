@@ -1,0 +1,134 @@
+// Package packing chooses agents for tasks that are plain amounts. It knows an
+// agent as a vector of free amounts and a task as a vector of wanted ones, so it
+// serves both versions of the protocol. Its answers are proposals: the caller
+// still takes each task from a real offer.
+//
+// [Pack] decides for many tasks at once. An [Index] finds the next agent for one
+// task, and a [Census] says what all the agents lack for one.
+package packing
+
+import "math/bits"
+
+// A Vector has an amount for each dimension, in thousandths. All the vectors of
+// one problem have the same length.
+type Vector []int64
+
+// Contains reports whether v has at least demand in every dimension.
+func (v Vector) Contains(demand Vector) bool {
+	v = v[:len(demand)]
+	for d, amount := range demand {
+		if v[d] < amount {
+			return false
+		}
+	}
+	return true
+}
+
+// Add adds other to v in place.
+func (v Vector) Add(other Vector) {
+	for d, amount := range other {
+		v[d] += amount
+	}
+}
+
+// Sub subtracts other from v in place.
+func (v Vector) Sub(other Vector) {
+	for d, amount := range other {
+		v[d] -= amount
+	}
+}
+
+// Times returns how many times demand fits in v, up to limit.
+func (v Vector) Times(demand Vector, limit int) int {
+	times := int64(limit)
+	for d, amount := range demand {
+		if amount > 0 {
+			times = min(times, v[d]/amount)
+		}
+	}
+	return int(times)
+}
+
+// GPUs is the dimension that counts gpus. Every vector has it.
+const GPUs = 0
+
+// NewVectors returns zero vectors that share one array.
+func NewVectors(count, dimensions int) []Vector {
+	amounts := make([]int64, count*dimensions)
+	vectors := make([]Vector, count)
+	for i := range vectors {
+		vectors[i] = amounts[i*dimensions : (i+1)*dimensions : (i+1)*dimensions]
+	}
+	return vectors
+}
+
+// A Set holds some of the agents of a problem, by number.
+type Set struct {
+	words []uint64
+	size  int
+}
+
+// NewSet returns the agents from 0 to agents-1 for which member is true.
+func NewSet(agents int, member func(agent int) bool) *Set {
+	set := &Set{words: make([]uint64, (agents+63)/64)}
+	for agent := range agents {
+		if member(agent) {
+			set.words[agent/64] |= 1 << (agent % 64)
+			set.size++
+		}
+	}
+	return set
+}
+
+// Has reports whether an agent is in the set.
+func (s *Set) Has(agent int) bool { return s.words[uint(agent)/64]&(1<<(uint(agent)%64)) != 0 }
+
+// Len returns the number of agents in the set.
+func (s *Set) Len() int { return s.size }
+
+// Members returns the agents in rising order.
+func (s *Set) Members() []int {
+	members := make([]int, 0, s.size)
+	for i, word := range s.words {
+		for ; word != 0; word &= word - 1 {
+			members = append(members, i*64+bits.TrailingZeros64(word))
+		}
+	}
+	return members
+}
+
+// A Shape is a number of tasks that are alike.
+type Shape struct {
+	Demand Vector
+	Count  int
+	// Allowed is the agents that the tasks may use. Shapes with the same rules
+	// should share one Set.
+	Allowed *Set
+}
+
+// A Problem is the input of [Pack].
+type Problem struct {
+	// Free has what each agent has left.
+	Free []Vector
+	// InUse marks the agents that hold a task already, and so cost nothing more.
+	InUse  []bool
+	Shapes []Shape
+	// Final says that no more tasks follow, so room to spare is of no use.
+	Final bool
+}
+
+// usableAgents returns the agents that some shape may use.
+func (p *Problem) usableAgents() []int {
+	union := Set{words: make([]uint64, (len(p.Free)+63)/64)}
+	seen := map[*Set]bool{}
+	for _, shape := range p.Shapes {
+		if seen[shape.Allowed] {
+			continue
+		}
+		seen[shape.Allowed] = true
+		for i, word := range shape.Allowed.words {
+			union.words[i] |= word
+		}
+	}
+	return union.Members()
+}
