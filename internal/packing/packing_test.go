@@ -47,7 +47,7 @@ func TestPackFindsTheBestOfSmallProblems(t *testing.T) {
 	}{
 		"largest first would need three agents": {
 			problemOf([]Vector{ten, ten, ten}, Shape{Demand: Vector{0, 4}, Count: 2}, Shape{Demand: Vector{0, 3}, Count: 4}),
-			[][]int{{3, 3, 4}, {3, 3, 4}, nil},
+			[][]int{nil, {3, 3, 4}, {3, 3, 4}},
 		},
 		"a task without gpus leaves a gpu agent alone": {
 			problemOf([]Vector{{4, 64}, ten}, Shape{Demand: Vector{0, 8}, Count: 1}),
