@@ -18,7 +18,8 @@ func TestKeepsWhatIsInUseAndFewOthers(t *testing.T) {
 		return len(table.values)
 	}
 	for tries := 0; size() > recentValues+1; tries++ {
-		if runtime.GC(); tries == 1000 {
+		runtime.GC()
+		if tries == 1000 {
 			t.Fatalf("%d keys remain", size())
 		}
 	}

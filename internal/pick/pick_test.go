@@ -54,3 +54,58 @@ func TestResolveAndWithoutAgainstAMap(t *testing.T) {
 		}
 	}
 }
+
+// tiers has ten numbers in the second tier, around two in the first.
+func tiers() []Piece {
+	return []Piece{
+		{Span: spans.Span{Begin: 1, End: 5}, Holder: 2, Tier: 1},
+		{Span: spans.Span{Begin: 10, End: 11}},
+		{Span: spans.Span{Begin: 20, End: 24}, Holder: 1, Tier: 1},
+	}
+}
+
+func numbers(pieces []Piece) []uint64 {
+	var list []uint64
+	for _, p := range pieces {
+		for n := range p.size() {
+			list = append(list, p.Begin+n)
+		}
+	}
+	return list
+}
+
+func TestLowestTakesTheBestTierFirst(t *testing.T) {
+	order := []uint64{10, 11, 1, 2, 3, 4, 5, 20, 21, 22, 23, 24}
+	for count := 1; count <= len(order)+1; count++ {
+		if diff := cmp.Diff(order[:min(count, len(order))], numbers(Lowest(tiers(), uint64(count)))); diff != "" {
+			t.Errorf("the lowest %d (-want +got):\n%s", count, diff)
+		}
+	}
+}
+
+func TestRandomIsEvenWithinATier(t *testing.T) {
+	const draws = 2000
+	source := rand.NewPCG(1, 2)
+	times := map[uint64]int{}
+	for range draws {
+		picked := numbers(Random(tiers(), 5, source))
+		if len(picked) != 5 || picked[0] != 10 || picked[1] != 11 || picked[2] >= picked[3] || picked[3] >= picked[4] {
+			t.Fatalf("picked %v", picked)
+		}
+		for _, n := range picked[2:] {
+			times[n]++
+		}
+	}
+	for n, got := range times {
+		if want := draws * 3 / 10; len(times) != 10 || got < want-80 || got > want+80 {
+			t.Errorf("%d is one of %d numbers, and came %d times, want about %d", n, len(times), got, want)
+		}
+	}
+}
+
+func TestCountStopsAtTheTop(t *testing.T) {
+	halves := []Piece{{Span: spans.Span{End: 1 << 63}}, {Span: spans.Span{Begin: 1<<63 + 1, End: math.MaxUint64}}}
+	if got := Count(halves); got != math.MaxUint64 {
+		t.Errorf("every number counts %d", got)
+	}
+}

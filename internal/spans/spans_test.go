@@ -39,7 +39,7 @@ func TestAgainstBits(t *testing.T) {
 	}
 }
 
-func TestResultsLargerThanTheScratch(t *testing.T) {
+func TestLongResults(t *testing.T) {
 	var even, odd Set
 	for n := uint64(0); n < 1000; n += 2 {
 		even, odd = append(even, Span{n, n}), append(odd, Span{n + 1, n + 1})
