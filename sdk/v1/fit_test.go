@@ -103,3 +103,12 @@ func offerOf(tb testing.TB, role, text string) sdk.Offer {
 	}
 	return offer
 }
+
+func mustFit(t *testing.T, offer sdk.Offer, request string) sdk.Fit {
+	t.Helper()
+	fit, err := offer.Fit(sdk.MustParseRequest(request))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return fit
+}
