@@ -30,7 +30,7 @@ var coreBugs = []bug{
 	// Text, formats and generation.
 	{"a stack is flattened", template + "message_format.go", "if len(m.Reservations) > 1 {\n\t\treturn fmt", "if len(m.Reservations) > 9 {\n\t\treturn fmt", "Formats"},
 	{"the provider is not printed", template + "text_print.go", "if m.ProviderId != nil {", "if m.ProviderId != nil && m.Disk == nil {", "RoundTrips"},
-	{"v0 does not read agent_id", "internal/mesosjson/decode.go", `"agent_id": "slave_id", `, "", "OffersInJSON"},
+	{"v0 does not read agent_id", "internal/mesosjson/decode.go", "versions.OtherFieldName(snakeCase(key))", "snakeCase(key)", "OffersInJSON"},
 	{"converters drop unknown fields", "internal/recode/recode.go", "UnmarshalOptions{AllowPartial: true}", "UnmarshalOptions{AllowPartial: true, DiscardUnknown: true}", "ConvertersLoseNothing"},
 	{"a capability is left out", "generator/capabilities.go", "v.Desc.Number() == 0", `v.Desc.Number() == 0 || v.Desc.Name() == "TASK_KILLING_STATE"`, "^TestCapabilities$"},
 	{"kinds are never forgotten", "internal/intern/intern.go", "runtime.AddCleanup(v, t.forget, key)", "runtime.KeepAlive(v)", "LabelsComeAndGo/v1"},

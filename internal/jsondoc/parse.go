@@ -95,6 +95,9 @@ func (in *input) syntaxError(text span) error {
 	if in.isCutShort(text) {
 		return in.syntaxErrorAt(text.end, rewordedError{"the JSON is cut short", cause})
 	}
+	if what := mistakenFor(in.data[text.start:]); what != "" {
+		return in.syntaxErrorAt(text.start, rewordedError{"expected JSON, found " + what, cause})
+	}
 	// A word such as "not" is more likely prose than a misspelt null.
 	first := in.data[text.start]
 	if cause.Offset <= 1 || 'a' <= first && first <= 'z' {
@@ -102,6 +105,19 @@ func (in *input) syntaxError(text span) error {
 		return in.syntaxErrorAt(text.start, rewordedError{fmt.Sprintf("expected JSON, found %.40q", line), cause})
 	}
 	return in.syntaxErrorAt(text.start+int(cause.Offset)-1, fmt.Errorf("bad JSON: %w", cause))
+}
+
+// mistakenFor names what people often paste in place of JSON, if text begins like it.
+func mistakenFor(text []byte) string {
+	opened := bytes.TrimLeft(text, "[{ \t\r\n")
+	hasSingleQuote := bytes.HasPrefix(bytes.TrimPrefix(opened, []byte("u")), []byte("'"))
+	switch {
+	case bytes.HasPrefix(text, []byte("HTTP/")):
+		return "HTTP headers; remove them, or run curl without -i"
+	case hasSingleQuote && len(opened) < len(text):
+		return "single quotes, as in a Python dict; print it with json.dumps"
+	}
+	return ""
 }
 
 func (in *input) syntaxErrorAt(offset int, cause error) error {

@@ -115,3 +115,11 @@ func TestTryKeepsAnErrorOutOfTheStream(t *testing.T) {
 	stream.ExpectOne()
 	wantError(t, stream.Err(), "line 1, column 1: expected one JSON document, found more after this one; put several messages in an array")
 }
+
+func TestCommonMistakesAreNamed(t *testing.T) {
+	for text, want := range map[string]string{"HTTP/1.1 200 OK\r\n\r\n{}": "HTTP headers", "[{u'a': 1}]": "Python dict"} {
+		if _, err := ParseStream([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v, want %s", text, err, want)
+		}
+	}
+}

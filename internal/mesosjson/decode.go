@@ -1,184 +1,189 @@
 package mesosjson
 
 import (
-	"bytes"
-	"encoding/json"
 	"slices"
+	"strings"
+	"unicode"
 
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"github.com/allot/allot/internal/jsondoc"
+	"github.com/allot/allot/internal/versions"
 )
 
-// otherName maps a field's names in one protocol version to the other's.
-var otherName = map[string]protoreflect.Name{
-	"agent_id": "slave_id", "agentId": "slave_id",
-	"slave_id": "agent_id", "slaveId": "agent_id",
-}
-
-// Decode reads an object into m, which must be empty. It returns the paths of
-// the unknown keys and unknown optional enum names, which it skips.
-func (d Document) Decode(m proto.Message) (skipped []string, err error) {
-	r := d.reader()
-	r.message(r.next(), m.ProtoReflect(), 0)
-	return r.skipped, r.err
+// Decode reads an object into message, which must be empty. Fields and enum
+// values may have the names of either protocol version.
+//
+// It skips unknown keys, and unknown names for an optional enum, and returns
+// their paths from the object down. The error is that of the object's input.
+func Decode(object jsondoc.Value, message proto.Message) (skipped []string, err error) {
+	var d decoder
+	d.message(object, message.ProtoReflect())
+	return d.skipped, object.Err()
 }
 
 // DecodeEach reads an array of objects and passes each, as a new T, to use. An
-// error from use ends the reading, and gains the item's path.
+// error from use ends the reading, and gains the item's place.
 func DecodeEach[T any, P interface {
 	*T
 	proto.Message
-}](d Document, use func(P) error) error {
-	r := d.reader()
-	r.items(r.next(), func(token json.Token) {
-		m := P(new(T))
-		if r.message(token, m.ProtoReflect(), 0); r.err != nil {
+}](array jsondoc.Value, use func(P) error) error {
+	for item := range array.Items() {
+		message := P(new(T))
+		if _, err := Decode(item, message); err != nil {
+			return err
+		}
+		if err := use(message); err != nil {
+			item.Fail(err)
+		}
+	}
+	return array.Err()
+}
+
+// A decoder reports its errors to the values that it reads.
+type decoder struct {
+	trail
+	depth int // It counts the messages that enclose the current one.
+}
+
+func (d *decoder) message(object jsondoc.Value, message protoreflect.Message) {
+	switch {
+	case d.depth > jsondoc.MaxMessageDepth:
+		object.Fail(errTooDeep)
+	case !object.IsObject():
+		object.Expected("an object")
+	}
+	fields := message.Descriptor().Fields()
+	seen := make([]protoreflect.FieldNumber, 0, 16)
+	for key, value := range object.Members() {
+		d.enter(jsondoc.Key(key))
+		field := findField(fields, key)
+		switch {
+		case field == nil:
+			d.skip()
+		case slices.Contains(seen, field.Number()):
+			value.Failf("the field is given twice")
+		case value.IsNull():
+			seen = append(seen, field.Number())
+		case field.ContainingOneof() != nil && message.WhichOneof(field.ContainingOneof()) != nil:
+			value.Failf("only one field of %s may be given", field.ContainingOneof().Name())
+		default:
+			seen = append(seen, field.Number())
+			d.field(value, message, field)
+		}
+		d.leave()
+	}
+	required := message.Descriptor().RequiredNumbers()
+	for i := range required.Len() {
+		if field := fields.ByNumber(required.Get(i)); !message.Has(field) {
+			object.Fail(missingField(field))
+		}
+	}
+}
+
+// findField returns the field that either protocol version calls key, or nil.
+func findField(fields protoreflect.FieldDescriptors, key string) protoreflect.FieldDescriptor {
+	if field := fields.ByName(protoreflect.Name(key)); field != nil {
+		return field
+	}
+	if field := fields.ByJSONName(key); field != nil {
+		return field
+	}
+	return fields.ByName(protoreflect.Name(versions.OtherFieldName(snakeCase(key))))
+}
+
+// snakeCase undoes protobuf's JSON spelling of a field's name.
+func snakeCase(key string) string {
+	if !strings.ContainsFunc(key, unicode.IsUpper) {
+		return key
+	}
+	var name strings.Builder
+	for _, char := range key {
+		if unicode.IsUpper(char) {
+			name.WriteByte('_')
+		}
+		name.WriteRune(unicode.ToLower(char))
+	}
+	return name.String()
+}
+
+func (d *decoder) field(value jsondoc.Value, message protoreflect.Message, field protoreflect.FieldDescriptor) {
+	switch {
+	case field.IsMap():
+		d.entries(value, field, message.Mutable(field).Map())
+	case field.IsList():
+		d.items(value, field, message.Mutable(field).List())
+	default:
+		decoded := d.value(value, field, func() protoreflect.Value { return message.NewField(field) })
+		if decoded.IsValid() {
+			message.Set(field, decoded)
+		}
+	}
+}
+
+func (d *decoder) items(array jsondoc.Value, field protoreflect.FieldDescriptor, list protoreflect.List) {
+	index := 0
+	for item := range array.Items() {
+		d.enter(jsondoc.Index(index))
+		if decoded := d.value(item, field, list.NewElement); decoded.IsValid() {
+			list.Append(decoded)
+		}
+		d.leave()
+		index++
+	}
+}
+
+func (d *decoder) entries(object jsondoc.Value, field protoreflect.FieldDescriptor, entries protoreflect.Map) {
+	for text, value := range object.Members() {
+		key, wanted := parseScalar(text, field.MapKey().Kind())
+		if !key.IsValid() {
+			value.Failf("the key is not %s", wanted)
 			return
 		}
-		r.skipped = r.skipped[:0]
-		if err := use(m); err != nil {
-			r.fail("%w", err)
+		if entries.Has(key.MapKey()) {
+			value.Failf("the key is given twice")
+			return
 		}
-	})
-	return r.err
-}
-
-type reader struct {
-	walker
-	json *json.Decoder
-}
-
-func (d Document) reader() *reader {
-	r := &reader{walker: walker{path: path{{name: d.path}}}, json: json.NewDecoder(bytes.NewReader(d.data))}
-	r.json.UseNumber()
-	return r
-}
-
-func (r *reader) next() json.Token {
-	token, err := r.json.Token()
-	if err != nil {
-		r.fail("%w", err)
-	}
-	return token
-}
-
-func (r *reader) skip() json.RawMessage {
-	var value json.RawMessage
-	if err := r.json.Decode(&value); err != nil {
-		r.fail("%w", err)
-	}
-	return value
-}
-
-// each calls read until the end of the array or object that token opens.
-func (r *reader) each(token json.Token, open json.Delim, read func()) {
-	if token != open {
-		r.fail("expected %s, found %s", describe(open), describe(token))
-	}
-	for r.err == nil && r.json.More() {
-		read()
-	}
-	if r.err == nil {
-		r.next()
-	}
-}
-
-func (r *reader) items(token json.Token, item func(json.Token)) {
-	index := 0
-	r.each(token, '[', func() {
-		r.enter(step{index: index})
-		item(r.next())
-		r.leave()
-		index++
-	})
-}
-
-func (r *reader) members(token json.Token, member func(key string)) {
-	r.each(token, '{', func() {
-		key, _ := r.next().(string)
-		r.enter(keyStep(key))
-		member(key)
-		r.leave()
-	})
-}
-
-func (r *reader) message(token json.Token, m protoreflect.Message, depth int) {
-	if depth > MaxDepth {
-		r.fail("messages nest past the limit of %d", MaxDepth)
-	}
-	fields := m.Descriptor().Fields()
-	seen := make([]protoreflect.FieldNumber, 0, 16)
-	r.members(token, func(key string) {
-		f := findField(fields, key)
-		switch {
-		case f == nil:
-			r.skipped = append(r.skipped, r.path.String())
-			r.skip()
-		case slices.Contains(seen, f.Number()):
-			r.fail("the field is given twice")
-		case f.ContainingOneof() != nil && m.WhichOneof(f.ContainingOneof()) != nil:
-			r.fail("only one field of %s may be given", f.ContainingOneof().Name())
-		default:
-			seen = append(seen, f.Number())
-			r.field(m, f, depth)
+		d.enter(jsondoc.Key(text))
+		if decoded := d.value(value, field.MapValue(), entries.NewValue); decoded.IsValid() {
+			entries.Set(key.MapKey(), decoded)
 		}
-	})
-	required := m.Descriptor().RequiredNumbers()
-	for i := range required.Len() {
-		if f := fields.ByNumber(required.Get(i)); !m.Has(f) {
-			r.fail("%s lacks the required field %q", m.Descriptor().Name(), f.Name())
-		}
+		d.leave()
 	}
 }
 
-func findField(fields protoreflect.FieldDescriptors, key string) protoreflect.FieldDescriptor {
-	if f := fields.ByName(protoreflect.Name(key)); f != nil {
-		return f
-	}
-	if f := fields.ByJSONName(key); f != nil {
-		return f
-	}
-	return fields.ByName(otherName[key])
-}
-
-func (r *reader) field(m protoreflect.Message, f protoreflect.FieldDescriptor, depth int) {
-	token := r.next()
+// value reads one value of a field. The result is invalid if it is skipped or malformed.
+func (d *decoder) value(value jsondoc.Value, field protoreflect.FieldDescriptor, newMessage func() protoreflect.Value) protoreflect.Value {
 	switch {
-	case token == nil: // null means unset
-	case f.IsMap():
-		r.entries(token, f, m.Mutable(f).Map(), depth)
-	case f.IsList():
-		list := m.Mutable(f).List()
-		r.items(token, func(token json.Token) {
-			if v := r.value(token, f, list.NewElement, depth); v.IsValid() {
-				list.Append(v)
-			}
-		})
-	default:
-		if v := r.value(token, f, func() protoreflect.Value { return m.NewField(f) }, depth); v.IsValid() {
-			m.Set(f, v)
-		}
+	case field.Enum() != nil && value.IsString():
+		return d.enumByName(value, field)
+	case field.Message() == nil:
+		return decodeScalar(value, field.Kind())
 	}
+	decoded := newMessage()
+	d.depth++
+	d.message(value, decoded.Message())
+	d.depth--
+	return decoded
 }
 
-func (r *reader) entries(token json.Token, f protoreflect.FieldDescriptor, entries protoreflect.Map, depth int) {
-	r.members(token, func(text string) {
-		key := r.scalar(text, f.MapKey())
-		if r.err == nil && entries.Has(key.MapKey()) {
-			r.fail("the key is given twice")
-		}
-		if v := r.value(r.next(), f.MapValue(), entries.NewValue, depth); v.IsValid() && r.err == nil {
-			entries.Set(key.MapKey(), v)
-		}
-	})
-}
-
-// value reads one value of field f. It is invalid if skipped or malformed.
-func (r *reader) value(token json.Token, f protoreflect.FieldDescriptor, newMessage func() protoreflect.Value, depth int) protoreflect.Value {
-	if f.Message() == nil {
-		return r.scalar(token, f)
+func (d *decoder) enumByName(value jsondoc.Value, field protoreflect.FieldDescriptor) protoreflect.Value {
+	values := field.Enum().Values()
+	known := values.ByName(protoreflect.Name(value.Text()))
+	if known == nil {
+		known = values.ByName(protoreflect.Name(versions.OtherValueName(value.Text())))
 	}
-	v := newMessage()
-	r.message(token, v.Message(), depth+1)
-	return v
+	if known != nil {
+		return protoreflect.ValueOfEnum(known.Number())
+	}
+	if field.Cardinality() == protoreflect.Required {
+		names := make([]string, values.Len())
+		for i := range names {
+			names[i] = string(values.Get(i).Name())
+		}
+		value.Expected("one of " + strings.Join(names, ", "))
+	}
+	d.skip()
+	return protoreflect.Value{}
 }

@@ -2,161 +2,205 @@ package mesosjson
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"github.com/allot/allot/internal/jsondoc"
 )
 
-// Append appends m as compact JSON, with the fields that are set in the order
-// of their declaration. JSON cannot hold unknown fields, so it returns their
-// paths, which end in the field's number: launch.task_infos[0].#7.
-func Append(b []byte, m proto.Message) (data []byte, skipped []string, err error) {
-	w := writer{walker: walker{path: path{{}}}, b: b}
-	if w.message(m.ProtoReflect(), 0); w.err != nil {
-		return nil, nil, w.err
+// Append appends message as compact JSON, with the fields that are set in the
+// order of their declaration.
+//
+// Mesos's JSON can hold neither an unknown field nor an enum value that has no
+// name, so it skips those and returns their paths. That of an unknown field ends
+// in its number, as in launch.task_infos[0].#7. A required field is never
+// skipped, so there a value with no name is an error.
+func Append(b []byte, message proto.Message) (data []byte, skipped []string, err error) {
+	e := encoder{out: b}
+	e.message(message.ProtoReflect())
+	if e.err != nil {
+		return nil, nil, e.err
 	}
-	return w.b, w.skipped, nil
+	return e.out, e.skipped, nil
 }
 
-type writer struct {
-	walker
-	b []byte
+// An encoder keeps its first error, after which its output means nothing.
+type encoder struct {
+	trail
+	depth int // It counts the messages that enclose the current one.
+	out   []byte
+	err   error
 }
 
-// comma separates a member or an item from the one before it.
-func (w *writer) comma() {
-	if last := w.b[len(w.b)-1]; last != '{' && last != '[' {
-		w.b = append(w.b, ',')
+func (e *encoder) fail(cause error) {
+	if e.err == nil {
+		e.err = &jsondoc.Error{Path: slices.Clone(e.path), Err: cause}
 	}
 }
 
-func (w *writer) message(m protoreflect.Message, depth int) {
-	if depth > MaxDepth {
-		w.fail("messages nest past the limit of %d", MaxDepth)
+func (e *encoder) write(text string) { e.out = append(e.out, text...) }
+
+// separate puts a comma before a member or an item, unless it is the first.
+func (e *encoder) separate() {
+	if last := e.out[len(e.out)-1]; last != '{' && last != '[' {
+		e.write(",")
+	}
+}
+
+func (e *encoder) message(message protoreflect.Message) {
+	if e.depth > jsondoc.MaxMessageDepth {
+		e.fail(errTooDeep)
 		return
 	}
-	w.b = append(w.b, '{')
-	fields := m.Descriptor().Fields()
+	e.write("{")
+	fields := message.Descriptor().Fields()
 	for i := range fields.Len() {
-		f := fields.Get(i)
-		if m.Has(f) {
-			w.comma()
-			w.b = append(append(append(w.b, '"'), f.Name()...), `":`...)
-			w.enter(step{name: string(f.Name())})
-			w.field(f, m.Get(f), depth)
-			w.leave()
-		} else if f.Cardinality() == protoreflect.Required {
-			w.fail("%s lacks the required field %q", m.Descriptor().Name(), f.Name())
+		field := fields.Get(i)
+		if message.Has(field) {
+			e.enter(jsondoc.Key(string(field.Name())))
+			e.field(field, message.Get(field))
+			e.leave()
+		} else if field.Cardinality() == protoreflect.Required {
+			e.fail(missingField(field))
 		}
 	}
-	w.b = append(w.b, '}')
-	w.unknown(m.GetUnknown())
+	e.write("}")
+	e.skipUnknownFields(message.GetUnknown())
 }
 
-func (w *writer) unknown(data []byte) {
-	for last := protowire.Number(0); len(data) > 0; {
+func (e *encoder) skipUnknownFields(data []byte) {
+	var previous protowire.Number
+	for len(data) > 0 {
 		number, _, size := protowire.ConsumeField(data)
 		if size < 0 {
-			w.fail("unknown fields are malformed: %w", protowire.ParseError(size))
+			e.fail(fmt.Errorf("unknown fields are malformed: %w", protowire.ParseError(size)))
 			return
 		}
-		if number != last {
-			w.enter(step{name: fmt.Sprintf("#%d", number)})
-			w.skipped = append(w.skipped, w.path.String())
-			w.leave()
+		if number != previous {
+			e.enter(jsondoc.Key(fmt.Sprintf("#%d", number)))
+			e.skip()
+			e.leave()
 		}
-		data, last = data[size:], number
+		previous = number
+		data = data[size:]
 	}
 }
 
-func (w *writer) field(f protoreflect.FieldDescriptor, v protoreflect.Value, depth int) {
+// canWrite reports whether JSON can hold one value of a field. If it cannot, the
+// value has been skipped.
+func (e *encoder) canWrite(field protoreflect.FieldDescriptor, value protoreflect.Value) bool {
+	if field.Enum() == nil || field.Enum().Values().ByNumber(value.Enum()) != nil {
+		return true
+	}
+	if field.Cardinality() == protoreflect.Required {
+		e.fail(fmt.Errorf("the required field has the value %d, which has no name", value.Enum()))
+	}
+	e.skip()
+	return false
+}
+
+func (e *encoder) field(field protoreflect.FieldDescriptor, value protoreflect.Value) {
+	if field.Cardinality() != protoreflect.Repeated && !e.canWrite(field, value) {
+		return
+	}
+	e.separate()
+	e.write(`"`)
+	e.write(string(field.Name()))
+	e.write(`":`)
 	switch {
-	case f.IsMap():
-		w.entries(f, v.Map(), depth)
-	case f.IsList():
-		w.b = append(w.b, '[')
-		for i := range v.List().Len() {
-			w.comma()
-			w.enter(step{index: i})
-			w.value(f, v.List().Get(i), depth)
-			w.leave()
-		}
-		w.b = append(w.b, ']')
+	case field.IsMap():
+		e.entries(field.MapValue(), value.Map())
+	case field.IsList():
+		e.items(field, value.List())
 	default:
-		w.value(f, v, depth)
+		e.value(field, value)
 	}
 }
 
-func (w *writer) entries(f protoreflect.FieldDescriptor, entries protoreflect.Map, depth int) {
+func (e *encoder) items(field protoreflect.FieldDescriptor, list protoreflect.List) {
+	e.write("[")
+	for i := range list.Len() {
+		e.enter(jsondoc.Index(i))
+		if item := list.Get(i); e.canWrite(field, item) {
+			e.separate()
+			e.value(field, item)
+		}
+		e.leave()
+	}
+	e.write("]")
+}
+
+func (e *encoder) entries(valueField protoreflect.FieldDescriptor, entries protoreflect.Map) {
 	var keys []protoreflect.MapKey
 	for key := range entries.Range {
 		keys = append(keys, key)
 	}
 	slices.SortFunc(keys, func(a, b protoreflect.MapKey) int { return strings.Compare(a.String(), b.String()) })
-	w.b = append(w.b, '{')
+	e.write("{")
 	for _, key := range keys {
-		w.comma()
-		w.enter(keyStep(key.String()))
-		w.text(key.String())
-		w.b = append(w.b, ':')
-		w.value(f.MapValue(), entries.Get(key), depth)
-		w.leave()
-	}
-	w.b = append(w.b, '}')
-}
-
-func (w *writer) value(f protoreflect.FieldDescriptor, v protoreflect.Value, depth int) {
-	switch f.Kind() {
-	case protoreflect.MessageKind, protoreflect.GroupKind:
-		w.message(v.Message(), depth+1)
-	case protoreflect.StringKind:
-		w.text(v.String())
-	case protoreflect.BytesKind:
-		marshal(w, append([]byte{}, v.Bytes()...)) // nil would be null
-	case protoreflect.DoubleKind, protoreflect.FloatKind:
-		w.float(v.Float())
-	case protoreflect.EnumKind:
-		if known := f.Enum().Values().ByNumber(v.Enum()); known != nil {
-			w.text(string(known.Name()))
-		} else {
-			w.b = strconv.AppendInt(w.b, int64(v.Enum()), 10)
+		e.enter(jsondoc.Key(key.String()))
+		if value := entries.Get(key); e.canWrite(valueField, value) {
+			e.separate()
+			e.text(key.String())
+			e.write(":")
+			e.value(valueField, value)
 		}
-	default: // an integer or a bool
-		w.b = append(w.b, v.String()...)
+		e.leave()
+	}
+	e.write("}")
+}
+
+func (e *encoder) value(field protoreflect.FieldDescriptor, value protoreflect.Value) {
+	switch field.Kind() {
+	case protoreflect.MessageKind, protoreflect.GroupKind:
+		e.depth++
+		e.message(value.Message())
+		e.depth--
+	case protoreflect.StringKind:
+		e.text(value.String())
+	case protoreflect.BytesKind:
+		marshal(e, append([]byte{}, value.Bytes()...)) // A nil slice would be null.
+	case protoreflect.DoubleKind, protoreflect.FloatKind:
+		e.float(value.Float())
+	case protoreflect.EnumKind:
+		e.text(string(field.Enum().Values().ByNumber(value.Enum()).Name()))
+	default: // It is an integer or a bool.
+		e.write(value.String())
 	}
 }
 
-func (w *writer) text(s string) {
-	if !utf8.ValidString(s) {
-		w.fail("the text is not UTF-8, so JSON cannot hold it")
+func (e *encoder) text(text string) {
+	if !utf8.ValidString(text) {
+		e.fail(errors.New("the text is not UTF-8, so JSON cannot hold it"))
 	}
-	marshal(w, s)
+	marshal(e, text)
 }
 
-func (w *writer) float(f float64) {
+func (e *encoder) float(number float64) {
 	switch {
-	case math.IsNaN(f):
-		w.text("NaN")
-	case math.IsInf(f, 1):
-		w.text("Infinity")
-	case math.IsInf(f, -1):
-		w.text("-Infinity")
+	case math.IsNaN(number):
+		e.text("NaN")
+	case math.IsInf(number, 1):
+		e.text("Infinity")
+	case math.IsInf(number, -1):
+		e.text("-Infinity")
 	default:
-		marshal(w, f)
+		marshal(e, number)
 	}
 }
 
-func marshal[T string | []byte | float64](w *writer, v T) {
-	data, err := json.Marshal(v)
+func marshal[T string | []byte | float64](e *encoder, value T) {
+	data, err := json.Marshal(value)
 	if err != nil {
-		w.fail("%w", err)
+		e.fail(err)
 	}
-	w.b = append(w.b, data...)
+	e.out = append(e.out, data...)
 }

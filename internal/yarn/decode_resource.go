@@ -1,117 +1,116 @@
 package yarn
 
 import (
-	"maps"
 	"slices"
+	"strings"
 
-	"google.golang.org/protobuf/reflect/protoreflect"
-
-	"github.com/allot/allot/internal/fixed"
-	"github.com/allot/allot/internal/mesosjson"
+	"github.com/allot/allot/internal/jsondoc"
+	"github.com/allot/allot/internal/units"
 )
 
-const listKey = "resourceInformations"
+// The keys of a resource's entries, which lie two levels deep.
+const (
+	outerListKey = "resourceInformations"
+	innerListKey = "resourceInformation"
+)
+
+// The places of memory and cores among the entries of a resource that is being read.
+const (
+	memoryEntry = iota
+	coresEntry
+)
 
 // resource reads a capability, or the resource of an allocation.
-func (r Reader) resource(doc mesosjson.Document, m protoreflect.Message) error {
-	given, err := doc.Members()
-	if err == nil && !r.Relaxed {
-		err = unknownKey(given, []string{"memory", "vCores", listKey})
+func (r Reader) resource(value jsondoc.Value) resource {
+	given := objectOf(value)
+	if !r.Relaxed {
+		given.allowOnly("memory", "vCores", outerListKey)
 	}
-	if err != nil {
-		return err
-	}
-	out := resourceOf(0, 0)
+	slices.SortFunc(given, func(a, b jsondoc.Member) int { return strings.Compare(a.Key, b.Key) })
+
+	read := resourceOf(0, 0)
 	seen := map[string]bool{}
-	for _, key := range slices.Sorted(maps.Keys(given)) {
-		if seen[Name(key)] {
-			return given[key].Errorf("%s is given twice", Name(key))
+	for _, member := range given {
+		name := Name(member.Key)
+		if seen[name] {
+			member.Value.Failf("%s is given twice", name)
 		}
-		if seen[Name(key)] = true; key != listKey {
-			if err := r.amount(given[key], Name(key), &out); err != nil {
-				return err
-			}
-		}
-	}
-	if list, ok := given[listKey]; ok {
-		if err := out.readEntries(list); err != nil {
-			return err
+		seen[name] = true
+		if name != outerListKey {
+			read.copyAmount(name, r.amount(member.Value, name))
 		}
 	}
-	out.store(m)
-	return nil
+	if list, isGiven := given.get(outerListKey); isGiven {
+		read.readEntries(list)
+	}
+	return read
 }
 
-// amount sets one resource of out, whose first entries are memory and cores.
-// A negative amount is kept, for the plan to refuse.
-func (r Reader) amount(doc mesosjson.Document, name string, out *resource) error {
+// amount returns a resource that has the amount as both its memory and its
+// cores. A negative whole number is kept, for the plan to refuse.
+func (r Reader) amount(value jsondoc.Value, name string) resource {
 	bits := 64
 	if name == "cpus" {
 		bits = 32
 	}
-	n, err := readInteger(doc, bits)
-	read := resource{n, n, resource{memory: n, cores: n}.plain()}
-	if err != nil && r.Relaxed {
-		thousandths, cause := fixed.Parse(doc.String())
-		if cause != nil {
-			return doc.Errorf("%.40s %w", doc, cause)
-		}
-		read, err = resourceOf(thousandths, thousandths), nil
+	if _, isInteger := value.Int(bits); isInteger || !r.Relaxed {
+		integer := readInteger(value, bits)
+		whole := resource{memory: integer, cores: integer}
+		whole.entries = whole.plain()
+		return whole
 	}
+	thousandths, err := units.Amount(name, value.Text())
+	if err != nil {
+		value.Failf("%.40s %w", value, err)
+	}
+	return resourceOf(thousandths, thousandths)
+}
+
+// copyAmount sets one amount of r from the result of [Reader.amount].
+func (r *resource) copyAmount(name string, from resource) {
 	switch name {
 	case "mem":
-		out.memory, out.entries[0] = read.memory, read.entries[0]
+		r.memory = from.memory
+		r.entries[memoryEntry] = from.entries[memoryEntry]
 	case "cpus":
-		out.cores, out.entries[1] = read.cores, read.entries[1]
+		r.cores = from.cores
+		r.entries[coresEntry] = from.entries[coresEntry]
 	default:
-		out.entries = append(out.entries, entry{name, read.entries[1].value, read.entries[1].units})
+		counted := from.entries[coresEntry]
+		counted.key = name
+		r.entries = append(r.entries, counted)
 	}
-	return err
 }
 
 // readEntries reads {"resourceInformation": [{"name", "value", "units"}]}. The
 // first entry for memory, and for cores, replaces the one that r has.
-func (r *resource) readEntries(doc mesosjson.Document) error {
-	const key = "resourceInformation"
-	given, err := doc.Members()
-	if err == nil {
-		err = unknownKey(given, []string{key})
-	}
-	if err != nil || len(given) == 0 {
-		return err
-	}
-	places := map[string]int{memoryKey: 0, coresKey: 1}
-	return each(given[key], func(item mesosjson.Document) error {
-		e, err := readEntry(item)
-		if i, ok := places[e.key]; ok {
-			r.entries[i] = e
-			delete(places, e.key)
+func (r *resource) readEntries(value jsondoc.Value) {
+	given := objectOf(value)
+	given.allowOnly(innerListKey)
+	list, _ := given.get(innerListKey)
+	places := map[string]int{memoryKey: memoryEntry, coresKey: coresEntry}
+	for item := range itemsOf(list) {
+		read := readEntry(item)
+		if place, replaces := places[read.key]; replaces {
+			r.entries[place] = read
+			delete(places, read.key)
 		} else {
-			r.entries = append(r.entries, e)
+			r.entries = append(r.entries, read)
 		}
-		return err
-	})
+	}
 }
 
 // readEntry skips the other keys, which describe the resource and not its amount.
-func readEntry(doc mesosjson.Document) (e entry, err error) {
-	given, err := doc.Members()
-	if err != nil {
-		return e, err
+func readEntry(item jsondoc.Value) entry {
+	given := objectOf(item)
+	name, hasName := given.get("name")
+	value, hasValue := given.get("value")
+	if !hasName || !hasValue {
+		item.Failf("a resource needs a name and a value")
 	}
-	name, named := given["name"]
-	value, valued := given["value"]
-	if !named || !valued {
-		return e, doc.Errorf("a resource needs a name and a value")
+	read := entry{key: readText(name), value: readInteger(value, 64)}
+	if unit, hasUnit := given.get("units"); hasUnit {
+		read.units = readText(unit)
 	}
-	if e.key, err = readText(name); err != nil {
-		return e, err
-	}
-	if units, ok := given["units"]; ok {
-		if e.units, err = readText(units); err != nil {
-			return e, err
-		}
-	}
-	e.value, err = readInteger(value, 64)
-	return e, err
+	return read
 }

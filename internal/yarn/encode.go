@@ -3,6 +3,7 @@ package yarn
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
 	"strconv"
 
@@ -27,8 +28,10 @@ func appendObject(b []byte, m protoreflect.Message) []byte {
 	b = append(b, '{')
 	for _, member := range bodies[m.Descriptor().Name()] {
 		f := field(m, member.field)
-		if always := f.IsList() || member.form == number || member.form == length || member.form == instant; always || m.Has(f) {
-			b = appendValue(appendKey(b, member.key), member.form, f, m.Get(f))
+		isAlwaysWritten := f.IsList() || member.form == number || member.form == length || member.form == instant
+		if isAlwaysWritten || m.Has(f) {
+			b = appendKey(b, member.key)
+			b = appendValue(b, member.form, f, m.Get(f))
 		}
 	}
 	return append(b, '}')
@@ -47,7 +50,7 @@ func appendComma(b []byte) []byte {
 }
 
 func appendString(b []byte, s string) []byte {
-	quoted, _ := json.Marshal(s) // a string always encodes
+	quoted, _ := json.Marshal(s) // A string always encodes.
 	return append(b, quoted...)
 }
 
@@ -59,7 +62,7 @@ func appendValue(b []byte, form form, f protoreflect.FieldDescriptor, v protoref
 			b = appendObject(appendComma(b), v.List().Get(i).Message())
 		}
 		return append(b, ']')
-	case form == object:
+	case form == nested:
 		return appendObject(b, v.Message())
 	case form == amounts:
 		return load(v.Message()).appendJSON(b)
@@ -77,14 +80,12 @@ func appendValue(b []byte, form form, f protoreflect.FieldDescriptor, v protoref
 
 // appendJSON lists the entries only if they say more than the first two fields.
 func (r resource) appendJSON(b []byte) []byte {
-	b = strconv.AppendInt(append(b, `{"memory":`...), r.memory, 10)
-	b = strconv.AppendInt(append(b, `,"vCores":`...), r.cores, 10)
+	b = fmt.Appendf(b, `{"memory":%d,"vCores":%d`, r.memory, r.cores)
 	if len(r.entries) > 0 && !slices.Equal(r.entries, r.plain()) {
-		b = append(b, `,"resourceInformations":{"resourceInformation":[`...)
+		b = fmt.Appendf(b, `,%q:{%q:[`, outerListKey, innerListKey)
 		for _, e := range r.entries {
-			b = appendString(append(appendComma(b), `{"name":`...), e.key)
-			b = appendString(append(b, `,"resourceType":"COUNTABLE","units":`...), e.units)
-			b = append(strconv.AppendInt(append(b, `,"value":`...), e.value, 10), '}')
+			const format = `{"name":%s,"resourceType":"COUNTABLE","units":%s,"value":%d}`
+			b = fmt.Appendf(appendComma(b), format, appendString(nil, e.key), appendString(nil, e.units), e.value)
 		}
 		b = append(b, "]}"...)
 	}

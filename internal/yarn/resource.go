@@ -19,8 +19,8 @@ const (
 
 const mebi = 1 << 20
 
-// units gives each multiplier as a fraction.
-var units = map[string][2]int64{
+// multipliers gives what each of YARN's units stands for.
+var multipliers = map[string]struct{ numerator, denominator int64 }{
 	"p": {1, 1e12}, "n": {1, 1e9}, "u": {1, 1e6}, "m": {1, 1e3}, "": {1, 1},
 	"k": {1e3, 1}, "M": {1e6, 1}, "G": {1e9, 1}, "T": {1e12, 1}, "P": {1e15, 1},
 	"Ki": {1 << 10, 1}, "Mi": {1 << 20, 1}, "Gi": {1 << 30, 1}, "Ti": {1 << 40, 1}, "Pi": {1 << 50, 1},
@@ -81,7 +81,8 @@ func roundUp(thousandths int64) int64 { return thousandths/fixed.One + min(thous
 // Quantities returns the amounts of a YarnResource, with units applied and
 // rounded up to thousandths. On an error, name is the resource at fault.
 func Quantities(m protoreflect.Message) (v quantity.Vector, name string, err error) {
-	r, amounts := load(m), map[string]int64{}
+	r := load(m)
+	amounts := map[string]int64{}
 	for _, e := range r.entries {
 		name := e.key
 		if name == memoryKey || name == coresKey {
@@ -90,15 +91,19 @@ func Quantities(m protoreflect.Message) (v quantity.Vector, name string, err err
 		if _, twice := amounts[name]; twice {
 			return v, name, fmt.Errorf("%.80q is given twice", name)
 		}
-		if amounts[name], err = e.thousandths(); err != nil {
+		amounts[name], err = e.thousandths()
+		if err != nil {
 			return v, name, err
 		}
 	}
 	for _, field := range r.plain() {
 		name := Name(field.key)
 		whole, err := field.thousandths()
-		switch exact := roundUp(amounts[name]); {
-		case exact == field.value || field.value == 0 || name == "cpus" && field.value == min(exact, math.MaxInt32):
+		exact := roundUp(amounts[name])
+		repeatsEntry := field.value == exact || name == "cpus" && field.value == min(exact, math.MaxInt32)
+		switch {
+		case repeatsEntry || field.value == 0:
+			// The field adds nothing to the entries.
 		case err != nil:
 			return v, name, err
 		case exact != 0:
@@ -120,7 +125,7 @@ func (r resource) plain() []entry {
 }
 
 func (e entry) thousandths() (int64, error) {
-	factor, known := units[e.units]
+	multiplier, known := multipliers[e.units]
 	switch {
 	case e.key == "":
 		return 0, fmt.Errorf("an amount of %d has no name", e.value)
@@ -129,20 +134,34 @@ func (e entry) thousandths() (int64, error) {
 	case e.value < 0:
 		return 0, fmt.Errorf("%.80q is %d, which is negative", e.key, e.value)
 	}
-	n, by := big.NewInt(e.value), big.NewInt(factor[1])
-	if e.key == memoryKey && e.units != "" { // bare memory is in MiB already
-		by.Mul(by, big.NewInt(mebi))
+	numerator := product(e.value, multiplier.numerator, fixed.One)
+	denominator := product(multiplier.denominator)
+	if e.key == memoryKey && e.units != "" {
+		// Memory with a unit counts bytes, and without one it is in MiB already.
+		denominator = product(multiplier.denominator, mebi)
 	}
-	n.Mul(n, big.NewInt(factor[0])).Mul(n, big.NewInt(fixed.One))
-	if n.Add(n, by).Sub(n, big.NewInt(1)).Quo(n, by); !n.IsInt64() {
+	amount, remainder := new(big.Int).QuoRem(numerator, denominator, new(big.Int))
+	if remainder.Sign() > 0 {
+		amount.Add(amount, big.NewInt(1))
+	}
+	if !amount.IsInt64() {
 		return 0, fmt.Errorf("%.80q is %d%s, above the largest amount", e.key, e.value, e.units)
 	}
-	return n.Int64(), nil
+	return amount.Int64(), nil
+}
+
+func product(factors ...int64) *big.Int {
+	result := big.NewInt(1)
+	for _, factor := range factors {
+		result.Mul(result, big.NewInt(factor))
+	}
+	return result
 }
 
 func load(m protoreflect.Message) resource {
 	r := resource{memory: get(m, "memory").Int(), cores: get(m, "virtual_cores").Int()}
-	for list, i := get(m, "resource_value_map").List(), 0; i < list.Len(); i++ {
+	list := get(m, "resource_value_map").List()
+	for i := range list.Len() {
 		e := list.Get(i).Message()
 		r.entries = append(r.entries, entry{get(e, "key").String(), get(e, "value").Int(), get(e, "units").String()})
 	}
@@ -156,8 +175,8 @@ func (r resource) store(m protoreflect.Message) {
 	list := m.Mutable(field(m, "resource_value_map")).List()
 	for _, e := range r.entries {
 		item := list.AppendMutable().Message()
-		item.Set(field(item, "key"), protoreflect.ValueOfString(e.key))
-		item.Set(field(item, "units"), protoreflect.ValueOfString(e.units))
+		setString(item, "key", e.key)
+		setString(item, "units", e.units)
 		setInt(item, "value", e.value)
 		setInt(item, "type", 0)
 	}

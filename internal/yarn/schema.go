@@ -10,16 +10,16 @@ import (
 type form int
 
 const (
-	text     form = iota // a string, left out if unset
-	number               // zero if left out
-	length               // a number of milliseconds
-	instant              // a Unix time in milliseconds; zero is unset
-	end                  // an instant that is left out if unset
-	period               // decimal milliseconds in a string
-	id                   // a YarnReservationId, as text
-	priority             // a YarnPriority, as a bare number
-	amounts              // a YarnResource
-	object               // another message, or a list of them
+	text     form = iota // It is a string, left out if unset.
+	number               // It is zero if left out.
+	length               // It is a number of milliseconds.
+	instant              // It is a Unix time in milliseconds, and zero is unset.
+	end                  // It is an instant that is left out if unset.
+	period               // It is decimal milliseconds in a string.
+	id                   // It is a YarnReservationId, as text.
+	priority             // It is a YarnPriority, as a bare number.
+	amounts              // It is a YarnResource.
+	nested               // It is another message, or a list of them.
 )
 
 // A member pairs a JSON key with a field.
@@ -31,7 +31,7 @@ type member struct {
 
 var (
 	idMember         = member{"reservation-id", "reservation_id", id}
-	definitionMember = member{"reservation-definition", "reservation_definition", object}
+	definitionMember = member{"reservation-definition", "reservation_definition", nested}
 )
 
 // bodies lists the members of every message that has a JSON form.
@@ -42,11 +42,11 @@ var bodies = map[protoreflect.Name][]member{
 	},
 	"YarnReservationRequests": {
 		{"reservation-request-interpreter", "interpreter", number},
-		{"reservation-request", "reservation_resources", object},
+		{"reservation-request", "reservation_resources", nested},
 	},
 	"YarnReservationDefinition": {
 		{"arrival", "arrival", instant}, {"deadline", "deadline", instant},
-		{"reservation-requests", "reservation_requests", object}, {"reservation-name", "reservation_name", text},
+		{"reservation-requests", "reservation_requests", nested}, {"reservation-name", "reservation_name", text},
 		{"recurrence-expression", "recurrence_expression", period}, {"recurrence-end", "recurrence_end", end},
 		{"priority", "priority", priority},
 	},
@@ -55,7 +55,7 @@ var bodies = map[protoreflect.Name][]member{
 	},
 	"YarnReservationAllocationState": {
 		{"acceptance-time", "acceptance_time", instant}, {"user", "user", text}, idMember, definitionMember,
-		{"resource-allocations", "allocation_requests", object},
+		{"resource-allocations", "allocation_requests", nested},
 	},
 	"YarnGetNewReservationRequest":      {},
 	"YarnGetNewReservationResponse":     {idMember},
@@ -65,7 +65,17 @@ var bodies = map[protoreflect.Name][]member{
 	"YarnReservationUpdateResponse":     {},
 	"YarnReservationDeleteRequest":      {idMember},
 	"YarnReservationDeleteResponse":     {},
-	"YarnReservationListResponse":       {{"reservations", "reservations", object}},
+	"YarnReservationListResponse":       {{"reservations", "reservations", nested}},
+}
+
+// rootNames gives the key in which YARN's newer dialect wraps a body.
+var rootNames = map[protoreflect.Name]string{
+	"YarnGetNewReservationResponse":    "new-reservation",
+	"YarnReservationSubmissionRequest": "reservation-submission-context",
+	"YarnReservationUpdateRequest":     "reservation-update-context",
+	"YarnReservationUpdateResponse":    "reservation-update-response",
+	"YarnReservationDeleteRequest":     "reservation-delete-context",
+	"YarnReservationDeleteResponse":    "reservation-delete-response",
 }
 
 // answers are the messages that a server writes, and may add keys to.
@@ -89,13 +99,18 @@ func get(m protoreflect.Message, name protoreflect.Name) protoreflect.Value {
 	return m.Get(field(m, name))
 }
 
-// setInt sets a field of any integer or enum type. n must fit it.
-func setInt(m protoreflect.Message, name protoreflect.Name, n int64) {
-	f, value := field(m, name), protoreflect.ValueOfInt64(n)
-	if f.Kind() == protoreflect.Int32Kind {
-		value = protoreflect.ValueOfInt32(int32(n))
-	} else if f.Kind() == protoreflect.EnumKind {
-		value = protoreflect.ValueOfEnum(protoreflect.EnumNumber(n))
+func setString(m protoreflect.Message, name protoreflect.Name, value string) {
+	m.Set(field(m, name), protoreflect.ValueOfString(value))
+}
+
+// setInt sets a field of any integer or enum type. value must fit it.
+func setInt(m protoreflect.Message, name protoreflect.Name, value int64) {
+	switch descriptor := field(m, name); descriptor.Kind() {
+	case protoreflect.Int32Kind:
+		m.Set(descriptor, protoreflect.ValueOfInt32(int32(value)))
+	case protoreflect.EnumKind:
+		m.Set(descriptor, protoreflect.ValueOfEnum(protoreflect.EnumNumber(value)))
+	default:
+		m.Set(descriptor, protoreflect.ValueOfInt64(value))
 	}
-	m.Set(f, value)
 }
