@@ -11,12 +11,12 @@ import (
 	"github.com/allot/allot/cmd/allot/internal/dump"
 	"github.com/allot/allot/cmd/allot/internal/jsonview"
 	"github.com/allot/allot/cmd/allot/internal/shape"
-	"github.com/allot/allot/internal/mesosjson"
+	"github.com/allot/allot/internal/jsondoc"
 	sdk "github.com/allot/allot/sdk/v1"
 )
 
 // maxMessageMiB is the SDK's own limit on the text or JSON that it reads.
-const maxMessageMiB = mesosjson.MaxBytes >> 20
+const maxMessageMiB = jsondoc.MaxMessageMiB
 
 // operand reads text, @FILE or -.
 func (c *calculator) operand(arg string) (sdk.Resources, error) {

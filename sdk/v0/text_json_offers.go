@@ -3,11 +3,10 @@
 package sdk
 
 import (
-	"fmt"
-	"maps"
 	"slices"
 
 	pb "github.com/allot/allot/gen/v0"
+	"github.com/allot/allot/internal/jsondoc"
 	"github.com/allot/allot/internal/mesosjson"
 )
 
@@ -18,61 +17,52 @@ import (
 // The resources of each offer are valid, so [FromProto] accepts them. The error
 // is a [*ParseError].
 func ParseOffers(data []byte) ([]*pb.Offer, error) {
-	doc, err := mesosjson.Parse(data)
+	document, err := jsondoc.Parse(data)
 	if err != nil {
 		return nil, jsonError(err)
 	}
-	offers, err := readOffers(doc, 0)
-	return offers, jsonError(err)
-}
-
-// readOffers reads a value that lies under depth keys named "offers".
-func readOffers(doc mesosjson.Document, depth int) ([]*pb.Offer, error) {
-	const expected = "expected an offer, an array of offers or an OFFERS event"
-	if doc.IsArray() {
-		return readOfferArray(doc)
-	} else if !doc.IsObject() {
-		return nil, fmt.Errorf("%s, found %s", expected, doc.Describe())
-	}
-	members, err := doc.Members()
-	if err != nil {
-		return nil, err
-	}
-	inner, wraps := members["offers"]
-	event, _ := members["type"].Text()
-	has := func(key string) bool { return members[key].IsObject() }
-	switch {
-	case event != "" && event != "OFFERS":
-		return nil, fmt.Errorf("%s, found an object of type %.40q", expected, event)
-	case wraps && depth < 2:
-		return readOffers(inner, depth+1)
-	case depth == 1 && len(members) == 0:
-		return nil, nil // protobuf's JSON leaves out an empty list
-	case depth == 0 && (has("id") || has("framework_id") || has("frameworkId") || members["resources"].IsArray()):
+	var offers []*pb.Offer
+	for _, value := range findOffers(document, 0) {
 		offer := &pb.Offer{}
-		if _, err := doc.Decode(offer); err != nil {
-			return nil, err
+		if _, err := mesosjson.Decode(value, offer); err != nil {
+			break
 		}
 		if _, err := FromProto(offer.Resources...); err != nil {
-			return nil, err
+			value.Fail(err)
 		}
-		return []*pb.Offer{offer}, nil
-	}
-	keys := slices.Sorted(maps.Keys(members))
-	return nil, fmt.Errorf("%s, found an object with the keys %.40q", expected, keys[:min(len(keys), 8)])
-}
-
-func readOfferArray(doc mesosjson.Document) ([]*pb.Offer, error) {
-	var offers []*pb.Offer
-	err := mesosjson.DecodeEach(doc, func(offer *pb.Offer) error {
 		offers = append(offers, offer)
-		_, err := FromProto(offer.Resources...)
-		return err
-	})
-	if err != nil {
-		return nil, err
+	}
+	if err := document.Err(); err != nil {
+		return nil, jsonError(err)
 	}
 	return offers, nil
+}
+
+// findOffers returns the offers in a value that lies under depth keys named
+// "offers". It fails a value of any other shape.
+func findOffers(value jsondoc.Value, depth int) []jsondoc.Value {
+	if value.IsArray() {
+		return slices.Collect(value.Items())
+	}
+	object := value.MaybeObject().WithoutNulls()
+	isOtherEvent := object.Type() != "" && object.Type() != "OFFERS"
+	if value.IsObject() && !isOtherEvent {
+		switch {
+		case depth < 2 && object.Has("offers"):
+			return findOffers(object.Get("offers"), depth+1)
+		case depth == 1 && len(object.Members) == 0:
+			return nil // Protobuf's JSON leaves out an empty list.
+		case depth == 0 && looksLikeOffer(object):
+			return []jsondoc.Value{value}
+		}
+	}
+	value.Expected("an offer, an array of offers or an OFFERS event")
+	return nil
+}
+
+// looksLikeOffer admits an offer that lacks a field, so that the error names the field.
+func looksLikeOffer(object jsondoc.Object) bool {
+	return object.Get("id").IsObject() || object.Get("framework_id").IsObject() || object.Get("resources").IsArray()
 }
 
 // AgentOf returns the id of the agent that an offer is from. The two protocol

@@ -8,15 +8,15 @@ import (
 	"strings"
 
 	pb "github.com/allot/allot/gen/v0"
-	"github.com/allot/allot/internal/mesosjson"
+	"github.com/allot/allot/internal/jsondoc"
 	roles "github.com/allot/allot/internal/role"
 	"github.com/allot/allot/internal/text"
 )
 
 // Limits on one text.
 const (
-	maxTextBytes = mesosjson.MaxBytes
-	maxResources = 1_000_000 // with every copy counted
+	maxTextBytes = jsondoc.MaxMessageMiB << 20
+	maxResources = 1_000_000 // Every copy counts.
 )
 
 var errTooManyResources = fmt.Errorf("the text is past the limit of %d resources, copies included", maxResources)
@@ -46,12 +46,12 @@ func parseResources(input, defaultRole string, grammar grammar) (Resources, erro
 	if err := roles.Validate(defaultRole); err != nil {
 		return Resources{}, &ParseError{Err: fmt.Errorf("default %w", err)}
 	}
-	if s := text.NewScanner(input); s.Take("[") || s.Take("{") && s.Take(`"`) {
-		doc, err := mesosjson.Parse([]byte(input))
+	if startsLikeJSON(input) {
+		document, err := jsondoc.Parse([]byte(input))
 		if err != nil {
 			return Resources{}, jsonError(err)
 		}
-		return parseJSON(doc, defaultRole)
+		return parseJSON(document, defaultRole)
 	}
 	p := parser{defaultRole: defaultRole, entries: make([]entry, 0, min(strings.Count(input, ";")+1, 256))}
 	if err := scanEntries(input, grammar, p.entry); err != nil {
@@ -60,10 +60,16 @@ func parseResources(input, defaultRole string, grammar grammar) (Resources, erro
 	return collect(p.entries), nil
 }
 
+func startsLikeJSON(input string) bool {
+	s := text.NewScanner(input)
+	return s.Take("[") || s.Take("{") && s.Take(`"`)
+}
+
 // UnmarshalText sets r as [Parse] would. On an error r is unchanged.
 func (r *Resources) UnmarshalText(text []byte) error { return assign(r)(Parse(string(text))) }
 
-// scanEntries calls read for each entry of input. It returns how many resources it read.
+// scanEntries calls read for each entry of input. read returns how many resources
+// the entry holds.
 func scanEntries(input string, grammar grammar, read func(*text.Scanner) int) error {
 	if len(input) > maxTextBytes {
 		return &ParseError{Err: fmt.Errorf("text of %d bytes is past the limit of %d MiB", len(input), maxTextBytes>>20)}
@@ -73,7 +79,8 @@ func scanEntries(input string, grammar grammar, read func(*text.Scanner) int) er
 	start, count := 0, 0
 	s.Entries(func() {
 		start = s.Offset()
-		if count += read(&s); count > maxResources {
+		count += read(&s)
+		if count > maxResources {
 			s.Fail(start, errTooManyResources)
 		}
 	})
@@ -81,7 +88,7 @@ func scanEntries(input string, grammar grammar, read func(*text.Scanner) int) er
 	if err == nil {
 		return nil
 	}
-	const context = 120 // bytes quoted on either side of the fault
+	const context = 120 // So many bytes are quoted on either side of the fault.
 	after, _, _ := strings.Cut(input[offset:min(len(input), offset+context)], ";")
 	entry := input[max(start, offset-context):offset] + after
 	return &ParseError{Input: strings.Clone(strings.TrimSpace(entry)), Offset: offset, Err: err}
@@ -147,7 +154,8 @@ func parseCopies(s *text.Scanner) int {
 		return 1
 	}
 	n := s.Uint()
-	if s.Expect(">"); n < 1 || n > maxCopies {
+	s.Expect(">")
+	if n < 1 || n > maxCopies {
 		s.Fail(at, fmt.Errorf("a count of copies is from 1 to %d, not %d", maxCopies, n))
 		return 0
 	}

@@ -16,7 +16,7 @@ import (
 
 	pb "github.com/allot/allot/gen/v1"
 	"github.com/allot/allot/internal/fixed"
-	"github.com/allot/allot/internal/mesosjson"
+	"github.com/allot/allot/internal/jsondoc"
 	"github.com/allot/allot/internal/quantity"
 	"github.com/allot/allot/internal/text"
 )
@@ -69,25 +69,31 @@ func amountsOf[T any](amounts map[string]T, read func(T) (int64, error)) ([]quan
 
 // amountsFromJSON reads an object or a string. given is false for null and on an error.
 func amountsFromJSON(data []byte, distinct bool) (items []quantity.Item, given bool, err error) {
-	doc, err := mesosjson.Parse(data)
-	if err != nil || doc.IsNull() {
+	document, err := jsondoc.ParseFragment(data)
+	if err != nil || document.IsNull() {
 		return nil, false, jsonError(err)
 	}
-	if input, ok := doc.Text(); ok {
-		items, err = parseAmounts(input, distinct)
+	if document.IsString() {
+		items, err = parseAmounts(document.Text(), distinct)
 		return items, err == nil, err
 	}
-	members, err := doc.Members()
-	if err == nil {
-		items, err = amountsOf(members, func(number mesosjson.Document) (int64, error) {
-			n, err := fixed.Parse(number.String())
-			if err != nil {
-				return 0, fmt.Errorf("%s %w", number.Describe(), err)
-			}
-			return n, nil
-		})
+	numbers := map[string]jsondoc.Value{}
+	for _, member := range document.Object().WithoutNulls().Members {
+		numbers[member.Key] = member.Value
 	}
+	if err := document.Err(); err != nil {
+		return nil, false, jsonError(err)
+	}
+	items, err = amountsOf(numbers, amountFromJSON)
 	return items, err == nil, jsonError(err)
+}
+
+func amountFromJSON(number jsondoc.Value) (int64, error) {
+	amount, err := fixed.Parse(number.String())
+	if err != nil {
+		return 0, fmt.Errorf("%s %w", number.Describe(), err)
+	}
+	return amount, nil
 }
 
 func floats(amounts iter.Seq2[string, int64]) iter.Seq2[string, float64] {
@@ -111,7 +117,10 @@ func amountsProto(amounts iter.Seq2[string, int64]) map[string]*pb.Value_Scalar 
 func appendAmounts(b []byte, amounts iter.Seq2[string, int64]) []byte {
 	separator := ""
 	for name, n := range amounts {
-		b = fixed.Append(append(text.AppendWord(append(b, separator...), name), ':'), n)
+		b = append(b, separator...)
+		b = text.AppendWord(b, name)
+		b = append(b, ':')
+		b = fixed.Append(b, n)
 		separator = "; "
 	}
 	if separator == "" {

@@ -9,6 +9,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	pb "github.com/allot/allot/gen/v1"
+	"github.com/allot/allot/internal/jsondoc"
 	"github.com/allot/allot/internal/mesosjson"
 	"github.com/allot/allot/internal/role"
 )
@@ -18,22 +19,24 @@ var errNilMessage = errors.New("the message is nil")
 func isNil(m proto.Message) bool { return m == nil || !m.ProtoReflect().IsValid() }
 
 // DecodeJSON sets m from a JSON object in Mesos's spelling or protobuf's
-// canonical one. It reads agent_id and slave_id as the same field.
+// canonical one. It reads the names of either protocol version, such as
+// agent_id and slave_id, as the same field or enum value.
 //
 // Like Mesos it skips unknown keys, and unknown names for an optional enum.
-// skipped has their paths, such as "launch.task_infos[0].command". A required
+// skipped has their paths, such as "launch.task_infos[0].health_check". A required
 // field that is missing, or more than 128 MiB of data, is an error. The error
 // is a [*ParseError], and leaves m unchanged.
 func DecodeJSON(data []byte, m proto.Message) (skipped []string, err error) {
 	if isNil(m) {
 		return nil, jsonError(errNilMessage)
 	}
-	doc, err := mesosjson.Parse(data)
+	document, err := jsondoc.Parse(data)
 	if err != nil {
 		return nil, jsonError(err)
 	}
 	decoded := m.ProtoReflect().New().Interface()
-	if skipped, err = doc.Decode(decoded); err != nil {
+	skipped, err = mesosjson.Decode(document, decoded)
+	if err != nil {
 		return nil, jsonError(err)
 	}
 	proto.Reset(m)
@@ -44,13 +47,15 @@ func DecodeJSON(data []byte, m proto.Message) (skipped []string, err error) {
 // EncodeJSON returns m as JSON that Mesos and mesos-go read: fields under their
 // protobuf names, enums by name and 64-bit integers as bare numbers.
 //
-// JSON cannot hold unknown fields. skipped has their paths, which end in the
-// field's number, such as "launch.task_infos[0].#7". A required field that is
-// missing, or a string that is not UTF-8, is an error.
+// That JSON can hold neither an unknown field nor an enum value that has no name.
+// skipped has their paths, and that of an unknown field ends in its number, such
+// as "launch.task_infos[0].#8". It is an error if a required field is missing or
+// would be skipped, or if a string is not UTF-8.
 func EncodeJSON(m proto.Message) (data []byte, skipped []string, err error) {
-	if err = errNilMessage; !isNil(m) {
-		data, skipped, err = mesosjson.Append(nil, m)
+	if isNil(m) {
+		return nil, nil, fmt.Errorf("encode JSON: %w", errNilMessage)
 	}
+	data, skipped, err = mesosjson.Append(nil, m)
 	if err != nil {
 		return nil, nil, fmt.Errorf("encode JSON: %w", err)
 	}
@@ -85,19 +90,19 @@ func (r Resources) MarshalJSON() ([]byte, error) {
 // UnmarshalJSON reads an array of resources, or a string that [Parse] reads. On
 // an error, or for null, r is unchanged.
 func (r *Resources) UnmarshalJSON(data []byte) error {
-	doc, err := mesosjson.Parse(data)
-	if err != nil || doc.IsNull() {
+	document, err := jsondoc.ParseFragment(data)
+	if err != nil || document.IsNull() {
 		return jsonError(err)
 	}
-	if input, ok := doc.Text(); ok {
-		return assign(r)(Parse(input))
+	if document.IsString() {
+		return assign(r)(Parse(document.Text()))
 	}
-	return assign(r)(parseJSON(doc, role.Any))
+	return assign(r)(parseJSON(document, role.Any))
 }
 
-func parseJSON(doc mesosjson.Document, defaultRole string) (Resources, error) {
+func parseJSON(array jsondoc.Value, defaultRole string) (Resources, error) {
 	p := parser{defaultRole: defaultRole}
-	err := mesosjson.DecodeEach(doc, func(m *pb.Resource) error {
+	err := mesosjson.DecodeEach(array, func(m *pb.Resource) error {
 		if len(p.entries) == maxResources {
 			return errTooManyResources
 		}
@@ -124,12 +129,12 @@ func (r Resource) MarshalJSON() ([]byte, error) {
 
 // UnmarshalJSON reads one resource. On an error, or for null, r is unchanged.
 func (r *Resource) UnmarshalJSON(data []byte) error {
-	doc, err := mesosjson.Parse(data)
-	if err != nil || doc.IsNull() {
+	document, err := jsondoc.ParseFragment(data)
+	if err != nil || document.IsNull() {
 		return jsonError(err)
 	}
 	var m pb.Resource
-	if _, err := doc.Decode(&m); err != nil {
+	if _, err := mesosjson.Decode(document, &m); err != nil {
 		return jsonError(err)
 	}
 	return jsonError(assign(r)(ResourceFromProto(&m)))

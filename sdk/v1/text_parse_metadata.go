@@ -18,6 +18,7 @@ func parseMetadata(s *text.Scanner, m *pb.Resource) {
 	if s.Take("[") {
 		m.Disk = parseDisk(s)
 		s.Expect("]")
+		parseVolumeDetails(s, m.Disk)
 	}
 	if s.Take("{REV}") {
 		m.Revocable = &pb.Resource_RevocableInfo{}
@@ -33,19 +34,22 @@ func parseGroup(s *text.Scanner, m *pb.Resource) {
 	at := s.Offset()
 	switch {
 	case s.TakeSpaced("allocated:"):
-		repeated, m.AllocationInfo = m.AllocationInfo != nil, &pb.Resource_AllocationInfo{}
+		repeated = m.AllocationInfo != nil
+		m.AllocationInfo = &pb.Resource_AllocationInfo{}
 		if !s.Take(noRole) {
 			m.AllocationInfo.Role = s.Optional(")")
 		}
 	case s.TakeSpaced("provider:"):
-		repeated, m.ProviderId = m.ProviderId != nil, &pb.ResourceProviderID{Value: s.Optional(")")}
+		repeated = m.ProviderId != nil
+		m.ProviderId = &pb.ResourceProviderID{Value: s.Optional(")")}
 	case s.TakeSpaced("reservations:"):
 		repeated = m.Reservations != nil
 		s.Expect("[")
 		s.List("]", func() { m.Reservations = append(m.Reservations, parseReservation(s)) })
-	default: // a role, to which Mesos before 1.4 adds a dynamic reservation
+	default: // It is a role, to which Mesos before 1.4 adds a dynamic reservation.
 		name := s.Role()
-		repeated, m.Role = m.Role != nil, &name
+		repeated = m.Role != nil
+		m.Role = &name
 		if s.Peek() == ',' {
 			m.Reservation = &pb.Resource_ReservationInfo{}
 			parseReserver(s, m.Reservation)
@@ -58,7 +62,8 @@ func parseGroup(s *text.Scanner, m *pb.Resource) {
 
 func parseReservation(s *text.Scanner) *pb.Resource_ReservationInfo {
 	r := &pb.Resource_ReservationInfo{}
-	switch s.Expect("("); {
+	s.Expect("(")
+	switch {
 	case s.Take("STATIC"):
 		r.Type = pb.Resource_ReservationInfo_STATIC.Enum()
 	case s.Take("DYNAMIC"):
@@ -80,7 +85,8 @@ func parseReserver(s *text.Scanner, r *pb.Resource_ReservationInfo) {
 	}
 	if s.Peek() != '{' {
 		principal, _ := s.Word(",)")
-		if r.Principal = &principal; !s.Take(",") {
+		r.Principal = &principal
+		if !s.Take(",") {
 			return
 		}
 	}
@@ -149,7 +155,8 @@ func parseSource(s *text.Scanner) *pb.Resource_DiskInfo_Source {
 		source.Profile = s.Optional(",)")
 		s.Expect(")")
 	}
-	if root := parseRoot(s); root != nil && source.GetType() == pb.Resource_DiskInfo_Source_PATH {
+	root := parseRoot(s)
+	if root != nil && source.GetType() == pb.Resource_DiskInfo_Source_PATH {
 		source.Path = &pb.Resource_DiskInfo_Source_Path{Root: root}
 	} else if root != nil {
 		source.Mount = &pb.Resource_DiskInfo_Source_Mount{Root: root}

@@ -38,7 +38,8 @@ func ParseRequest(input string) (Request, error) {
 		start := s.Offset()
 		n := parseNeed(s)
 		s.Fail(start, n.validate())
-		if needs = append(needs, n); len(needs) > maxNeeds {
+		needs = append(needs, n)
+		if len(needs) > maxNeeds {
 			s.Fail(start, errTooManyNeeds)
 		}
 		return 1
@@ -76,7 +77,8 @@ func parseNeed(s *text.Scanner) need {
 	if given.Volume != "" && s.Peek() != ':' {
 		return n
 	}
-	switch s.Expect(":"); s.Peek() {
+	s.Expect(":")
+	switch s.Peek() {
 	case '[':
 		n.value = spansValue(s.Spans())
 	case '{':
@@ -122,8 +124,10 @@ func parseDiskType(s *text.Scanner, n *Need) {
 		s.Fail(at, fmt.Errorf("expected ROOT, PATH, MOUNT, BLOCK or RAW, found %.40q; ask for a volume as disk(volume: ID)", word))
 		return
 	}
-	if n.Disk = diskTypes[i]; s.Take(":") {
-		if n.Root = strings.Clone(s.Required(",]", "a path")); n.Root == "" {
+	n.Disk = diskTypes[i]
+	if s.Take(":") {
+		n.Root = strings.Clone(s.Required(",]", "a path"))
+		if n.Root == "" {
 			s.Fail(at, errors.New("the path is empty"))
 		}
 	}
@@ -142,7 +146,8 @@ func (r Request) String() string {
 func (r Request) MarshalText() ([]byte, error) { return []byte(r.String()), nil }
 
 func appendNeed(b []byte, n need) []byte {
-	switch b = n.appendSelector(b); {
+	b = n.appendSelector(b)
+	switch {
 	case n.isEmpty():
 		return b
 	case n.members == nil:
@@ -160,15 +165,15 @@ func (m *members) append(b []byte) []byte {
 
 func (s selector) appendSelector(b []byte) []byte {
 	b = text.AppendWord(b, s.name)
-	for _, part := range [...][2]string{{"(", s.role}, {"(profile: ", s.disk.profile}, {"(volume: ", s.disk.volume}} {
-		if part[1] != "" {
-			b = append(text.AppendWord(append(b, part[0]...), part[1]), ')')
-		}
-	}
+	b = appendGroup(b, "", unlessEmpty(s.role))
+	b = appendGroup(b, "profile: ", unlessEmpty(s.disk.profile))
+	b = appendGroup(b, "volume: ", unlessEmpty(s.disk.volume))
 	b = s.appendLabelsAndMode(b)
 	if s.disk.diskType != "" {
-		b = text.AppendWord(append(b, '['), string(s.disk.diskType))
-		b = append(appendOptional(b, ":", unlessEmpty(s.disk.root)), ']')
+		b = append(b, '[')
+		b = text.AppendWord(b, string(s.disk.diskType))
+		b = appendOptional(b, ":", unlessEmpty(s.disk.root))
+		b = append(b, ']')
 	}
 	if s.revocable {
 		b = append(b, "{REV}"...)

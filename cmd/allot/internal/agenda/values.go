@@ -1,12 +1,11 @@
 package agenda
 
 import (
-	"encoding/json"
 	"fmt"
 	"time"
 
 	pb "github.com/allot/allot/gen/v1"
-	"github.com/allot/allot/internal/mesosjson"
+	"github.com/allot/allot/internal/jsondoc"
 	"github.com/allot/allot/internal/planner"
 	"github.com/allot/allot/internal/quantity"
 	"github.com/allot/allot/internal/yarn"
@@ -24,24 +23,24 @@ type definition struct {
 
 func (d *definition) UnmarshalJSON(data []byte) error {
 	d.message = &pb.YarnReservationDefinition{}
-	if err := reader.Unmarshal(data, d.message); err != nil {
+	value, err := jsondoc.ParseFragment(data)
+	if err != nil {
 		return err
 	}
-	if d.arrives = d.message.Arrival != nil; d.arrives {
-		return nil
+	if err := reader.Decode(value, d.message); err != nil {
+		return err
 	}
-	var given struct{ Arrival *json.RawMessage }
-	err := json.Unmarshal(data, &given)
-	d.arrives = given.Arrival != nil
-	return err
+	d.arrives = value.Object().Has("arrival")
+	return nil
 }
 
-func readMillis(data []byte, read func(mesosjson.Document) (int64, error)) (int64, error) {
-	doc, err := mesosjson.Parse(data)
+func readMillis(data []byte, read func(jsondoc.Value) int64) (int64, error) {
+	value, err := jsondoc.ParseFragment(data)
 	if err != nil {
 		return 0, err
 	}
-	return read(doc)
+	millis := read(value)
+	return millis, value.Err()
 }
 
 type instant time.Time
