@@ -1,0 +1,156 @@
+package mastertest
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+	"time"
+
+	pb "github.com/allot/allot/gen/v1"
+	sdk "github.com/allot/allot/generator/internal/template"
+)
+
+type framework struct {
+	id string
+	// info is nil while the framework is known only by its tasks.
+	info         *pb.FrameworkInfo
+	capabilities sdk.FrameworkCapabilities
+	// stream is nil while the framework is disconnected.
+	stream   *Stream
+	failover *timer
+	removed  bool
+
+	offers map[string]*offer
+	// tasks holds every task whose id is in use, on unreachable agents too.
+	tasks map[string]*task
+	// operations holds, by the uuid of their update, those that await an acknowledgement.
+	operations map[string]*operation
+	// abandoned is the offers that the framework held when its stream last ended.
+	abandoned []*offer
+}
+
+// knownFramework returns the framework with an id, which it adds if it is new.
+func (m *Master) knownFramework(id string) *framework {
+	if m.frameworks[id] == nil {
+		m.frameworks[id] = &framework{
+			id:         id,
+			offers:     map[string]*offer{},
+			tasks:      map[string]*task{},
+			operations: map[string]*operation{},
+		}
+	}
+	return m.frameworks[id]
+}
+
+func (f *framework) describe(info *pb.FrameworkInfo) {
+	f.info = info
+	f.capabilities = sdk.FrameworkCapabilitiesFromProto(info.Capabilities...)
+}
+
+// send drops the event if the framework is disconnected, as a master does.
+func (f *framework) send(event *pb.Event) {
+	if f.stream != nil {
+		f.stream.push(event)
+	}
+}
+
+func (f *framework) tasksByAge() []*task {
+	return slices.SortedFunc(maps.Values(f.tasks), func(a, b *task) int { return cmp.Compare(a.serial, b.serial) })
+}
+
+func (f *framework) operationsByAge() []*operation {
+	return slices.SortedFunc(maps.Values(f.operations), func(a, b *operation) int { return cmp.Compare(a.serial, b.serial) })
+}
+
+func (m *Master) suppress(f *framework, call *pb.Call) {
+	if err := m.allocator.Suppress(f.id, call.Suppress.GetRoles()...); err != nil {
+		m.refuse(call, &Refusal{Status: statusAccepted, Cause: CauseForeignRole, Err: err})
+	}
+}
+
+func (m *Master) revive(f *framework, call *pb.Call) {
+	if err := m.allocator.Revive(f.id, call.Revive.GetRoles()...); err != nil {
+		m.refuse(call, &Refusal{Status: statusAccepted, Cause: CauseForeignRole, Err: err})
+		return
+	}
+	m.Allocate()
+}
+
+// disconnectFramework ends a framework's stream, and drops its offers and filters.
+func (m *Master) disconnectFramework(f *framework) {
+	f.stream.end()
+	f.abandoned = oldestFirst(f.offers)
+	m.voidOffers(f)
+	m.expect(m.allocator.DeactivateFramework(f.id))
+}
+
+// awaitFailover removes a disconnected framework unless it returns in time.
+func (m *Master) awaitFailover(f *framework) {
+	timeout := durationOf(f.info.GetFailoverTimeout())
+	if timeout <= 0 {
+		m.removeFramework(f)
+		return
+	}
+	f.failover = m.clock.after(timeout, func() { m.removeFramework(f) })
+}
+
+// removeFramework retires a framework's id, and ends its tasks and executors
+// without an update.
+func (m *Master) removeFramework(f *framework) {
+	if f.stream != nil {
+		m.disconnectFramework(f)
+	}
+	for _, t := range f.tasksByAge() {
+		m.forgetTask(t)
+	}
+	for _, op := range f.operationsByAge() {
+		m.forgetOperation(op)
+	}
+	for _, a := range m.agents {
+		for _, e := range a.executors {
+			if e.framework == f {
+				m.forgetExecutor(e)
+			}
+		}
+	}
+	m.expect(m.allocator.RemoveFramework(f.id))
+	f.removed = true
+}
+
+// FailOver replaces the master with a new leader, which knows no offers or filters.
+// Every stream closes, and each framework has to subscribe again, with no time
+// limit. Connected agents return after a second. Until an agent has, nothing is
+// offered from it, and a question about its tasks gets no answer.
+func (m *Master) FailOver() {
+	m.issued.leaders++
+	for _, stream := range m.streams {
+		m.disconnectFramework(stream.framework)
+	}
+	for _, f := range m.frameworks {
+		f.failover.stop()
+	}
+	for _, a := range m.agentsByAge() {
+		switch a.state {
+		case AgentConnected:
+			m.setAgentState(a, AgentAwaited)
+			a.timer = m.clock.after(agentReturnDelay, func() { m.reconnect(a) })
+		case AgentDisconnected:
+			m.setAgentState(a, AgentAwaited)
+			a.timer = m.clock.after(agentReturnTimeout, func() { m.markUnreachable(a) })
+		}
+	}
+}
+
+const longestDuration time.Duration = math.MaxInt64
+
+// durationOf converts seconds without overflow. NaN counts as negative.
+func durationOf(seconds float64) time.Duration {
+	switch {
+	case seconds >= longestDuration.Seconds():
+		return longestDuration
+	case seconds >= 0:
+		return time.Duration(math.Round(seconds * float64(time.Second)))
+	}
+	return -time.Second
+}

@@ -1,0 +1,147 @@
+package mastertest
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"google.golang.org/protobuf/proto"
+
+	pb "github.com/allot/allot/gen/v1"
+	sdk "github.com/allot/allot/generator/internal/template"
+	"github.com/allot/allot/generator/internal/template/allocator"
+)
+
+// ErrNotFound is wrapped by the error for an agent, framework, task or executor
+// that the master does not have. It is the same error as [allocator.ErrNotFound].
+var ErrNotFound = allocator.ErrNotFound
+
+// A Master is a Mesos master and its agents, in memory. Get one from [New].
+//
+// It is not safe for concurrent use, and neither are its streams. A method that
+// returns an error has changed nothing but the list of [Master.Refusals].
+type Master struct {
+	options Options
+	clock   clock
+	// The allocator has exactly the agents that are registered. It holds what is in
+	// offers as offered, and what tasks and executors are charged as launched.
+	allocator *allocator.Allocator
+
+	agents     map[string]*agent
+	frameworks map[string]*framework
+	offers     map[string]*offer
+	// streams holds the open streams, and ready those that have events for a handler.
+	streams []*Stream
+	ready   []*Stream
+	// awaitedAgents counts the agents that may yet return to a new leader.
+	awaitedAgents int
+
+	refusals  []Refusal
+	chaos     *chaos
+	incidents []Incident
+	issued    counters
+}
+
+// counters say how many of each kind of id the master has made.
+type counters struct {
+	leaders, frameworks, streams, offers, uuids uint64
+	// serials numbers agents, tasks and operations, to put them in order of age.
+	serials uint64
+}
+
+// New returns a master with no agents or frameworks. A negative time in options
+// is an error.
+func New(options Options) (*Master, error) {
+	options, err := options.withDefaults()
+	if err != nil {
+		return nil, fmt.Errorf("new master: %w", err)
+	}
+	m := &Master{
+		options:    options,
+		clock:      clock{now: options.Start},
+		agents:     map[string]*agent{},
+		frameworks: map[string]*framework{},
+		offers:     map[string]*offer{},
+		issued:     counters{leaders: 1},
+	}
+	options.Allocator.Now = m.Now
+	m.allocator, err = allocator.New(options.Allocator)
+	if err != nil {
+		return nil, fmt.Errorf("new master: %w", err)
+	}
+	m.clock.every(options.Allocator.Interval, m.Allocate)
+	return m, nil
+}
+
+// MustNew is [New] for options known to be good. It panics on an error.
+func MustNew(options Options) *Master {
+	m, err := New(options)
+	if err != nil {
+		panic(err)
+	}
+	return m
+}
+
+// SetQuota replaces the guarantees and limits of some roles, as
+// [allocator.Allocator.SetQuotas] does. It rescinds no offer.
+func (m *Master) SetQuota(configs ...*pb.QuotaConfig) error {
+	for _, config := range configs {
+		if err := m.allocator.SetQuota(config); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// SetWeight sets a role's weight, as [allocator.Allocator.SetWeight] does. It
+// rescinds no offer.
+func (m *Master) SetWeight(role string, weight float64) error {
+	return m.allocator.SetWeight(role, weight)
+}
+
+// Explain says why a framework gets no offer from an agent under one role, as
+// [allocator.Allocator.Explain] does.
+func (m *Master) Explain(frameworkID, role, agentID string) (allocator.Explanation, error) {
+	return m.allocator.Explain(frameworkID, role, agentID)
+}
+
+// info describes the master to a framework that subscribes.
+func (m *Master) info() *pb.MasterInfo {
+	const loopback = 0x0100007f // This is 127.0.0.1 in the byte order that Mesos sends.
+	return &pb.MasterInfo{
+		Id:           proto.String(numbered("master", m.issued.leaders)),
+		Ip:           proto.Uint32(loopback),
+		Port:         proto.Uint32(5050),
+		Pid:          proto.String("master@127.0.0.1:5050"),
+		Hostname:     proto.String("localhost"),
+		Version:      proto.String("1.12.0"),
+		Address:      loopbackAddress("localhost", 5050),
+		Domain:       m.options.Domain.Proto(),
+		Capabilities: sdk.MasterCapabilities{AgentUpdate: true, AgentDraining: true, QuotaV2: true}.Proto(),
+	}
+}
+
+func loopbackAddress(hostname string, port int32) *pb.Address {
+	return &pb.Address{Hostname: &hostname, Ip: proto.String("127.0.0.1"), Port: &port}
+}
+
+func numbered(kind string, number uint64) string {
+	return kind + "-" + strconv.FormatUint(number, 10)
+}
+
+func (m *Master) nextSerial() uint64 {
+	m.issued.serials++
+	return m.issued.serials
+}
+
+func notFound(kind, id string) error { return fmt.Errorf("%s %.80q: %w", kind, id, ErrNotFound) }
+
+// without returns list without item, and leaves list alone, so that a loop over
+// list may remove items as it goes.
+func without[T comparable](list []T, item T) []T {
+	index := slices.Index(list, item)
+	if index < 0 {
+		return list
+	}
+	return slices.Concat(list[:index], list[index+1:])
+}

@@ -1,0 +1,174 @@
+package mastertest
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+
+	pb "github.com/allot/allot/gen/v1"
+	sdk "github.com/allot/allot/generator/internal/template"
+	"github.com/allot/allot/generator/internal/template/allocator"
+)
+
+// An offer is outstanding for as long as it is in the master's map of offers.
+type offer struct {
+	id        string
+	serial    uint64
+	framework *framework
+	agent     *agent
+	role      string
+	// resources are allocated to role.
+	resources sdk.Resources
+	// sent is the offer as the framework sees it.
+	sent    sdk.Offer
+	timeout *timer
+}
+
+// Allocate runs an allocation cycle now. One also runs after each interval of
+// [Master.Advance], and when a framework subscribes or revives. An agent that
+// joins is offered at once.
+func (m *Master) Allocate() {
+	if len(m.streams) > 0 {
+		m.sendOffers(m.allocator.Allocate())
+	}
+}
+
+func (m *Master) allocateFrom(a *agent) {
+	if len(m.streams) == 0 {
+		return
+	}
+	granted, err := m.allocator.AllocateFrom(a.id)
+	m.expect(err)
+	m.sendOffers(granted)
+}
+
+// sendOffers sends each framework its offers of one cycle, in one event.
+func (m *Master) sendOffers(granted []allocator.Offer) []*offer {
+	var made []*offer
+	events := map[*framework]*pb.Event_Offers{}
+	for _, grant := range granted {
+		o := m.addOffer(grant)
+		made = append(made, o)
+		if events[o.framework] == nil {
+			events[o.framework] = &pb.Event_Offers{}
+			o.framework.send(&pb.Event{Type: pb.Event_OFFERS.Enum(), Offers: events[o.framework]})
+		}
+		event := events[o.framework]
+		event.Offers = append(event.Offers, m.offerMessage(o))
+	}
+	return made
+}
+
+func (m *Master) addOffer(grant allocator.Offer) *offer {
+	m.issued.offers++
+	o := &offer{
+		id:        numbered("offer", m.issued.offers),
+		serial:    m.issued.offers,
+		framework: m.frameworks[grant.Framework],
+		agent:     m.agents[grant.Agent],
+		role:      grant.Role,
+		resources: grant.Resources,
+	}
+	visible := o.resources
+	if !o.framework.capabilities.MultiRole {
+		visible = visible.Unallocate()
+	}
+	var err error
+	o.sent, err = o.info().Offer(visible)
+	m.expect(err)
+
+	m.offers[o.id] = o
+	o.framework.offers[o.id] = o
+	o.agent.offers[o.id] = o
+	if m.options.OfferTimeout > 0 {
+		o.timeout = m.clock.after(m.options.OfferTimeout, func() { m.rescind(o) })
+	}
+	return o
+}
+
+func (o *offer) info() sdk.OfferInfo {
+	info := sdk.OfferInfo{
+		ID:             o.id,
+		FrameworkID:    o.framework.id,
+		AgentID:        o.agent.id,
+		Hostname:       o.agent.hostname,
+		Attributes:     o.agent.attributes,
+		Domain:         o.agent.domain,
+		Unavailability: o.agent.unavailability,
+	}
+	for _, e := range o.agent.executors {
+		if e.framework == o.framework {
+			info.ExecutorIDs = append(info.ExecutorIDs, e.id)
+		}
+	}
+	return info
+}
+
+// offerMessage returns an offer in the form that its framework can read.
+func (m *Master) offerMessage(o *offer) *pb.Offer {
+	message := o.sent.Proto()
+	message.Url = &pb.URL{
+		Scheme:  proto.String("http"),
+		Address: loopbackAddress(o.agent.hostname, 5051),
+		Path:    proto.String("/slave(1)"),
+	}
+	if o.framework.capabilities.ReservationRefinement {
+		return message
+	}
+	// The allocator offers such a framework nothing that the legacy format cannot hold.
+	legacy, err := sdk.ConvertFormat(message, sdk.LegacyFormat)
+	m.expect(err)
+	return legacy
+}
+
+func (m *Master) decline(call *pb.Call) {
+	refuse := durationOf(call.Decline.Filters.GetRefuseSeconds())
+	for _, id := range call.Decline.OfferIds {
+		o := m.offers[id.GetValue()]
+		if o == nil {
+			m.refuse(call, refusalf(statusAccepted, sdk.CauseOfferGone, "offer %.80q is not outstanding", id.GetValue()))
+			continue
+		}
+		m.takeBack(o, refuse)
+	}
+}
+
+// spend ends an offer. The allocator still holds its resources as offered.
+func (m *Master) spend(o *offer) {
+	o.timeout.stop()
+	delete(m.offers, o.id)
+	delete(o.framework.offers, o.id)
+	delete(o.agent.offers, o.id)
+}
+
+// takeBack ends an offer and frees its resources, with a filter unless refuse is zero.
+func (m *Master) takeBack(o *offer, refuse time.Duration) {
+	m.spend(o)
+	m.expect(m.allocator.Decline(o.framework.id, o.agent.id, o.resources, refuse))
+}
+
+func (m *Master) rescind(o *offer) {
+	m.takeBack(o, 0)
+	rescind := &pb.Event_Rescind{OfferId: &pb.OfferID{Value: proto.String(o.id)}}
+	o.framework.send(&pb.Event{Type: pb.Event_RESCIND.Enum(), Rescind: rescind})
+}
+
+func (m *Master) rescindAll(offers map[string]*offer) {
+	for _, o := range oldestFirst(offers) {
+		m.rescind(o)
+	}
+}
+
+// voidOffers takes back a framework's offers without telling it.
+func (m *Master) voidOffers(f *framework) {
+	for _, o := range oldestFirst(f.offers) {
+		m.takeBack(o, 0)
+	}
+}
+
+func oldestFirst(offers map[string]*offer) []*offer {
+	return slices.SortedFunc(maps.Values(offers), func(a, b *offer) int { return cmp.Compare(a.serial, b.serial) })
+}
