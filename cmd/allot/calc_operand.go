@@ -8,7 +8,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/allot/allot/cmd/allot/internal/dump"
 	"github.com/allot/allot/cmd/allot/internal/jsonview"
 	"github.com/allot/allot/cmd/allot/internal/shape"
 	"github.com/allot/allot/internal/jsondoc"
@@ -83,7 +82,7 @@ func flagText(v jsonview.Value, o jsonview.Object) string {
 			shape.Refuse(v, shape.Resources, `a resource, an array of them, or amounts such as {"cpus": 4}`)
 			break
 		}
-		name, revocable := strings.CutSuffix(m.Key, dump.RevocableSuffix)
+		name, revocable := strings.CutSuffix(m.Key, "_revocable")
 		entries = append(entries, strconv.Quote(name)+only(revocable, "{REV}")+":"+m.Value.Text())
 	}
 	return strings.Join(entries, ";")

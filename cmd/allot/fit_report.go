@@ -3,10 +3,10 @@ package main
 import (
 	"errors"
 
-	"github.com/allot/allot/cmd/allot/internal/dump"
 	"github.com/allot/allot/cmd/allot/internal/output"
 	pb "github.com/allot/allot/gen/v1"
 	sdk "github.com/allot/allot/sdk/v1"
+	"github.com/allot/allot/sdk/v1/cluster"
 )
 
 // A fitReport is the answer of "allot fit", and its JSON.
@@ -39,16 +39,16 @@ type fitShortfall struct {
 
 func fitOffers(offers []*pb.Offer, request sdk.Request) (fitReport, error) {
 	report := fitReport{Offers: make([]offerFit, len(offers))}
-	var offered dump.Tally
+	var offered sdk.ResourceQuantities
 	for i, offer := range offers {
 		result, err := fitOffer(offer, request)
 		if err != nil {
 			return report, err
 		}
 		report.Offers[i], report.Fits = result, report.Fits || result.Fits
-		offered.Add(result.Offered)
+		offered = offered.Add(result.Offered)
 	}
-	report.Offered = offered.Take()
+	report.Offered = offered
 	return report, nil
 }
 
@@ -60,7 +60,7 @@ func fitOffer(m *pb.Offer, request sdk.Request) (offerFit, error) {
 	fit, err := offer.Fit(request)
 	result := offerFit{
 		ID: m.GetId().GetValue(), AgentID: sdk.AgentOf(m).GetValue(), Hostname: m.GetHostname(), Role: offer.Role(),
-		Offered: dump.Count(offer.Resources()), Remaining: dump.Count(fit.Remaining.Resources()),
+		Offered: cluster.Count(offer.Resources()), Remaining: cluster.Count(fit.Remaining.Resources()),
 		Fits: err == nil, Taken: spellOut(fit.Taken), Picked: map[string][]uint64{}, Shortfalls: []fitShortfall{},
 	}
 	for name := range result.Taken.Quantities.All() {

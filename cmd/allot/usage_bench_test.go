@@ -33,7 +33,7 @@ func largeDump(frame, agent string, agents int) string {
 	return fmt.Sprintf(frame, strings.Join(list, ","))
 }
 
-func runUsage(t testing.TB, text string) {
+func mustRunUsage(t testing.TB, text string) {
 	if code := run([]string{"usage", "-"}, strings.NewReader(text), io.Discard, io.Discard); code != exitYes {
 		t.Fatalf("exit code %d", code)
 	}
@@ -47,7 +47,7 @@ func BenchmarkUsage(b *testing.B) {
 				b.SetBytes(int64(len(text)))
 				b.ReportAllocs()
 				for b.Loop() {
-					runUsage(b, text)
+					mustRunUsage(b, text)
 				}
 			})
 		}
@@ -60,7 +60,7 @@ func TestUsageAllocatesInProportion(t *testing.T) {
 			text := largeDump(d.frame, d.agent, agents)
 			var before, after runtime.MemStats
 			runtime.ReadMemStats(&before)
-			runUsage(t, text)
+			mustRunUsage(t, text)
 			runtime.ReadMemStats(&after)
 			return float64(after.TotalAlloc - before.TotalAlloc)
 		}

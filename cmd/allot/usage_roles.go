@@ -4,72 +4,121 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"strings"
 
-	"github.com/allot/allot/cmd/allot/internal/dump"
 	"github.com/allot/allot/cmd/allot/internal/output"
 	sdk "github.com/allot/allot/sdk/v1"
+	"github.com/allot/allot/sdk/v1/cluster"
 )
 
 // roleTable shows what each role holds, with its share of the cluster as a bar.
-func roleTable(r *dump.Report) *output.Table {
-	some := func(has func(*dump.Role) bool) bool { return slices.ContainsFunc(r.ByRole, has) }
-	weights := some(func(role *dump.Role) bool { return role.Weight != nil })
-	tasks := some(func(role *dump.Role) bool { return role.Used == nil && role.LiveTasks != nil })
-	reserved := some(func(role *dump.Role) bool { return hasAny(role.Reserved) })
-	unused := reserved && some(func(role *dump.Role) bool { return role.ReservedFree != nil })
-	shares := r.Total != nil && some(func(role *dump.Role) bool { return cmp.Or(role.Used, role.LiveTasks) != nil })
+func (r usageReport) roleTable() *output.Table {
+	some := func(has func(cluster.RoleUsage) bool) bool { return slices.ContainsFunc(r.ByRole, has) }
+	weights := some(func(role cluster.RoleUsage) bool { return role.Weight != nil })
+	mixed := some(func(role cluster.RoleUsage) bool { return role.CountsOffers })
+	offered := some(func(role cluster.RoleUsage) bool { return hasAny(role.Offered) })
+	tasks := some(func(role cluster.RoleUsage) bool { return role.Used == nil && role.LiveTasks != nil })
+	reserved := some(func(role cluster.RoleUsage) bool { return hasAny(role.Reserved) })
+	unused := reserved && some(func(role cluster.RoleUsage) bool { return role.ReservedFree != nil })
+	shares := r.Total != nil && some(func(role cluster.RoleUsage) bool { return cmp.Or(role.Used, role.LiveTasks) != nil })
 
-	t := output.NewTable("ROLE", only(weights, ">WEIGHT"), "RESOURCE", ">USED", only(tasks, ">LIVE TASKS"),
-		only(reserved, ">RESERVED"), only(unused, ">OF WHICH FREE"), only(shares, "SHARE OF THE CLUSTER"), ">")
+	table := output.NewTable("ROLE", only(weights, ">WEIGHT"), "COUNTS", "RESOURCE", ">USED"+only(mixed, " OR OFFERED"),
+		only(offered, ">OFFERED"), only(tasks, ">LIVE TASKS"), only(reserved, ">RESERVED"), only(unused, ">OF WHICH FREE"),
+		only(shares, "SHARE OF THE CLUSTER"), ">")
 	for _, role := range r.ByRole {
-		label, used := []output.Cell{output.Text(role.Name), {}}, cmp.Or(role.Used, role.LiveTasks)
+		labels := []output.Cell{output.Text(role.Name), {}, output.Text(scopeOf(role))}
 		if role.Weight != nil {
-			label[1] = output.Textf("%g", *role.Weight)
+			labels[1] = output.Textf("%g", *role.Weight)
 		}
-		names := resourceNames(used, role.Reserved)
+		used := cmp.Or(role.Used, role.LiveTasks)
+		names := resourceNames(used, role.Offered, role.Reserved)
 		if len(names) == 0 && role.Weight != nil {
-			t.Row(label...)
+			table.Row(labels...)
 		}
 		for _, name := range names {
-			row := slices.Concat(label, []output.Cell{
-				output.Text(name), amountCell(role.Used, name), only(tasks, amountCell(role.LiveTasks, name)),
+			row := slices.Concat(labels, []output.Cell{
+				output.Text(name), amountCell(role.Used, name),
+				only(offered, amountCell(role.Offered, name)), only(tasks, amountCell(role.LiveTasks, name)),
 				only(reserved, amountCell(role.Reserved, name)), only(unused, amountCell(role.ReservedFree, name)),
 			})
 			if shares && used != nil {
 				row = append(row, gauge(used.Get(name), r.Total.Get(name))...)
 			}
-			t.Row(row...)
-			clear(label)
+			table.Row(row...)
+			clear(labels)
 		}
 	}
-	return t
+	return table
+}
+
+// scopeOf says what a role's figure of use counts.
+func scopeOf(role cluster.RoleUsage) string {
+	switch {
+	case role.Used == nil && role.LiveTasks == nil && role.Reserved == nil:
+		return ""
+	case role.CountsOffers:
+		return "subtree, with offers"
+	case role.CountsSubtree:
+		return "subtree, no offers"
+	}
+	return "itself, no offers"
+}
+
+// frameworkTable shows what each framework holds, with its share of the cluster as a bar.
+func (r usageReport) frameworkTable() *output.Table {
+	offered := slices.ContainsFunc(r.ByFramework, func(f cluster.FrameworkUsage) bool { return hasAny(f.Offered) })
+	table := output.NewTable("FRAMEWORK", "ROLES", ">TASKS", "RESOURCE", ">USED", only(offered, ">OFFERED"),
+		only(r.Total != nil, "SHARE OF THE CLUSTER"), ">")
+	for _, f := range r.ByFramework {
+		labels := []output.Cell{
+			output.Text(cmp.Or(f.Name, f.ID) + only(!f.Active, " (inactive)")),
+			output.Text(cmp.Or(strings.Join(f.Roles, ", "), "?")),
+			output.Faint.Text("?"),
+		}
+		if f.Tasks != nil {
+			labels[2] = output.Textf("%d", *f.Tasks)
+		}
+		names := resourceNames(f.Used, f.Offered)
+		if len(names) == 0 {
+			table.Row(labels...)
+		}
+		for _, name := range names {
+			row := slices.Concat(labels, []output.Cell{output.Text(name), amountCell(f.Used, name), only(offered, amountCell(f.Offered, name))})
+			if r.Total != nil && f.Used != nil {
+				row = append(row, gauge(f.Used.Get(name), r.Total.Get(name))...)
+			}
+			table.Row(row...)
+			clear(labels)
+		}
+	}
+	return table
 }
 
 // quotaTable shows each quota, with how much of its limit is consumed as a bar.
-func quotaTable(roles []*dump.Role) *output.Table {
-	t := output.NewTable("QUOTA OF", "RESOURCE", ">GUARANTEE", ">LIMIT", ">CONSUMED", ">FREE", "", ">")
-	for _, role := range roles {
-		q, label := role.Quota, output.Text(role.Name)
-		if q == nil || q.Guarantee.IsEmpty() && q.Limit.IsUnlimited() {
+func quotaTable(rows []cluster.RoleUsage) *output.Table {
+	table := output.NewTable("QUOTA OF", "RESOURCE", ">GUARANTEE", ">LIMIT", ">CONSUMED", ">FREE", "", ">")
+	for _, role := range rows {
+		quota, label := role.Quota, output.Text(role.Name)
+		if quota == nil || quota.Guarantee.IsEmpty() && quota.Limit.IsUnlimited() {
 			continue
 		}
-		names := resourceNames(&q.Guarantee, q.Consumed)
-		for name := range q.Limit.All() {
+		names := resourceNames(&quota.Guarantee, quota.Consumed)
+		for name := range quota.Limit.All() {
 			names = append(names, name)
 		}
 		for _, name := range sortNames(names) {
 			row := []output.Cell{
-				label, output.Text(name), amountCell(&q.Guarantee, name),
-				limitCell(&q.Limit, name), amountCell(q.Consumed, name), limitCell(q.Free, name),
+				label, output.Text(name), amountCell(&quota.Guarantee, name),
+				limitCell(&quota.Limit, name), amountCell(quota.Consumed, name), limitCell(quota.Free, name),
 			}
-			if limit, limited := q.Limit.Get(name); limited && q.Consumed != nil {
-				row = append(row, gauge(q.Consumed.Get(name), limit)...)
+			if limit, limited := quota.Limit.Get(name); limited && quota.Consumed != nil {
+				row = append(row, gauge(quota.Consumed.Get(name), limit)...)
 			}
-			t.Row(row...)
+			table.Row(row...)
 			label = output.Cell{}
 		}
 	}
-	return t
+	return table
 }
 
 func limitCell(limits *sdk.ResourceLimits, name string) output.Cell {

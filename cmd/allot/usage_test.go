@@ -9,11 +9,11 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/allot/allot/cmd/allot/internal/dump"
+	"github.com/allot/allot/sdk/v1/cluster"
 )
 
 // outline gives the figures of a report in a few lines, with <nil> for null.
-func outline(r dump.Report) []string {
+func outline(r cluster.Usage) []string {
 	lines := []string{fmt.Sprintf("%s of %d+%d: total %v | used %v | free %v | tasks %v",
 		r.Kind, r.Agents, r.RecoveredAgents, r.Total, r.Used, r.Free, r.LiveTasks)}
 	for _, role := range r.ByRole {
@@ -26,9 +26,9 @@ func outline(r dump.Report) []string {
 	return lines
 }
 
-func usageOf(t *testing.T, stdin string) dump.Report {
+func usageOf(t *testing.T, stdin string) cluster.Usage {
 	t.Helper()
-	return decoded[dump.Report](allot(t, stdin, "usage", "-", "--json").exits(exitYes))
+	return decoded[cluster.Usage](allot(t, stdin, "usage", "-", "--json").exits(exitYes))
 }
 
 func contentOf(t testing.TB, path string) string {
@@ -207,5 +207,5 @@ func TestUsageRefusals(t *testing.T) {
 		allot(t, text, "usage", "-").refuses(want)
 	}
 	allot(t, "", "usage", "no-such.json").refuses("allot usage: no-such.json: ")
-	allot(t, "", "usage", "-", "--by", "rack").refuses("expected one of all, agent, role, none")
+	allot(t, `{"slaves": [{"resources": {}}]}`, "usage", "-", "--by", "rack").refuses("expected one of all, agent, role, framework, none")
 }

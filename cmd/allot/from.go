@@ -1,0 +1,127 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/allot/allot/cmd/allot/internal/input"
+	"github.com/allot/allot/cmd/allot/internal/jsonview"
+	"github.com/allot/allot/cmd/allot/internal/output"
+	"github.com/allot/allot/cmd/allot/internal/shape"
+	"github.com/allot/allot/sdk/v1/cluster"
+	"github.com/allot/allot/sdk/v1/placement"
+)
+
+// fromFlag adds --from, which may be repeated, and returns where its values will be.
+func fromFlag(cmd *cobra.Command) *[]string {
+	return cmd.Flags().StringArray("from", nil, "start from the cluster in this `dump`; repeat it to add /slaves, /quota, /weights or the like")
+}
+
+// readCluster combines the dumps at paths, and warns of what looks wrong in them
+// and of what they do not say about the topics. Without paths the cluster is empty.
+func (a *app) readCluster(paths []string, topics ...cluster.Topic) (*cluster.Cluster, error) {
+	if len(paths) == 0 {
+		return &cluster.Cluster{}, nil
+	}
+	dumps, err := a.readDumps(paths)
+	if err != nil {
+		return nil, err
+	}
+	return a.combineDumps(dumps, paths, topics...)
+}
+
+func (a *app) combineDumps(dumps []*cluster.Dump, paths []string, topics ...cluster.Topic) (*cluster.Cluster, error) {
+	c, err := cluster.New(dumps...)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", namesOfFiles(paths), err)
+	}
+	for _, warning := range c.Warnings {
+		a.warn("%s", warning)
+	}
+	a.noteGaps(c.GapsAbout(topics...))
+	return c, nil
+}
+
+// noteGaps says what the dumps leave open, beside the warnings.
+func (a *app) noteGaps(gaps []cluster.Gap) {
+	for _, gap := range gaps {
+		a.log.Line(output.Faint.Text("note: "), output.Text(gap.Text))
+	}
+}
+
+func namesOfFiles(paths []string) string {
+	names := slices.Clone(paths)
+	if at := slices.Index(names, "-"); at >= 0 {
+		names[at] = "standard input"
+	}
+	return strings.Join(names, ", ")
+}
+
+func (a *app) readDumps(paths []string) ([]*cluster.Dump, error) {
+	dumps := make([]*cluster.Dump, len(paths))
+	for i, path := range paths {
+		file, err := a.in.Bytes(path, cluster.MaxDumpMiB)
+		if err != nil {
+			return nil, err
+		}
+		dumps[i], err = parseDump(file)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return dumps, nil
+}
+
+// parseDump reads a file as it was saved. The error for a file that is meant for
+// another command says which.
+func parseDump(file input.File) (*cluster.Dump, error) {
+	decoded, notText := file.Text()
+	dump, err := cluster.ParseDump(decoded.Data)
+	switch {
+	case err == nil:
+		// A stray byte in some name changes no figure, and the dump warns of it.
+		return dump, nil
+	case notText != nil:
+		return nil, notText
+	case errors.Is(err, cluster.ErrNotDump):
+		if found := shapeOf(decoded.Data); found != shape.Unknown && found != shape.Dump {
+			err = fmt.Errorf("found %s; %w", found, cluster.ErrNotDump)
+		}
+	}
+	return nil, file.Wrap(err)
+}
+
+// shapeOf returns the shape of the first JSON document in data.
+func shapeOf(data []byte) shape.Shape {
+	stream, err := jsonview.Parse(data)
+	if err != nil {
+		return shape.Unknown
+	}
+	return shape.Of(stream.Documents[0])
+}
+
+// needSeveral accepts one argument for each name, and any number more for the first.
+func needSeveral(names ...string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		return needArgs(names...)(cmd, args[:min(len(args), len(names))])
+	}
+}
+
+// constraintsFlag adds a flag that takes constraints and may be repeated. Each
+// use of the flag gives one list.
+func constraintsFlag(cmd *cobra.Command, name, usage string) *[]placement.Constraints {
+	lists := new([]placement.Constraints)
+	cmd.Flags().Func(name, usage, func(written string) error {
+		list, err := placement.ParseConstraints(written)
+		if err == nil && len(list) == 0 {
+			err = errors.New("it needs a constraint, such as rack:IS:r1")
+		}
+		*lists = append(*lists, list)
+		return err
+	})
+	return lists
+}
