@@ -8,11 +8,11 @@ import "strings"
 type Supply struct {
 	Name, Member        string
 	Size                int
-	Role                string // "*" if it is unreserved
+	Role                string // It is "*" if the supply is unreserved.
 	Revocable           bool
-	Disk, Root, Profile string // Disk is "ROOT" if there is no source
+	Disk, Root, Profile string // Disk is "ROOT" if there is no source.
 	Volume              string
-	Whole, Shared       bool
+	Whole, Shared       bool // A whole supply cannot be cut, and a shared one is never used up.
 }
 
 // A Demand is met from a single Supply. An amount of 3 is three demands of 1.
@@ -25,55 +25,68 @@ type Demand struct {
 	Volume              string
 }
 
-// Accepts reports whether d may be met from s in an offer to role, if s is large enough.
-func (d Demand) Accepts(s Supply, role string) bool {
-	like := func(want, got string) bool { return want == "" || want == got }
-	if d.Disk+d.Profile+d.Volume == "" && s.Disk != "ROOT" {
+// Accepts reports whether d may be met from a supply in an offer to role, if the supply is large enough.
+func (d Demand) Accepts(supply Supply, role string) bool {
+	asksForDisk := d.Disk != "" || d.Profile != "" || d.Volume != ""
+	if !asksForDisk && supply.Disk != "ROOT" {
 		return false
 	}
-	reachable := role == "" || s.Role == "*" || strings.HasPrefix(role+"/", s.Role+"/")
-	return reachable && d.Name == s.Name && d.Revocable == s.Revocable && d.Volume == s.Volume &&
-		like(d.Member, s.Member) && like(d.Role, s.Role) && like(d.Disk, s.Disk) && like(d.Root, s.Root) && like(d.Profile, s.Profile)
+	reachable := role == "" || supply.Role == "*" || strings.HasPrefix(role+"/", supply.Role+"/")
+	sameKind := d.Name == supply.Name && d.Revocable == supply.Revocable && d.Volume == supply.Volume
+	sameDisk := allows(d.Disk, supply.Disk) && allows(d.Root, supply.Root) && allows(d.Profile, supply.Profile)
+	return reachable && sameKind && sameDisk && allows(d.Member, supply.Member) && allows(d.Role, supply.Role)
 }
 
-// Fits reports whether an offer to role can meet all the demands.
+// allows reports whether a field of a demand, which may be left open, is met.
+func allows(wanted, got string) bool { return wanted == "" || wanted == got }
+
+// Fits reports whether an offer to role can meet all the demands. It leaves the supplies as they were.
 func Fits(supplies []Supply, demands []Demand, role string) bool {
 	byName := map[string][]Demand{}
-	for _, d := range demands {
-		byName[d.Name] = append(byName[d.Name], d)
+	for _, demand := range demands {
+		byName[demand.Name] = append(byName[demand.Name], demand)
 	}
-	for _, demands := range byName {
-		if !try(supplies, demands, role, 0) {
+	for _, named := range byName {
+		if !meet(supplies, named, role, 0) {
 			return false
 		}
 	}
 	return true
 }
 
-// try meets the first demand from each supply in turn, starting at from.
-func try(supplies []Supply, demands []Demand, role string, from int) bool {
+// meet tries the first demand on each supply in turn, from the index first on.
+func meet(supplies []Supply, demands []Demand, role string, first int) bool {
 	if len(demands) == 0 {
 		return true
 	}
-	d := demands[0]
-	for i := from; i < len(supplies); i++ {
-		s := supplies[i]
-		if s.Size == 0 || s.Size < d.Size || !d.Accepts(s, role) {
+	demand, rest := demands[0], demands[1:]
+	for i := first; i < len(supplies); i++ {
+		supply := supplies[i]
+		if supply.Size == 0 || supply.Size < demand.Size || !demand.Accepts(supply, role) {
 			continue
 		}
-		if !s.Whole {
-			supplies[i].Size -= d.Size
-		} else if !s.Shared {
-			supplies[i].Size = 0
-		}
+		// The order of equal demands means nothing, so the next need not look back.
 		next := 0
-		if len(demands) > 1 && demands[1] == d {
+		if len(rest) > 0 && rest[0] == demand {
 			next = i
 		}
-		found := try(supplies, demands[1:], role, next)
-		if supplies[i] = s; found {
+		supplies[i].Size = supply.sizeAfter(demand)
+		found := meet(supplies, rest, role, next)
+		supplies[i] = supply
+		if found {
 			return true
 		}
 	}
 	return false
+}
+
+func (s Supply) sizeAfter(demand Demand) int {
+	switch {
+	case !s.Whole:
+		return s.Size - demand.Size
+	case s.Shared:
+		return s.Size
+	default:
+		return 0
+	}
 }

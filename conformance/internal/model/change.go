@@ -1,90 +1,110 @@
 package model
 
 import (
+	"strings"
+
 	"google.golang.org/protobuf/proto"
 
 	pb "github.com/allot/allot/gen/v1"
 )
 
-// edited returns b with change made to every kind. Kinds for which it returns
-// false are left out.
-func (b Bag) edited(change func(*pb.Resource) bool) Bag {
-	var out Bag
-	for _, h := range b.byKind {
-		if h.example = proto.CloneOf(h.example); change(h.example) {
-			out = out.Add(Bag{map[string]holding{kindOf(h.example): h}})
+// Filter returns the kinds that keep accepts. It sees each in the current format.
+func (b Bag) Filter(keep func(*pb.Resource) bool) Bag {
+	kept := Bag{map[kind]holding{}}
+	for key, held := range b.byKind {
+		if keep(held.example) {
+			kept.put(key, held)
 		}
 	}
-	return out
+	return kept
+}
+
+// Selections are the tests that pick part of a bag, by the names that recorded
+// cases use. Some of them take a role, and the others ignore it.
+var Selections = map[string]func(resource *pb.Resource, role string) bool{
+	"reserved":             func(r *pb.Resource, _ string) bool { return len(r.Reservations) > 0 },
+	"unreserved":           func(r *pb.Resource, _ string) bool { return len(r.Reservations) == 0 },
+	"shared":               func(r *pb.Resource, _ string) bool { return r.Shared != nil },
+	"non_shared":           func(r *pb.Resource, _ string) bool { return r.Shared == nil },
+	"revocable":            func(r *pb.Resource, _ string) bool { return r.Revocable != nil },
+	"non_revocable":        func(r *pb.Resource, _ string) bool { return r.Revocable == nil },
+	"scalars":              func(r *pb.Resource, _ string) bool { return r.GetType() == pb.Value_SCALAR },
+	"persistent_volumes":   func(r *pb.Resource, _ string) bool { return r.GetDisk().GetPersistence() != nil },
+	"reserved_to":          func(r *pb.Resource, role string) bool { return reservationRole(r) == role },
+	"reserved_to_subtree":  func(r *pb.Resource, role string) bool { return atOrBelow(reservationRole(r), role) },
+	"allocated_to_subtree": func(r *pb.Resource, role string) bool { return atOrBelow(r.GetAllocationInfo().GetRole(), role) },
+	"allocatable_to": func(r *pb.Resource, role string) bool {
+		return len(r.Reservations) == 0 || atOrBelow(role, reservationRole(r))
+	},
+}
+
+func atOrBelow(role, ancestor string) bool { return strings.HasPrefix(role+"/", ancestor+"/") }
+
+// edited returns b with change made to every kind. Kinds that become one merge.
+func (b Bag) edited(change func(*pb.Resource)) Bag {
+	result := Bag{map[kind]holding{}}
+	for _, held := range b.byKind {
+		held.example = proto.CloneOf(held.example)
+		change(held.example)
+		result.put(kindOf(held.example), held)
+	}
+	return result
 }
 
 // Allocate returns b allocated to role, or to none if role is empty.
 func (b Bag) Allocate(role string) Bag {
-	return b.edited(func(r *pb.Resource) bool {
-		if r.AllocationInfo = nil; role != "" {
-			r.AllocationInfo = &pb.Resource_AllocationInfo{Role: &role}
+	return b.edited(func(resource *pb.Resource) {
+		resource.AllocationInfo = nil
+		if role != "" {
+			resource.AllocationInfo = &pb.Resource_AllocationInfo{Role: &role}
 		}
-		return true
 	})
 }
 
 // ToUnreserved returns b without reservations.
 func (b Bag) ToUnreserved() Bag {
-	return b.edited(func(r *pb.Resource) bool { r.Reservations = nil; return true })
+	return b.edited(func(resource *pb.Resource) { resource.Reservations = nil })
 }
 
-func (b Bag) popped() Bag {
-	return b.edited(func(r *pb.Resource) bool { r.Reservations = r.Reservations[:len(r.Reservations)-1]; return true })
+// Push returns b with one more reservation on every stack, and whether all the stacks are valid.
+func (b Bag) Push(reservation *pb.Resource_ReservationInfo) (Bag, bool) {
+	valid := true
+	pushed := b.edited(func(resource *pb.Resource) {
+		resource.Reservations = append(resource.Reservations, reservation)
+		valid = valid && validateStack(resource.Reservations) == nil
+	})
+	return pushed, valid
 }
 
-// Apply returns b after a well-formed operation of either version on one
-// volume, or on any resources, and whether it applies.
-func (b Bag) Apply(operation proto.Message) (Bag, bool) {
-	op := cross(operation, &pb.Offer_Operation{})
-	consumed, given, ok := conversion(op)
-	rest := b.Sub(consumed)
-	after := rest.Add(given)
-	ok = ok && b.Contains(consumed) && (op.Destroy == nil || !rest.Contains(consumed))
-	before, now := b.Quantities(), after.Quantities()
-	for name := range before {
-		ok = ok && before[name] == now[name]
+// Pop returns b without the last reservation of every stack, and whether every kind had one.
+func (b Bag) Pop() (Bag, bool) {
+	allReserved := true
+	popped := b.edited(func(resource *pb.Resource) {
+		if len(resource.Reservations) == 0 {
+			allReserved = false
+			return
+		}
+		resource.Reservations = resource.Reservations[:len(resource.Reservations)-1]
+	})
+	return popped, allReserved
+}
+
+// Shrink cuts a scalar resource down to target, and reports whether that can be done.
+func Shrink(resource *pb.Resource, target float64) (*pb.Resource, bool) {
+	if valueOf(resource).number <= Thousandths(target) {
+		return resource, true
 	}
-	if !ok {
-		return b, false
-	}
-	return after, true
+	return sized(resource, Thousandths(target)), !indivisible(resource)
 }
 
-func conversion(op *pb.Offer_Operation) (consumed, given Bag, ok bool) {
-	switch op.GetType() {
-	case pb.Offer_Operation_RESERVE:
-		return Of(op.Reserve.Resources...).popped(), Of(op.Reserve.Resources...), true
-	case pb.Offer_Operation_UNRESERVE:
-		return Of(op.Unreserve.Resources...), Of(op.Unreserve.Resources...).popped(), true
-	case pb.Offer_Operation_CREATE:
-		return Of(plain(op.Create.Volumes[0])), Of(op.Create.Volumes[0]), true
-	case pb.Offer_Operation_DESTROY:
-		return Of(op.Destroy.Volumes[0]), Of(plain(op.Destroy.Volumes[0])), true
-	case pb.Offer_Operation_GROW_VOLUME:
-		v, more := op.GrowVolume.Volume, op.GrowVolume.Addition
-		return Of(v, more), Of(sized(v, v.Scalar.GetValue()+more.Scalar.GetValue())), true
-	default:
-		v, less := op.ShrinkVolume.Volume, op.ShrinkVolume.Subtract.GetValue()
-		left := v.Scalar.GetValue() - less
-		return Of(v), Of(sized(v, max(left, 0)), sized(plain(v), less)), left >= 0
-	}
+// sized returns a copy of a resource that holds so many thousandths.
+func sized(resource *pb.Resource, thousandths int64) *pb.Resource {
+	resource = proto.CloneOf(resource)
+	resource.Scalar = &pb.Value_Scalar{Value: proto.Float64(float64(thousandths) / 1000)}
+	return resource
 }
 
-func plain(volume *pb.Resource) *pb.Resource {
-	r := proto.CloneOf(volume)
-	if r.Shared, r.Disk = nil, nil; volume.Disk.Source != nil {
-		r.Disk = &pb.Resource_DiskInfo{Source: volume.Disk.Source}
-	}
-	return r
-}
-
-func sized(r *pb.Resource, amount float64) *pb.Resource {
-	r = proto.CloneOf(r)
-	r.Scalar.Value = &amount
-	return r
+// Scalars returns the kinds whose value is a number.
+func (b Bag) Scalars() Bag {
+	return b.Filter(func(resource *pb.Resource) bool { return resource.GetType() == pb.Value_SCALAR })
 }

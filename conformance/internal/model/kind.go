@@ -4,59 +4,61 @@ import (
 	"fmt"
 	"slices"
 
-	"google.golang.org/protobuf/encoding/prototext"
 	"google.golang.org/protobuf/proto"
 
 	pb "github.com/allot/allot/gen/v1"
 )
 
-// current moves r's legacy reservation, if any, to its stack.
-func current(r *pb.Resource) *pb.Resource {
-	if len(r.Reservations) == 0 && r.GetRole() != "*" {
-		only := &pb.Resource_ReservationInfo{Type: pb.Resource_ReservationInfo_STATIC.Enum(), Role: r.Role}
-		if old := r.Reservation; old != nil {
-			only.Type, only.Principal, only.Labels = pb.Resource_ReservationInfo_DYNAMIC.Enum(), old.Principal, old.Labels
-		}
-		r.Reservations = append(r.Reservations, only)
-	}
-	r.Role, r.Reservation = nil, nil
-	return r
+// A kind is the same for two resources just when they merge.
+type kind string
+
+func kindOf(resource *pb.Resource) kind {
+	identity, size := identityOf(resource)
+	return kind(string(encode(identity)) + size)
 }
 
-func indivisible(r *pb.Resource) bool {
-	source := r.GetDisk().GetSource()
-	return r.GetDisk().GetPersistence() != nil ||
-		slices.Contains([]string{"MOUNT", "BLOCK"}, source.GetType().String()) ||
-		source.GetType().String() == "RAW" && source.Id != nil
+// indivisible reports whether a resource is counted in copies and never cut.
+func indivisible(resource *pb.Resource) bool {
+	if resource.GetDisk().GetPersistence() != nil {
+		return true
+	}
+	switch source := resource.GetDisk().GetSource(); source.GetType() {
+	case pb.Resource_DiskInfo_Source_MOUNT, pb.Resource_DiskInfo_Source_BLOCK:
+		return true
+	case pb.Resource_DiskInfo_Source_RAW:
+		return source.Id != nil
+	default:
+		return false
+	}
 }
 
-// kindOf prints what is left of r without all that is not identity.
-func kindOf(r *pb.Resource) string {
-	size := ""
-	if v := valueOf(r); indivisible(r) {
-		size = fmt.Sprintf(" size:%d%v%q", v.number, v.spans, v.items)
+// identityOf returns a copy of a resource without all that is not identity. If
+// the resource is indivisible, it also returns its size, which then is identity.
+func identityOf(resource *pb.Resource) (identity *pb.Resource, size string) {
+	if indivisible(resource) {
+		value := valueOf(resource)
+		size = fmt.Sprintf(" size:%d%v%q", value.number, value.spans, value.items)
 	}
-	r = proto.CloneOf(r)
-	r.Scalar, r.Ranges, r.Set = nil, nil, nil
-	for _, reservation := range r.Reservations {
+	identity = proto.CloneOf(resource)
+	identity.Scalar, identity.Ranges, identity.Set = nil, nil, nil
+	for _, reservation := range identity.Reservations {
 		sortLabels(reservation.Labels)
 	}
-	sortLabels(r.GetDisk().GetSource().GetMetadata())
-	if r.Disk != nil {
-		if r.Disk.Volume = nil; r.Disk.Persistence != nil {
-			r.Disk.Persistence.Principal = nil
+	if disk := identity.Disk; disk != nil {
+		sortLabels(disk.GetSource().GetMetadata())
+		disk.Volume = nil
+		if disk.Persistence != nil {
+			disk.Persistence.Principal = nil
 		}
 	}
-	text, err := prototext.MarshalOptions{AllowPartial: true}.Marshal(r)
-	if err != nil {
-		panic(err)
-	}
-	return string(text) + size
+	return identity, size
 }
 
+// sortLabels rewrites labels so that equal ones have one spelling: their order
+// means nothing, and an absent value is an empty one.
 func sortLabels(labels *pb.Labels) {
-	for _, l := range labels.GetLabels() {
-		l.Value = proto.String(l.GetValue())
+	for _, label := range labels.GetLabels() {
+		label.Value = proto.String(label.GetValue())
 	}
 	slices.SortFunc(labels.GetLabels(), func(a, b *pb.Label) int {
 		return slices.Compare([]string{a.GetKey(), a.GetValue()}, []string{b.GetKey(), b.GetValue()})

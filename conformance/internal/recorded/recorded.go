@@ -5,54 +5,72 @@ import (
 	"compress/gzip"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"strconv"
 	"testing"
 )
 
-// Each decodes every line of a recording such as "resources/algebra" into a C,
-// and runs check on it as a subtest named for the line.
-//
-// Recordings are in testdata, or in the folder that ALLOT_RECORDED names. Only
-// one that is absent from such a folder skips the test.
-func Each[C any](t *testing.T, name string, check func(*testing.T, C)) {
-	t.Helper()
-	lines := json.NewDecoder(open(t, name))
-	for line := 1; ; line++ {
-		var c C
-		switch err := lines.Decode(&c); {
-		case errors.Is(err, io.EOF) && line > 1:
-			return
+const extension = ".jsonl.gz"
+
+// Read decodes every line of a recording such as "resources/algebra" into a C.
+// A recording with no case is an error, since replaying it would prove nothing.
+func Read[C any](folder fs.FS, name string) ([]C, error) {
+	file, err := folder.Open(name + extension)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	text, err := gzip.NewReader(file)
+	if err != nil {
+		return nil, fmt.Errorf("%s%s: %w", name, extension, err)
+	}
+	var cases []C
+	lines := json.NewDecoder(text)
+	for {
+		var next C
+		err := lines.Decode(&next)
+		switch {
+		case errors.Is(err, io.EOF) && len(cases) == 0:
+			return nil, fmt.Errorf("%s%s holds no case", name, extension)
+		case errors.Is(err, io.EOF):
+			return cases, nil
 		case err != nil:
-			t.Fatalf("%s, line %d: %v", name, line, err)
+			return nil, fmt.Errorf("%s%s, line %d: %w", name, extension, len(cases)+1, err)
 		}
-		t.Run(strconv.Itoa(line), func(t *testing.T) { check(t, c) })
+		cases = append(cases, next)
 	}
 }
 
-func open(t *testing.T, name string) io.Reader {
+// Folder returns the folder in which a test finds the named recording: testdata,
+// or the one that ALLOT_RECORDED names. It skips the test if the recording is
+// absent from the latter.
+func Folder(t *testing.T, name string) fs.FS {
 	t.Helper()
-	dir, other := "testdata", os.Getenv("ALLOT_RECORDED")
-	if other != "" {
-		dir = other
+	dir := os.Getenv("ALLOT_RECORDED")
+	if dir == "" {
+		return os.DirFS("testdata")
 	}
 	if _, err := os.Stat(dir); err != nil {
 		t.Fatalf("no folder of recordings: %v", err)
 	}
-	f, err := os.Open(filepath.Join(dir, name+".jsonl.gz"))
-	if other != "" && errors.Is(err, fs.ErrNotExist) {
+	folder := os.DirFS(dir)
+	if _, err := fs.Stat(folder, name+extension); errors.Is(err, fs.ErrNotExist) {
 		t.Skipf("%s has no %s", dir, name)
 	}
+	return folder
+}
+
+// Each runs check on every case of a recording in [Folder], as a subtest named for its line.
+func Each[C any](t *testing.T, name string, check func(*testing.T, C)) {
+	t.Helper()
+	cases, err := Read[C](Folder(t, name), name)
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { _ = f.Close() })
-	r, err := gzip.NewReader(f)
-	if err != nil {
-		t.Fatalf("%s: %v", f.Name(), err)
+	for i, one := range cases {
+		t.Run(strconv.Itoa(i+1), func(t *testing.T) { check(t, one) })
 	}
-	return r
 }
