@@ -1,5 +1,5 @@
-// Package conformance_test runs one suite on both SDKs. The checks are in
-// internal/suite; those that need both versions at once are here.
+// Package conformance_test tests the runner, and runs one suite on both SDKs. The
+// checks are in internal/suite; those that need both versions at once are here.
 package conformance_test
 
 import (

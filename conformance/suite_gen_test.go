@@ -383,6 +383,11 @@ func TestRecordedWire(t *testing.T) {
 	t.Run("v1", v1.CheckRecordedWire)
 }
 
+func TestRecordedWireBackwards(t *testing.T) {
+	t.Run("v0", v0.CheckRecordedWireBackwards)
+	t.Run("v1", v1.CheckRecordedWireBackwards)
+}
+
 func TestRecordedYarnExamples(t *testing.T) {
 	t.Run("v0", v0.CheckRecordedYarnExamples)
 	t.Run("v1", v1.CheckRecordedYarnExamples)

@@ -72,7 +72,7 @@ func render(tree fs.FS, s *schema) (output, error) {
 	}
 	out.jennifer("conformance/suite_gen_test.go", runnerFile(checks))
 
-	toV0 := map[string]string{"gen/v1": "gen/v0", "sdk/v1": "sdk/v0", templateDir: "sdk/v0"}
+	toV0 := map[string]string{"gen/v1": "gen/v0", "sdk/v1": "sdk/v0", templateDir: "sdk/v0", suiteDir: suiteV0Dir}
 	for _, st := range []stamp{
 		{from: templateDir, to: "sdk/v1", paths: map[string]string{templateDir: "sdk/v1"}},
 		{from: templateDir, to: "sdk/v0", paths: toV0, names: s.goNames},

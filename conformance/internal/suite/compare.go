@@ -59,8 +59,9 @@ func bagOf(r sdk.Resources) model.Bag { return model.Of(r.Proto()...) }
 // wantBag fails unless got holds what want does, in as many kinds and spans.
 func wantBag(t tb, what string, want model.Bag, got sdk.Resources) {
 	t.Helper()
-	if w, g := want.String(), bagOf(got).String(); w != g {
-		t.Fatalf("%s (-want +got):\n%s", what, cmp.Diff(w, g))
+	wantText, gotText := want.String(), bagOf(got).String()
+	if wantText != gotText {
+		t.Fatalf("%s (-want +got):\n%s", what, cmp.Diff(wantText, gotText))
 	}
 	if got.Len() != want.Len() {
 		t.Fatalf("%s: %v has %d entries for %d kinds", what, got, got.Len(), want.Len())

@@ -34,28 +34,28 @@ func CheckHistoryDoesNotShow(t *testing.T) {
 	})
 }
 
-// answers prints all that can be asked of r, alone and with o.
-func answers(r, o sdk.Resources) []string {
+// answers prints all that can be asked of a value, alone and with another.
+func answers(value, other sdk.Resources) []string {
 	var sum sdk.Accumulator
-	sum.Add(r)
-	sum.Add(o)
-	sum.Sub(r)
+	sum.Add(value)
+	sum.Add(other)
+	sum.Sub(value)
 	counts := map[string]int{}
-	for one, n := range r.Counts() {
-		counts[one.String()] = n + r.Count(one)
+	for one, n := range value.Counts() {
+		counts[one.String()] = n + value.Count(one)
 	}
-	pushed, err := r.Unreserved().PushReservation(sdk.DynamicReservation("db", "ops"))
+	pushed, err := value.Unreserved().PushReservation(sdk.DynamicReservation("db", "ops"))
 	return []string{
-		fmt.Sprint(r, r.Proto(), counts, r.Quantities(), r.ScalarQuantities(), r.CheckAgentFlag()),
-		fmt.Sprint(r.Add(o), o.Add(r), r.Sub(o), o.Sub(r), r.Contains(o), o.Contains(r), r.Equal(o), o.Equal(r)),
-		fmt.Sprint(r.Reserved(), r.Unreserved(), r.Shared(), r.NonShared(), r.Revocable(), r.NonRevocable(), r.Scalars()),
-		fmt.Sprint(r.Named("disk"), r.PersistentVolumes(), r.AllocatableTo("db"), r.ReservedTo("db"), r.ReservedToSubtree("db")),
-		fmt.Sprint(r.AllocatedToSubtree("db"), r.Unallocate(), r.ToUnreserved(), r.Spans("ports"), r.Items("zones")),
-		fmt.Sprint(r.ByAllocationRole(), r.ByReservationRole()),
-		fmt.Sprint(sum.Contains(r), sum.Resources(), pushed, err),
-		fmt.Sprint(r.Allocate("db")),
-		fmt.Sprint(r.Reserved().PopReservation()),
-		fmt.Sprint(r.SubChecked(o)),
-		fmt.Sprint(r.MarshalJSON()),
+		fmt.Sprint(value, value.Proto(), counts, value.Quantities(), value.ScalarQuantities(), value.CheckAgentFlag()),
+		fmt.Sprint(value.Add(other), other.Add(value), value.Sub(other), other.Sub(value), value.Contains(other), other.Contains(value), value.Equal(other), other.Equal(value)),
+		fmt.Sprint(value.Reserved(), value.Unreserved(), value.Shared(), value.NonShared(), value.Revocable(), value.NonRevocable(), value.Scalars()),
+		fmt.Sprint(value.Named("disk"), value.PersistentVolumes(), value.AllocatableTo("db"), value.ReservedTo("db"), value.ReservedToSubtree("db")),
+		fmt.Sprint(value.AllocatedToSubtree("db"), value.Unallocate(), value.ToUnreserved(), value.Spans("ports"), value.Items("zones")),
+		fmt.Sprint(value.ByAllocationRole(), value.ByReservationRole()),
+		fmt.Sprint(sum.Contains(value), sum.Resources(), pushed, err),
+		fmt.Sprint(value.Allocate("db")),
+		fmt.Sprint(value.Reserved().PopReservation()),
+		fmt.Sprint(value.SubChecked(other)),
+		fmt.Sprint(value.MarshalJSON()),
 	}
 }

@@ -44,50 +44,52 @@ func CheckIdentityOfEveryField(t *testing.T) {
 	}
 }
 
-// eachChange calls try with each field of m, at any depth, changed in turn.
-func eachChange(m protoreflect.Message, try func()) {
-	fields := m.Descriptor().Fields()
+// eachChange calls try with each field of a message, at any depth, changed in turn.
+func eachChange(message protoreflect.Message, try func()) {
+	fields := message.Descriptor().Fields()
 	for i := range fields.Len() {
-		switch f := fields.Get(i); {
-		case f.IsList():
-			for j := range m.Get(f).List().Len() {
-				eachChange(m.Get(f).List().Get(j).Message(), try)
+		switch field := fields.Get(i); {
+		case field.IsList():
+			for j := range message.Get(field).List().Len() {
+				eachChange(message.Get(field).List().Get(j).Message(), try)
 			}
-		case f.Name() != "role" || m.Descriptor().Name() != "Resource": // the legacy role is a matter of format
-			changeField(m, f, try)
+		case field.Name() != "role" || message.Descriptor().Name() != "Resource": // The legacy role is a matter of format.
+			changeField(message, field, try)
 		}
 	}
-	if labels, isLabels := m.Interface().(*pb.Labels); isLabels {
+	if labels, isLabels := message.Interface().(*pb.Labels); isLabels {
 		slices.Reverse(labels.Labels)
 		try()
 		slices.Reverse(labels.Labels)
 	}
 }
 
-// changeField clears f, empties it and gives it other values, and then puts it back.
-func changeField(m protoreflect.Message, f protoreflect.FieldDescriptor, try func()) {
-	had, before := m.Has(f), m.Get(f)
+// changeField clears a field, empties it and gives it other values, and then puts it back.
+func changeField(message protoreflect.Message, field protoreflect.FieldDescriptor, try func()) {
+	had, before := message.Has(field), message.Get(field)
 	var others []protoreflect.Value
-	switch f.Kind() {
+	switch field.Kind() {
 	case protoreflect.StringKind:
 		others = append(others, protoreflect.ValueOfString(""), protoreflect.ValueOfString(before.String()+"x"))
 	case protoreflect.EnumKind:
-		for i := range f.Enum().Values().Len() {
-			others = append(others, protoreflect.ValueOfEnum(f.Enum().Values().Get(i).Number()))
+		for i := range field.Enum().Values().Len() {
+			others = append(others, protoreflect.ValueOfEnum(field.Enum().Values().Get(i).Number()))
 		}
 	case protoreflect.MessageKind:
-		if others = append(others, m.NewField(f)); had {
+		others = append(others, message.NewField(field))
+		if had {
 			eachChange(before.Message(), try)
 		}
 	default:
 		others = append(others, protoreflect.ValueOfFloat64(32))
 	}
 	for _, other := range others {
-		m.Set(f, other)
+		message.Set(field, other)
 		try()
 	}
-	if m.Clear(f); had {
+	message.Clear(field)
+	if had {
 		try()
-		m.Set(f, before)
+		message.Set(field, before)
 	}
 }

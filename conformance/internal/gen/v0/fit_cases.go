@@ -141,7 +141,8 @@ func CheckFitPicks(t *testing.T) {
 	random := offer.WithPolicy(sdk.Policy{Rand: rand.NewPCG(1, 2)})
 	for range draws {
 		picked := ok(random.Fit(request))(t).Picked("ports")
-		if seen[fmt.Sprint(picked)]++; len(picked) != 3 || picked[2] != 50 {
+		seen[fmt.Sprint(picked)]++
+		if len(picked) != 3 || picked[2] != 50 {
 			t.Fatalf("picked %v", picked)
 		}
 	}
@@ -166,11 +167,11 @@ func CheckFitChargesExecutorOnce(t *testing.T) {
 		"other": {"true cpus:0.6", "false cpus:0.6", "false cpus:0.6", "false cpus:0.6"},
 		"e":     {"false {}", "false {}", "false {}", "false {}", "false {}"},
 	} {
-		m := &pb.Offer{Resources: sdk.MustParse("cpus:2").Proto()}
+		message := &pb.Offer{Resources: sdk.MustParse("cpus:2").Proto()}
 		for _, id := range []string{"z", "y", running, "a"} {
-			m.ExecutorIds = append(m.ExecutorIds, &pb.ExecutorID{Value: &id})
+			message.ExecutorIds = append(message.ExecutorIds, &pb.ExecutorID{Value: &id})
 		}
-		whole := ok(sdk.OfferFromProto(m))(t)
+		whole := ok(sdk.OfferFromProto(message))(t)
 		for range 2 { // the first round leaves no trace in whole
 			var got []string
 			for fit, err := whole.FitWithExecutor(task, executor); err == nil; fit, err = fit.Remaining.FitWithExecutor(task, executor) {
@@ -196,7 +197,8 @@ func CheckFitRefusesBadInput(t *testing.T) {
 	refused := func(want string) func(sdk.Fit, error) {
 		return func(fit sdk.Fit, err error) {
 			t.Helper()
-			if wantError(t, "fit", err, want); errors.As(err, new(*sdk.FitError)) {
+			wantError(t, "fit", err, want)
+			if errors.As(err, new(*sdk.FitError)) {
 				t.Fatalf("%v is a shortfall", err)
 			}
 			wantResources(t, "remaining", offer.Resources(), fit.Remaining.Resources())
@@ -249,7 +251,8 @@ func CheckRequestRefusals(t *testing.T) {
 	} {
 		kept := sdk.MustParseRequest("cpus:1")
 		err := kept.UnmarshalText([]byte(text))
-		if wantError(t, text, err, want); !errors.As(err, new(*sdk.ParseError)) || kept.String() != "cpus:1" {
+		wantError(t, text, err, want)
+		if !errors.As(err, new(*sdk.ParseError)) || kept.String() != "cpus:1" {
 			t.Fatalf("%q gave a %T and left %v", text, err, kept)
 		}
 	}

@@ -13,7 +13,6 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/allot/allot/conformance/internal/brute"
-	"github.com/allot/allot/conformance/internal/recorded"
 	pb "github.com/allot/allot/gen/v0"
 	sdk "github.com/allot/allot/sdk/v0"
 	"github.com/allot/allot/sdk/v0/sdktest"
@@ -32,20 +31,21 @@ func fitOften(t *testing.T, property func(*rapid.T)) {
 func fitWantMet(t tb, request sdk.Request, role string, taken sdk.Resources, disks []sdk.Resource) {
 	t.Helper()
 	var pooled []brute.Demand
-	for _, n := range request.Needs() {
-		if !fitIsOneDisk(n) {
-			pooled = append(pooled, fitDemands(n)...)
+	for _, need := range request.Needs() {
+		if !fitIsOneDisk(need) {
+			pooled = append(pooled, fitDemands(need)...)
 			continue
 		}
 		disk := disks[0]
-		if !brute.Fits(fitSupplies(sdk.Of(disk)), fitDemands(n), role) || disk.IsDivisible() && disk.Amount() != n.Amount {
-			t.Fatalf("%v is not what %+v asks for", disk, n)
+		if !brute.Fits(fitSupplies(sdk.Of(disk)), fitDemands(need), role) || disk.IsDivisible() && disk.Amount() != need.Amount {
+			t.Fatalf("%v is not what %+v asks for", disk, need)
 		}
-		taken, disks = ok(taken.SubChecked(sdk.Of(disk)))(t), disks[1:]
+		taken = ok(taken.SubChecked(sdk.Of(disk)))(t)
+		disks = disks[1:]
 	}
 	size := 0
-	for _, s := range fitSupplies(taken) {
-		size += s.Size
+	for _, supply := range fitSupplies(taken) {
+		size += supply.Size
 	}
 	if len(disks) > 0 || size != len(pooled) || !brute.Fits(fitSupplies(taken), pooled, role) {
 		t.Fatalf("%v, with the spare disks %v, is not what %v asks for", taken, disks, request)
@@ -80,7 +80,8 @@ func CheckFitAgainstBruteForce(t *testing.T) {
 		if want := brute.Fits(fitSupplies(offer.Resources()), fitDemands(request.Needs()...), offer.Role()); want != (err == nil) {
 			t.Fatalf("%v from %v: error %v, but brute force says %v", request, offer, err, want)
 		}
-		if fitWantConserved(t, offer, fit); err == nil {
+		fitWantConserved(t, offer, fit)
+		if err == nil {
 			fitWantMet(t, request, offer.Role(), fit.Taken, fit.Disks)
 		}
 	})
@@ -96,7 +97,8 @@ func CheckFitWithExecutorAgainstBruteForce(t *testing.T) {
 		if want := brute.Fits(fitSupplies(offer.Resources()), demands, offer.Role()); want != (err == nil) {
 			t.Fatalf("%v and %v from %v: error %v, but brute force says %v", task, executor, offer, err, want)
 		}
-		if fitWantConserved(t, offer, fit); err != nil {
+		fitWantConserved(t, offer, fit)
+		if err != nil {
 			fitShortfalls(t, err)
 			return
 		}
@@ -126,16 +128,17 @@ func CheckFitShortfallsAreComplete(t *testing.T) {
 			return
 		}
 		demands := fitDemands(request.Needs()...)
-		for _, s := range fitShortfalls(t, err) {
-			if s.Available >= s.Wanted && s.Need.Volume == "" {
-				t.Fatalf("%v is no shortfall", s)
+		for _, shortfall := range fitShortfalls(t, err) {
+			if shortfall.Available >= shortfall.Wanted && shortfall.Need.Volume == "" {
+				t.Fatalf("%v is no shortfall", shortfall)
 			}
-			lacking := s.Need
-			if lacking.Spans, lacking.Items = s.MissingSpans, s.MissingItems; !fitIsOneDisk(lacking) && lacking.Amount > 0 {
-				lacking.Amount = s.Wanted - s.Available
+			lacking := shortfall.Need
+			lacking.Spans, lacking.Items = shortfall.MissingSpans, shortfall.MissingItems
+			if !fitIsOneDisk(lacking) && lacking.Amount > 0 {
+				lacking.Amount = shortfall.Wanted - shortfall.Available
 			}
-			for _, d := range fitDemands(lacking) {
-				at := slices.Index(demands, d)
+			for _, demand := range fitDemands(lacking) {
+				at := slices.Index(demands, demand)
 				demands = slices.Delete(demands, at, at+1)
 			}
 		}
@@ -171,8 +174,8 @@ func CheckFitOrder(t *testing.T) {
 	})
 }
 
-// CheckFitIsTheSameByEitherWay compares the short way for plain amounts with
-// the long one, which any policy forces, over tasks in turn.
+// CheckFitIsTheSameByEitherWay compares the quick path for plain amounts with
+// the general one, which any policy forces, over tasks in turn.
 func CheckFitIsTheSameByEitherWay(t *testing.T) {
 	names := []string{"cpus", "disk", "ports", "zones"}
 	rapid.Check(t, func(t *rapid.T) {
@@ -180,18 +183,18 @@ func CheckFitIsTheSameByEitherWay(t *testing.T) {
 		for _, name := range names {
 			all = all.Add(fitDrawOffer(t, name).Resources())
 		}
-		short := ok(sdk.NewOffer(ok(all.Allocate(fitOneOf(t, "role", "a/b", "c")))(t)))(t)
-		long := short.WithPolicy(sdk.Policy{Allow: func(sdk.Resource) bool { return true }})
+		quick := ok(sdk.NewOffer(ok(all.Allocate(fitOneOf(t, "role", "a/b", "c")))(t)))(t)
+		general := quick.WithPolicy(sdk.Policy{Allow: func(sdk.Resource) bool { return true }})
 		for range 10 {
 			var needs []sdk.Need
 			for _, name := range rapid.SliceOfN(rapid.SampledFrom(names), 1, 3).Draw(t, "names") {
 				needs = append(needs, sdk.Need{Name: name, Amount: fitOneOf(t, "amount", 1, 2, 5, 0.5)})
 			}
 			request := ok(sdk.NewRequest(needs...))(t)
-			got, err := short.Fit(request)
-			want, wantErr := long.Fit(request)
+			got, err := quick.Fit(request)
+			want, wantErr := general.Fit(request)
 			wantSame(t, "outcome", fmt.Sprint(want.Taken, want.Remaining, wantErr), fmt.Sprint(got.Taken, got.Remaining, err))
-			short, long = got.Remaining, want.Remaining
+			quick, general = got.Remaining, want.Remaining
 		}
 	})
 }
@@ -211,7 +214,8 @@ func CheckFitPassesTheChecker(t *testing.T) {
 				break
 			}
 			fitWantConserved(t, offer, fit)
-			offer, tasks = fit.Remaining, append(tasks, fitTask(fit.Taken, fitExecutor(executor.ID, fit.Executor)))
+			offer = fit.Remaining
+			tasks = append(tasks, fitTask(fit.Taken, fitExecutor(executor.ID, fit.Executor)))
 		}
 		if err := (sdk.Checker{}).Check(whole, sdk.LaunchOp(tasks...)); err != nil || len(tasks) < 2 {
 			t.Fatalf("%d tasks: %v", len(tasks), err)
@@ -239,31 +243,6 @@ func CheckRequestRoundTrip(t *testing.T) {
 		wantSame(t, "needs", request.Needs(), parsed.Needs())
 		if strings.ContainsAny(request.String(), "\n\x1b") {
 			t.Fatalf("%q holds a control character", request)
-		}
-	})
-}
-
-// CheckRecordedFind replays whether amounts and very ports can be had from any role.
-func CheckRecordedFind(t *testing.T) {
-	recorded.Each(t, "resources/find", func(t *testing.T, c struct {
-		A, B recordedResources
-		Want struct{ Found bool }
-	}) {
-		var needs []sdk.Need
-		for r := range c.B.value(t).All() {
-			need := sdk.Need{Name: r.Name(), Spans: r.Spans(), Items: r.Items(), Revocable: r.IsRevocable()}
-			if r.Type() == pb.Value_SCALAR {
-				need.Amount = r.Amount()
-			}
-			needs = append(needs, need)
-		}
-		offer := ok(sdk.NewOffer(c.A.value(t)))(t)
-		fit, err := offer.Fit(ok(sdk.NewRequest(needs...))(t))
-		if (err == nil) != c.Want.Found {
-			t.Fatalf("%v from %v: error %v; want found: %v", c.B.value(t), offer, err, c.Want.Found)
-		}
-		if fitWantConserved(t, offer, fit); err == nil {
-			wantResources(t, "taken, without reservations", c.B.value(t).ToUnreserved(), fit.Taken.ToUnreserved())
 		}
 	})
 }

@@ -69,7 +69,8 @@ func CheckAlgebraLaws(t *testing.T) {
 		wantSame(t, "equal", contains && bagOf(b).Contains(bagOf(a)), a.Equal(b))
 		got, err := a.SubChecked(b)
 		var missing *sdk.MissingError
-		if wantSame(t, "fails", !contains, errors.As(err, &missing)); !contains {
+		wantSame(t, "fails", !contains, errors.As(err, &missing))
+		if !contains {
 			wantBag(t, "missing", bagOf(b).Sub(bagOf(a)), missing.Missing)
 			wantResources(t, "result of a failure", a, got)
 		}
@@ -121,7 +122,8 @@ func CheckSelectionLaws(t *testing.T) {
 		} {
 			sum, kinds := sdk.Resources{}, 0
 			for _, part := range parts {
-				sum, kinds = sum.Add(part), kinds+part.Len()
+				sum = sum.Add(part)
+				kinds += part.Len()
 			}
 			wantResources(t, name, a, sum)
 			wantSame(t, name+": kinds", a.Len(), kinds)

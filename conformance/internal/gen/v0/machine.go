@@ -52,12 +52,12 @@ func (m *machine) addPart(t *rapid.T) {
 }
 
 func (m *machine) subtract(t *rapid.T) {
-	r := near(t, m.held)
-	same := bagOf(r)
+	taken := near(t, m.held)
+	same := bagOf(taken)
 	contains := m.want.Contains(same)
-	wantSame(t, "contains", [2]bool{contains, contains}, [2]bool{m.held.Contains(r), m.running.Contains(r)})
-	m.held, m.want = m.held.Sub(r), m.want.Sub(same)
-	m.running.Sub(r)
+	wantSame(t, "contains", [2]bool{contains, contains}, [2]bool{m.held.Contains(taken), m.running.Contains(taken)})
+	m.held, m.want = m.held.Sub(taken), m.want.Sub(same)
+	m.running.Sub(taken)
 }
 
 func (m *machine) apply(t *rapid.T) {

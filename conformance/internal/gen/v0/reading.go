@@ -148,7 +148,8 @@ func CheckLimitsOnInput(t *testing.T) {
 		"does not fit in 64 b": "ports:[1-18446744073709551616]",
 	} {
 		_, err := sdk.Parse(text)
-		if wantError(t, cause, err, cause); len(err.Error()) > 600 {
+		wantError(t, cause, err, cause)
+		if len(err.Error()) > 600 {
 			t.Errorf("the error about %s takes %d bytes", cause, len(err.Error()))
 		}
 	}

@@ -2,144 +2,153 @@
 
 package suite
 
+// The answers recorded from Mesos are replayed by package conformance, as they
+// are for any other implementation. This file adds what the SDK promises beyond
+// the protocol.
+
 import (
 	"encoding/json"
+	"slices"
+	"strings"
 	"testing"
 
+	"google.golang.org/protobuf/proto"
+
+	"github.com/allot/allot/conformance"
+	protocol "github.com/allot/allot/conformance/internal/cases"
+	"github.com/allot/allot/conformance/internal/gen/v0/testee"
 	"github.com/allot/allot/conformance/internal/model"
 	"github.com/allot/allot/conformance/internal/recorded"
 	pb "github.com/allot/allot/gen/v0"
 	sdk "github.com/allot/allot/sdk/v0"
 )
 
-// An outcome is a recorded result or failure.
-type outcome struct {
-	Result recordedResources
-	Error  bool
-}
-
-func (o outcome) check(t *testing.T, got sdk.Resources, err error) {
+// replayRecorded holds the SDK to every recorded answer of a suite. It shows
+// each request to the further checks.
+func replayRecorded(t *testing.T, suite string, further ...func(tb, recordedRequest)) {
 	t.Helper()
-	if (err != nil) != o.Error {
-		t.Fatalf("got %v and error %v; want an error: %v", got, err, o.Error)
-	}
-	if err == nil {
-		wantBag(t, "result", model.Of(o.Result...), got)
-	}
-}
-
-// CheckRecordedAlgebra replays sums, differences, containment and equality.
-func CheckRecordedAlgebra(t *testing.T) {
-	recorded.Each(t, "resources/algebra", func(t *testing.T, c struct {
-		A, B recordedResources
-		Want struct {
-			Sum, Difference recordedResources
-			Contains, Equal bool
+	answer := func(suite string, request []byte) ([]byte, error) {
+		for _, check := range further {
+			var fields recordedRequest
+			err := json.Unmarshal(request, &fields)
+			check(t, ok(fields, err)(t))
 		}
-	}) {
-		a, b := c.A.value(t), c.B.value(t)
-		wantBag(t, "sum", model.Of(c.Want.Sum...), a.Add(b))
-		wantBag(t, "difference", model.Of(c.Want.Difference...), a.Sub(b))
-		wantSame(t, "contains", c.Want.Contains, a.Contains(b))
-		wantSame(t, "equal", c.Want.Equal, a.Equal(b))
+		// The SDK may decline no case, so an error of any sort fails the test.
+		return ok(testee.Answer(suite, request))(t), nil
+	}
+	conformance.Test(t, conformance.TesteeFunc(answer), conformance.Options{
+		Suites:        []string{suite},
+		Protocol:      sdk.Protocol,
+		SkipGenerated: true,
+		Recorded:      recorded.Folder(t, "resources/"+suite),
 	})
 }
 
+// A recordedRequest has the fields that the further checks read.
+type recordedRequest struct {
+	ID        string
+	A, B      recordedResources
+	Operation json.RawMessage
+}
+
+// CheckRecordedAlgebra replays sums, differences, containment and equality.
+func CheckRecordedAlgebra(t *testing.T) { replayRecorded(t, "algebra") }
+
 // CheckRecordedValidate replays which messages are valid.
-func CheckRecordedValidate(t *testing.T) {
-	recorded.Each(t, "resources/validate", func(t *testing.T, c struct {
-		Resource recordedResource
-		Want     struct{ Valid bool }
-	}) {
-		if _, err := sdk.FromProto(c.Resource.Resource); (err == nil) != c.Want.Valid {
-			t.Fatalf("%v: error %v; want valid: %v", c.Resource, err, c.Want.Valid)
-		}
+func CheckRecordedValidate(t *testing.T) { replayRecorded(t, "validate") }
+
+// CheckRecordedParse replays flag and JSON text.
+func CheckRecordedParse(t *testing.T) { replayRecorded(t, "parse") }
+
+// CheckRecordedFormat replays log text, and reads it back.
+func CheckRecordedFormat(t *testing.T) {
+	replayRecorded(t, "format", func(t tb, request recordedRequest) {
+		parsed := ok(sdk.Parse(request.A.value(t).String()))(t)
+		wantBag(t, request.ID+": parsed", model.Of(request.A...), parsed)
 	})
 }
 
 // CheckRecordedSelect replays selections and changes of metadata.
-func CheckRecordedSelect(t *testing.T) {
-	recorded.Each(t, "resources/select", func(t *testing.T, c struct {
-		A           recordedResources
-		Which, Role string
-		Want        outcome
-	}) {
-		a := c.A.value(t)
-		selections := map[string]sdk.Resources{
-			"reserved": a.Reserved(), "unreserved": a.Unreserved(), "to_unreserved": a.ToUnreserved(),
-			"reserved_to": a.ReservedTo(c.Role), "reserved_to_subtree": a.ReservedToSubtree(c.Role),
-			"allocatable_to": a.AllocatableTo(c.Role), "allocated_to_subtree": a.AllocatedToSubtree(c.Role),
-			"shared": a.Shared(), "non_shared": a.NonShared(), "revocable": a.Revocable(), "non_revocable": a.NonRevocable(),
-			"scalars": a.Scalars(), "persistent_volumes": a.PersistentVolumes(), "unallocate": a.Unallocate(),
-		}
-		var err error
-		got, known := selections[c.Which]
-		switch {
-		case c.Which == "allocate":
-			got, err = a.Allocate(c.Role)
-		case c.Which == "pop_reservation":
-			got, err = a.PopReservation()
-		case !known:
-			t.Fatalf("unknown selection %q", c.Which)
-		}
-		c.Want.check(t, got, err)
-	})
-}
+func CheckRecordedSelect(t *testing.T) { replayRecorded(t, "select") }
 
 // CheckRecordedPushReservation replays refining reservations.
-func CheckRecordedPushReservation(t *testing.T) {
-	recorded.Each(t, "resources/push_reservation", func(t *testing.T, c struct {
-		A           recordedResources
-		Reservation json.RawMessage
-		Want        outcome
-	}) {
-		reservation := &pb.Resource_ReservationInfo{}
-		ok(reservation, decodeMessage(c.Reservation, reservation))(t)
-		got, err := c.A.value(t).PushReservation(reservation)
-		c.Want.check(t, got, err)
-	})
-}
+func CheckRecordedPushReservation(t *testing.T) { replayRecorded(t, "push_reservation") }
 
-// CheckRecordedApply replays the six conversions.
+// CheckRecordedApply replays the six conversions. One that fails returns the holdings as they were.
 func CheckRecordedApply(t *testing.T) {
-	recorded.Each(t, "resources/apply", func(t *testing.T, c struct {
-		A         recordedResources
-		Operation json.RawMessage
-		Want      outcome
-	}) {
-		op := &pb.Offer_Operation{}
-		got, err := c.A.value(t).Apply(ok(op, decodeMessage(c.Operation, op))(t))
-		if c.Want.check(t, got, err); err != nil {
-			wantBag(t, "holdings after a failure", model.Of(c.A...), got)
+	replayRecorded(t, "apply", func(t tb, request recordedRequest) {
+		operation := &pb.Offer_Operation{}
+		ok(operation, decodeMessage(request.Operation, operation))(t)
+		if got, err := request.A.value(t).Apply(operation); err != nil {
+			wantBag(t, request.ID+": holdings after a failure", model.Of(request.A...), got)
 		}
 	})
 }
 
 // CheckRecordedShrink replays cutting a scalar down.
-func CheckRecordedShrink(t *testing.T) {
-	recorded.Each(t, "resources/shrink", func(t *testing.T, c struct {
-		Resource recordedResource
-		To       float64
-		Want     struct {
-			Result recordedResource
-			Error  bool
+func CheckRecordedShrink(t *testing.T) { replayRecorded(t, "shrink") }
+
+// CheckRecordedConvert replays the three reservation formats.
+func CheckRecordedConvert(t *testing.T) { replayRecorded(t, "convert") }
+
+// CheckRecordedFind replays whether amounts and very ports can be had from any
+// role. A fit must also take just what was asked for, and lose nothing.
+func CheckRecordedFind(t *testing.T) {
+	replayRecorded(t, "find", func(t tb, request recordedRequest) {
+		offer := ok(sdk.NewOffer(request.A.value(t)))(t)
+		wanted := request.B.value(t)
+		fit, err := offer.Fit(ok(testee.RequestFor(wanted))(t))
+		fitWantConserved(t, offer, fit)
+		if err == nil {
+			wantResources(t, request.ID+": taken, without reservations", wanted.ToUnreserved(), fit.Taken.ToUnreserved())
 		}
-	}) {
-		got, err := ok(sdk.ResourceFromProto(c.Resource.Resource))(t).Shrink(c.To)
-		outcome{recordedResources{c.Want.Result.Resource}, c.Want.Error}.check(t, sdk.Of(got), err)
 	})
 }
 
-// CheckRecordedConvert replays the three reservation formats.
-func CheckRecordedConvert(t *testing.T) {
-	recorded.Each(t, "resources/convert", func(t *testing.T, c struct {
-		Resource recordedResource
-		Want     map[string]recordedResource
-	}) {
-		for name, format := range map[string]sdk.Format{"current": sdk.CurrentFormat, "legacy": sdk.LegacyFormat, "endpoint": sdk.EndpointFormat} {
-			got, err := sdk.ConvertFormat(c.Resource.Resource, format)
-			wantSame(t, name, c.Want[name].Resource, got)
-			wantSame(t, name+" fails", c.Want[name].Resource == nil, err != nil)
+// CheckRecordedQuantitiesOf replays the quantities of resources.
+func CheckRecordedQuantitiesOf(t *testing.T) { replayRecorded(t, "quantities_of") }
+
+// CheckRecordedQuantities replays arithmetic on quantities.
+func CheckRecordedQuantities(t *testing.T) { replayRecorded(t, "quantities") }
+
+// CheckRecordedLimits replays limits.
+func CheckRecordedLimits(t *testing.T) { replayRecorded(t, "limits") }
+
+// CheckRecordedWire replays the JSON of messages that arrive as bytes.
+func CheckRecordedWire(t *testing.T) { replayRecorded(t, "wire") }
+
+// A wireRecording is one message as bytes and as the JSON of both versions.
+type wireRecording struct {
+	Message string
+	Bytes   []byte
+	V0, V1  json.RawMessage
+}
+
+// CheckRecordedWireBackwards goes the ways that the protocol does not ask about:
+// from a message to bytes, and from the JSON of either version to a message.
+func CheckRecordedWireBackwards(t *testing.T) {
+	recorded.Each(t, "resources/wire", func(t *testing.T, recording wireRecording) {
+		binary := testee.NewMessage(recording.Message)
+		if binary == nil {
+			t.Fatalf("unknown message %q", recording.Message)
+		}
+		ok(binary, proto.Unmarshal(recording.Bytes, binary))(t)
+		wantSame(t, "bytes written back", recording.Bytes, ok(proto.Marshal(binary))(t))
+
+		written, skipped, err := sdk.EncodeJSON(binary)
+		wantSame(t, "fields not written", nil, ok(skipped, err)(t))
+		plain := testee.NewMessage(recording.Message)
+		wantSame(t, "written JSON, read by protojson", binary, ok(plain, decodeMessage(written, plain))(t))
+
+		for version, data := range map[string][]byte{"v0": recording.V0, "v1": recording.V1} {
+			got := testee.NewMessage(recording.Message)
+			skipped := ok(sdk.DecodeJSON(data, got))(t)
+			if version != sdk.Protocol {
+				// v0 has one field that v1 lacks.
+				skipped = slices.DeleteFunc(skipped, func(path string) bool { return path == "checkpoint" })
+			}
+			wantSame(t, version+" fields not read", "", strings.Join(skipped, " "))
+			wantSame(t, version+" JSON", protocol.WithoutDefaults(binary), protocol.WithoutDefaults(got))
 		}
 	})
 }

@@ -49,52 +49,54 @@ func optional[T any](g *rapid.Generator[*T]) *rapid.Generator[*T] {
 
 func wildMessage(t *rapid.T) *pb.Resource {
 	has := func(field string) bool { return rapid.Bool().Draw(t, field) }
-	m := wildValue(t)
-	m.Name = ptr(wildName.Draw(t, "name"))
+	message := wildValue(t)
+	message.Name = ptr(wildName.Draw(t, "name"))
 	if has("disk") {
-		if m.Name, m.Disk = ptr("disk"), wildDisk(t); m.Disk.Persistence != nil && has("shared") {
-			m.Shared = &pb.Resource_SharedInfo{}
+		message.Name = ptr("disk")
+		message.Disk = wildDisk(t)
+		if message.Disk.Persistence != nil && has("shared") {
+			message.Shared = &pb.Resource_SharedInfo{}
 		}
 	}
-	for role := ""; len(m.Reservations) < 3 && has("reservation"); role += "/" {
+	for role := ""; len(message.Reservations) < 3 && has("reservation"); role += "/" {
 		role += wildRole.Draw(t, "role")
-		r := &pb.Resource_ReservationInfo{
+		reservation := &pb.Resource_ReservationInfo{
 			Type: pb.Resource_ReservationInfo_DYNAMIC.Enum(), Role: ptr(role),
 			Principal: wildOptional.Draw(t, "principal"), Labels: wildLabels.Draw(t, "labels"),
 		}
-		if len(m.Reservations) == 0 && has("static") {
-			r.Type = pb.Resource_ReservationInfo_STATIC.Enum()
+		if len(message.Reservations) == 0 && has("static") {
+			reservation.Type = pb.Resource_ReservationInfo_STATIC.Enum()
 		}
-		m.Reservations = append(m.Reservations, r)
+		message.Reservations = append(message.Reservations, reservation)
 	}
 	if has("allocation") {
-		m.AllocationInfo = &pb.Resource_AllocationInfo{Role: wildOptional.Draw(t, "allocated")}
+		message.AllocationInfo = &pb.Resource_AllocationInfo{Role: wildOptional.Draw(t, "allocated")}
 	}
 	if has("provider") {
-		m.ProviderId = &pb.ResourceProviderID{Value: ptr(wildText.Draw(t, "provider"))}
+		message.ProviderId = &pb.ResourceProviderID{Value: ptr(wildText.Draw(t, "provider"))}
 	}
 	if has("revocable") {
-		m.Revocable = &pb.Resource_RevocableInfo{}
+		message.Revocable = &pb.Resource_RevocableInfo{}
 	}
-	return m
+	return message
 }
 
 func wildValue(t *rapid.T) *pb.Resource {
-	m := &pb.Resource{Type: ptr(rapid.SampledFrom([]pb.Value_Type{pb.Value_SCALAR, pb.Value_RANGES, pb.Value_SET}).Draw(t, "type"))}
-	switch m.GetType() {
+	message := &pb.Resource{Type: ptr(rapid.SampledFrom([]pb.Value_Type{pb.Value_SCALAR, pb.Value_RANGES, pb.Value_SET}).Draw(t, "type"))}
+	switch message.GetType() {
 	case pb.Value_SCALAR:
-		m.Scalar = &pb.Value_Scalar{Value: ptr(float64(rapid.Int64Range(1, 1e14).Draw(t, "thousandths")) / 1000)}
+		message.Scalar = &pb.Value_Scalar{Value: ptr(float64(rapid.Int64Range(1, 1e14).Draw(t, "thousandths")) / 1000)}
 	case pb.Value_SET:
-		m.Set = &pb.Value_Set{Item: rapid.SliceOfNDistinct(wildText, 1, 3, rapid.ID).Draw(t, "items")}
+		message.Set = &pb.Value_Set{Item: rapid.SliceOfNDistinct(wildText, 1, 3, rapid.ID).Draw(t, "items")}
 	default:
 		edges := rapid.SampledFrom([]uint64{0, 1, 2, 3, 1 << 53, 1<<53 + 1, math.MaxInt64, math.MaxUint64 - 2, math.MaxUint64 - 1, math.MaxUint64})
 		points := slices.Sorted(slices.Values(rapid.SliceOfNDistinct(edges, 1, 6, rapid.ID).Draw(t, "points")))
-		m.Ranges = &pb.Value_Ranges{}
+		message.Ranges = &pb.Value_Ranges{}
 		for pair := range slices.Chunk(points, 2) {
-			m.Ranges.Range = append(m.Ranges.Range, &pb.Value_Range{Begin: ptr(pair[0]), End: ptr(pair[len(pair)-1])})
+			message.Ranges.Range = append(message.Ranges.Range, &pb.Value_Range{Begin: ptr(pair[0]), End: ptr(pair[len(pair)-1])})
 		}
 	}
-	return m
+	return message
 }
 
 func wildDisk(t *rapid.T) *pb.Resource_DiskInfo {
