@@ -22,10 +22,13 @@ func newCalcCommand(a *app) *cobra.Command {
 		Short: "Add, subtract and compare resources",
 		Long: `Add, subtract and compare resources, exactly.
 
-An operand is resources as Mesos's flags, logs or JSON spell them, a whole line
-of a Mesos log, @FILE, or - for standard input. + and - work from left to right,
-and either side of contains or == may be a sum. A comparison that does not hold
-exits 1.`,
+An operand is resources as Mesos's flags, logs or JSON spell them, @FILE, or - for
+standard input. It may have units, as in mem:16Gi. It may also be anything that
+holds one list of resources: a line of a log, an agent's command line or
+environment file, or a message in JSON or protobuf's text format.
+
++ and - work from left to right, and either side of contains or == may be a sum.
+A comparison that does not hold exits 1.`,
 		Example: `  allot calc 'cpus:4;ports:[31000-32000]' - 'cpus:0.1;ports:[31500-31500]'
   allot calc 'cpus:0.1' + 'cpus:0.2' == 'cpus:0.3'
   allot calc @agent.json contains 'cpus(db):2;mem:512'
@@ -38,20 +41,20 @@ exits 1.`,
 }
 
 func (c *calculator) run(args []string) error {
-	e, err := parseExpression(args)
+	parsed, err := parseExpression(args)
 	if err != nil {
 		return err
 	}
-	left, err := c.sum(e.left)
+	left, err := c.sum(parsed.left)
 	if err != nil {
 		return err
 	}
-	if e.comparison != "" {
-		right, err := c.sum(e.right)
+	if parsed.comparison != "" {
+		right, err := c.sum(parsed.right)
 		if err != nil {
 			return err
 		}
-		return c.compare(left, e.comparison, right)
+		return c.compare(left, parsed.comparison, right)
 	}
 	if c.json {
 		return c.out.JSON(spellOut(left))
@@ -62,15 +65,15 @@ func (c *calculator) run(args []string) error {
 
 func (c *calculator) sum(terms []term) (sdk.Resources, error) {
 	var total sdk.Resources
-	for _, t := range terms {
-		operand, err := c.operand(t.operand)
+	for _, term := range terms {
+		operand, err := c.operand(term.operand)
 		if err != nil {
 			return total, err
 		}
 		if c.unallocate {
 			operand = operand.Unallocate()
 		}
-		if !t.minus {
+		if !term.isSubtracted {
 			total = total.Add(operand)
 			continue
 		}
@@ -84,22 +87,30 @@ func (c *calculator) sum(terms []term) (sdk.Resources, error) {
 
 // allocationHint speaks up if allocation roles alone keep whole from containing part.
 func allocationHint(whole, part sdk.Resources) string {
-	return only(whole.Unallocate().Contains(part.Unallocate()), " (the allocation roles differ; --unallocate clears them)")
+	if !whole.Unallocate().Contains(part.Unallocate()) {
+		return ""
+	}
+	return " (the allocation roles differ; --unallocate clears them)"
 }
 
 // A verdict is the JSON of a comparison.
 type verdict struct {
 	Holds   bool     `json:"holds"`
-	Missing spelling `json:"missing"` // from the left side
-	Extra   spelling `json:"extra"`   // on the left side
+	Missing spelling `json:"missing"` // It is what the left side lacks.
+	Extra   spelling `json:"extra"`   // It is what only the left side has.
 }
 
 func (c *calculator) compare(left sdk.Resources, comparison string, right sdk.Resources) error {
-	holds, missing, extra := left.Contains(right), right.Sub(left), left.Sub(right)
+	missing := right.Sub(left)
+	extra := left.Sub(right)
+	holds := left.Contains(right)
 	if comparison == "==" {
 		holds = left.Equal(right)
 	}
-	answer := only(!holds, errNo)
+	var answer error
+	if !holds {
+		answer = errNo
+	}
 	switch {
 	case c.json:
 		return cmp.Or(c.out.JSON(verdict{holds, spellOut(missing), spellOut(extra)}), answer)

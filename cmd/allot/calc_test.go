@@ -38,7 +38,8 @@ func TestCalcSums(t *testing.T) {
 func TestCalcWarns(t *testing.T) {
 	allot(t, "", "calc", "cpus:1;mem:4 - cpus:3").exits(exitYes).prints("mem:4\n").logs("not there to subtract: cpus:2\n")
 	allot(t, "", "calc", "cpus:4 - cpus(allocated: db):1").exits(exitYes).prints("cpus:4\n").logs("--unallocate")
-	allot(t, "", "calc", "Recovered cpus:4").exits(exitYes).logs(`read "Recovered cpus" as the name`)
+	allot(t, "", "calc", "scratch space:4").exits(exitYes).logs(`read "scratch space" as the name`)
+	allot(t, "", "calc", "Recovered cpus:4").exits(exitYes).logs(`read "cpus:4", and took the words around it`)
 	if got := allot(t, "", "calc", "cpus:4 - cpus:4"); got.stdout != "{}\n" || got.stderr != "" {
 		t.Errorf("got %q and %q", got.stdout, got.stderr)
 	}
@@ -53,7 +54,10 @@ func TestCalcCompares(t *testing.T) {
 		"cpus:4 == cpus:3":                     "no\nextra: cpus:1\n",
 		"disk[MOUNT:/a]:9 == disk[MOUNT:/a]:5": "no\nmissing: disk[MOUNT:/a]:5\nextra: disk[MOUNT:/a]:9\n",
 	} {
-		code := only(want != "yes\n", exitNo)
+		code := exitYes
+		if want != "yes\n" {
+			code = exitNo
+		}
 		if got := allot(t, "", "calc", expression).exits(code).stdout; got != want {
 			t.Errorf("%s: got %q, want %q", expression, got, want)
 		}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"unicode"
 
@@ -14,8 +15,11 @@ import (
 // A converter is one run of "allot convert".
 type converter struct {
 	*app
-	typeName                              string
-	protocol, reading, writing, reserving *string
+	typeName     string
+	from, to     *string // They are protocol versions.
+	reading      *string // It is the input's encoding.
+	writing      *string // It is the output's encoding.
+	reservations *string
 }
 
 func newConvertCommand(a *app) *cobra.Command {
@@ -24,22 +28,24 @@ func newConvertCommand(a *app) *cobra.Command {
 		Short: "Move a message between v0 and v1, JSON and binary, and reservation formats",
 		Long: `Move a message between v0 and v1, JSON and binary, and the reservation formats.
 
-FILE holds a message of either version, a JSON array of messages, or an OFFERS
-event. The keys of JSON tell its type; binary needs --type. A field that cannot
-be carried over is named in a warning.`,
+FILE holds a message of either version, such as an offer, a task or a scheduler's
+call or event, or a JSON array of messages. The keys of JSON tell its type; binary
+needs --type. A field that cannot be carried over is named in a warning.`,
 		Example: `  allot convert offer.json --to v0
   allot convert resources.json --reservations legacy
   allot convert task.json --out binary > task.bin
-  allot convert task.bin --in binary --type TaskInfo`,
+  allot convert task.bin --in binary --type TaskInfo
+  allot convert subscribe.bin --in binary --type Call --from v0 --to v1`,
 		Args: needArgs("FILE"),
 	}
 	encodings := []string{"json", "binary"}
 	c := &converter{
-		app:       a,
-		protocol:  choiceFlag(cmd, "to", "v1", []string{"v0", "v1"}, "the protocol version to write"),
-		reading:   choiceFlag(cmd, "in", "json", encodings, "the encoding to read"),
-		writing:   choiceFlag(cmd, "out", "json", encodings, "the encoding to write"),
-		reserving: choiceFlag(cmd, "reservations", "", message.Formats, "the reservation format to write (default: as it is)"),
+		app:          a,
+		from:         choiceFlag(cmd, "from", "", []string{"v0", "v1"}, "the protocol version of binary input (default: told from the bytes)"),
+		to:           choiceFlag(cmd, "to", "v1", []string{"v0", "v1"}, "the protocol version to write"),
+		reading:      choiceFlag(cmd, "in", "json", encodings, "the encoding to read"),
+		writing:      choiceFlag(cmd, "out", "json", encodings, "the encoding to write"),
+		reservations: choiceFlag(cmd, "reservations", "", message.Formats, "the reservation format to write (default: as it is)"),
 	}
 	cmd.Flags().StringVar(&c.typeName, "type", "", "the message's `name`, such as Offer or Offer.Operation")
 	completeFlag(cmd, "type", message.CommonTypes())
@@ -59,8 +65,8 @@ func (c *converter) run(path string) error {
 	if err != nil {
 		return err
 	}
-	if *c.reserving != "" {
-		err = batch.Reformat(*c.reserving)
+	if *c.reservations != "" {
+		err = batch.Reformat(*c.reservations)
 	}
 	if err == nil {
 		err = c.write(batch)
@@ -83,7 +89,7 @@ func (c *converter) checkFlags() error {
 	case *c.writing == "binary" && c.out.Terminal():
 		return usageErrorf("binary would garble the terminal; redirect the output to a file")
 	case c.typeName != "":
-		if _, err := message.Find(*c.protocol, c.typeName); err != nil {
+		if _, err := message.Find(*c.to, c.typeName); err != nil {
 			return usageError{err}
 		}
 	}
@@ -92,20 +98,25 @@ func (c *converter) checkFlags() error {
 
 func (c *converter) read(file input.File) (*message.Batch, error) {
 	if *c.reading == "binary" {
-		batch, err := message.ReadBinary(file.Data, *c.protocol, c.typeName)
+		batch, err := message.ReadBinary(file.Data, *c.from, *c.to, c.typeName)
+		if errors.Is(err, message.ErrWhichVersion) {
+			err = fmt.Errorf("%w; add --from v0 or --from v1", err)
+		}
 		return batch, file.Wrap(err)
 	}
 	var batch *message.Batch
 	text, err := file.Text()
 	if err == nil {
-		batch, err = message.ReadJSON(text.Data, *c.protocol, c.typeName)
+		batch, err = message.ReadJSON(text.Data, *c.to, c.typeName)
 		err = file.Wrap(err)
 	}
-	if err != nil && bytes.ContainsFunc(text.Data, func(r rune) bool { return r < ' ' && !unicode.IsSpace(r) }) {
+	if err != nil && bytes.ContainsFunc(text.Data, isBinary) {
 		err = fmt.Errorf("%w; for a binary message, add --in binary and --type", err)
 	}
 	return batch, err
 }
+
+func isBinary(char rune) bool { return char < ' ' && !unicode.IsSpace(char) }
 
 func (c *converter) write(batch *message.Batch) error {
 	if *c.writing == "json" {

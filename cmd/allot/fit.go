@@ -2,15 +2,11 @@ package main
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/allot/allot/cmd/allot/internal/jsonview"
-	"github.com/allot/allot/cmd/allot/internal/shape"
-	pb "github.com/allot/allot/gen/v1"
 	sdk "github.com/allot/allot/sdk/v1"
 )
 
@@ -45,13 +41,9 @@ func runFit(a *app, path, need string) error {
 	if err != nil {
 		return err
 	}
-	file, err := a.in.Text(path, maxMessageMiB)
+	offers, file, err := a.readOffers(path)
 	if err != nil {
 		return err
-	}
-	offers, err := readOffers(a, file.Data)
-	if err != nil {
-		return file.Wrap(err)
 	}
 	report, err := fitOffers(offers, request)
 	if err != nil {
@@ -76,44 +68,4 @@ func parseNeed(need string) (sdk.Request, error) {
 		return request, fmt.Errorf("NEED: %w", err)
 	}
 	return request, nil
-}
-
-// readOffers reads the offers of every document, and passes over other events.
-func readOffers(a *app, data []byte) ([]*pb.Offer, error) {
-	const expected = "an offer, an array of offers, an OFFERS event or a scheduler's event stream"
-	stream, err := jsonview.Parse(data)
-	if err != nil {
-		return nil, err
-	}
-	var offers []*pb.Offer
-	others := 0
-	for _, v := range stream.Documents {
-		switch found, event := shape.Of(v), v.Peek().Type(); {
-		case found == shape.Unknown && event != "":
-			others++
-		case found == shape.Offers, found == shape.Unknown && looksLikeOffers(v):
-			more, err := sdk.ParseOffers(v.Bytes())
-			if offers = append(offers, more...); err != nil {
-				v.Fail(cmp.Or(errors.Unwrap(err), err))
-			}
-		default:
-			shape.Refuse(v, shape.Offers, expected)
-		}
-	}
-	if others == len(stream.Documents) {
-		shape.Refuse(stream.Documents[0], shape.Offers, expected)
-	}
-	if stream.CutShort && stream.Err() == nil {
-		a.warn("the last event is cut short")
-	}
-	return offers, stream.Err()
-}
-
-// looksLikeOffers admits an empty list, and an offer that lacks a field, of
-// which the SDK gives the better account.
-func looksLikeOffers(v jsonview.Value) bool {
-	if v.IsArray() && !v.First().Exists() {
-		return true
-	}
-	return v.First().Or(v).Peek().Get("resources").IsArray()
 }

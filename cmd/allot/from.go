@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/allot/allot/cmd/allot/internal/input"
-	"github.com/allot/allot/cmd/allot/internal/jsonview"
 	"github.com/allot/allot/cmd/allot/internal/output"
 	"github.com/allot/allot/cmd/allot/internal/shape"
+	"github.com/allot/allot/internal/jsondoc"
 	"github.com/allot/allot/sdk/v1/cluster"
 	"github.com/allot/allot/sdk/v1/placement"
 )
@@ -97,7 +97,7 @@ func parseDump(file input.File) (*cluster.Dump, error) {
 
 // shapeOf returns the shape of the first JSON document in data.
 func shapeOf(data []byte) shape.Shape {
-	stream, err := jsonview.Parse(data)
+	stream, err := jsondoc.ParseStream(data)
 	if err != nil {
 		return shape.Unknown
 	}

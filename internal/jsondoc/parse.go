@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"unicode/utf8"
 )
 
@@ -107,6 +108,8 @@ func (in *input) syntaxError(text span) error {
 	return in.syntaxErrorAt(text.start+int(cause.Offset)-1, fmt.Errorf("bad JSON: %w", cause))
 }
 
+var syslogPrefix = regexp.MustCompile(`^(?:[A-Z][a-z]{2} +\d+ |\d{4}-\d\d-\d\dT)\d\d:\d\d:\d\d\S* \S+ \S+:`)
+
 // mistakenFor names what people often paste in place of JSON, if text begins like it.
 func mistakenFor(text []byte) string {
 	opened := bytes.TrimLeft(text, "[{ \t\r\n")
@@ -114,6 +117,8 @@ func mistakenFor(text []byte) string {
 	switch {
 	case bytes.HasPrefix(text, []byte("HTTP/")):
 		return "HTTP headers; remove them, or run curl without -i"
+	case syslogPrefix.Match(text):
+		return "a syslog prefix; remove it from each line, or run journalctl with -o cat"
 	case hasSingleQuote && len(opened) < len(text):
 		return "single quotes, as in a Python dict; print it with json.dumps"
 	}

@@ -1,5 +1,3 @@
-// Package message reads and writes messages of any type, in either protocol
-// version, and keeps a list of the fields that were lost on the way.
 package message
 
 import (
@@ -11,6 +9,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/allot/allot/internal/mesosjson"
 	v0 "github.com/allot/allot/sdk/v0"
 	v1 "github.com/allot/allot/sdk/v1"
 )
@@ -36,7 +35,7 @@ type Batch struct {
 	protocol string
 	wrapper  wrapper
 	messages []proto.Message
-	lost     []string // paths
+	lost     []string // It has the paths of the fields that were left behind.
 }
 
 // Formats names the reservation formats.
@@ -45,12 +44,12 @@ var Formats = []string{v1.CurrentFormat: "current", v1.LegacyFormat: "legacy", v
 // Reformat puts every resource in one of Formats.
 func (b *Batch) Reformat(name string) error {
 	format := slices.Index(Formats, name)
-	for i, m := range b.messages {
+	for i, message := range b.messages {
 		var err error
 		if b.protocol == v0.Protocol {
-			b.messages[i], err = v0.ConvertFormat(m, v0.Format(format))
+			b.messages[i], err = v0.ConvertFormat(message, v0.Format(format))
 		} else {
-			b.messages[i], err = v1.ConvertFormat(m, v1.Format(format))
+			b.messages[i], err = v1.ConvertFormat(message, v1.Format(format))
 		}
 		if err != nil {
 			return b.faultIn(i, err)
@@ -62,8 +61,8 @@ func (b *Batch) Reformat(name string) error {
 // JSON returns the messages as Mesos spells them, in the shape they came in.
 func (b *Batch) JSON() (json.RawMessage, error) {
 	items := make([][]byte, len(b.messages))
-	for i, m := range b.messages {
-		data, skipped, err := v1.EncodeJSON(m) // it writes any version's message
+	for i, message := range b.messages {
+		data, skipped, err := mesosjson.Append(nil, message)
 		if err != nil {
 			return nil, b.faultIn(i, err)
 		}
@@ -77,9 +76,16 @@ func (b *Batch) JSON() (json.RawMessage, error) {
 // Binary returns the wire form of the only message.
 func (b *Batch) Binary() ([]byte, error) {
 	if len(b.messages) != 1 {
-		return nil, fmt.Errorf("binary holds one message, and there are %d", len(b.messages))
+		return nil, fmt.Errorf("binary holds one message, and there are %d%s", len(b.messages), b.eventHint())
 	}
 	return proto.MarshalOptions{Deterministic: true}.Marshal(b.messages[0])
+}
+
+func (b *Batch) eventHint() string {
+	if b.wrapper != offersEvent {
+		return ""
+	}
+	return "; add --type Event to write the whole event"
 }
 
 func (b *Batch) pathOf(i int) string { return fmt.Sprintf("%s[%d]", wrappers[b.wrapper].path, i) }
@@ -91,14 +97,12 @@ func (b *Batch) faultIn(i int, err error) error {
 	return fmt.Errorf("%s: %w", b.pathOf(i), err)
 }
 
-func (b *Batch) lose(path string) { b.lost = append(b.lost, path) }
-
 func (b *Batch) loseIn(i int, paths []string) {
 	for _, path := range paths {
 		if b.wrapper != single {
 			path = b.pathOf(i) + "." + path
 		}
-		b.lose(path)
+		b.lost = append(b.lost, path)
 	}
 }
 
@@ -111,12 +115,14 @@ func (b *Batch) Losses() []string {
 	counts := map[string]int{}
 	for _, path := range b.lost {
 		pattern := index.ReplaceAllString(path, "[]")
-		if counts[pattern]++; counts[pattern] == 1 {
+		counts[pattern]++
+		if counts[pattern] == 1 {
 			firsts = append(firsts, path)
 		}
 	}
 	for i, path := range firsts {
-		if more := counts[index.ReplaceAllString(path, "[]")] - 1; more > 0 {
+		more := counts[index.ReplaceAllString(path, "[]")] - 1
+		if more > 0 {
 			firsts[i] += fmt.Sprintf(" and %d more like it", more)
 		}
 	}

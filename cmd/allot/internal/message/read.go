@@ -7,86 +7,169 @@ import (
 	"slices"
 
 	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
 
-	"github.com/allot/allot/cmd/allot/internal/jsonview"
-	v1 "github.com/allot/allot/sdk/v1"
+	"github.com/allot/allot/internal/jsondoc"
+	"github.com/allot/allot/internal/mesosjson"
+	"github.com/allot/allot/internal/versions"
 )
 
-// ReadBinary reads one message. Both versions have one wire format.
-func ReadBinary(data []byte, protocol, typeName string) (*Batch, error) {
-	t, err := Find(protocol, typeName)
+// ReadBinary reads one message that the version from wrote, as one of the version to.
+//
+// Nearly all messages have the same bytes in both versions. For those from may be
+// empty. For the rest, an empty from stands for the version that knows every
+// field, and it is an error if the bytes mean one thing in v0 and another in v1.
+func ReadBinary(data []byte, from, to, typeName string) (*Batch, error) {
+	target, err := Find(to, typeName)
 	if err != nil {
 		return nil, err
 	}
-	m := t.New().Interface()
-	if err := proto.Unmarshal(data, m); err != nil {
-		return nil, fmt.Errorf("not a binary %s: %w", typeName, err)
+	var message proto.Message
+	if from == "" && versions.BytesDiffer(versions.MessageName(target.Descriptor())) {
+		message, err = unmarshalEither(data, target)
+	} else {
+		message, err = unmarshal(data, cmp.Or(from, to), target)
 	}
-	return &Batch{protocol: protocol, messages: []proto.Message{m}}, nil
+	if err != nil {
+		return nil, err
+	}
+	return &Batch{protocol: to, messages: []proto.Message{message}}, nil
 }
 
-// ReadJSON reads a message, an array of them or an OFFERS event. If typeName is
-// empty, the keys tell the type.
+// unmarshal reads bytes that have the field numbers of the version from.
+func unmarshal(data []byte, from string, target protoreflect.MessageType) (proto.Message, error) {
+	name := versions.MessageName(target.Descriptor())
+	source, err := Find(from, name)
+	if err != nil {
+		return nil, err
+	}
+	message := target.New().Interface()
+	data, err = versions.Renumber(data, source.Descriptor(), target.Descriptor())
+	if err == nil {
+		err = proto.Unmarshal(data, message)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("not a binary %s: %w", name, err)
+	}
+	return message, nil
+}
+
+// ErrWhichVersion says that only the user can tell which version wrote some bytes.
+var ErrWhichVersion = errors.New("its fields have other numbers in v0 than in v1, and the bytes do not tell which wrote them")
+
+func unmarshalEither(data []byte, target protoreflect.MessageType) (proto.Message, error) {
+	asV0, errV0 := unmarshal(data, "v0", target)
+	asV1, errV1 := unmarshal(data, "v1", target)
+	switch {
+	case errV0 != nil:
+		return asV1, errV1
+	case errV1 != nil || proto.Equal(asV0, asV1):
+		return asV0, nil
+	}
+	switch knownToV0, knownToV1 := isAllKnown(asV0), isAllKnown(asV1); {
+	case knownToV0 && !knownToV1:
+		return asV0, nil
+	case knownToV1 && !knownToV0:
+		return asV1, nil
+	}
+	return nil, ErrWhichVersion
+}
+
+// isAllKnown reports whether message has no unknown field, at any depth.
+func isAllKnown(message proto.Message) bool {
+	_, skipped, err := mesosjson.Append(nil, message)
+	return err == nil && len(skipped) == 0
+}
+
+// ReadJSON reads a message, an array of them or an OFFERS event, in the names of
+// either version. If typeName is empty, the keys tell the type.
 func ReadJSON(data []byte, protocol, typeName string) (*Batch, error) {
-	stream, err := jsonview.Parse(data)
+	stream, err := jsondoc.ParseStream(data)
 	if err != nil {
 		return nil, err
 	}
-	b := &Batch{protocol: protocol}
-	v := stream.Documents[0]
-	if o := v.Peek(); o.Type() == "OFFERS" || o.Has("offers") && !o.Has("name") {
-		v, typeName = b.unwrapOffers(o), cmp.Or(typeName, "Offer")
+	batch := &Batch{protocol: protocol}
+	document := stream.Documents[0]
+	object := document.MaybeObject()
+	switch {
+	case isOffersEvent(object) && !isNamedEvent(protocol, typeName):
+		offers := batch.unwrapOffers(object)
+		batch.decode(slices.Collect(offers.Items()), cmp.Or(typeName, "Offer"))
+	case document.IsArray():
+		batch.wrapper = array
+		batch.decode(slices.Collect(document.Items()), typeName)
+	default:
+		batch.decode([]jsondoc.Value{document}, typeName)
 	}
-	items := []jsonview.Value{v}
-	if v.IsArray() || b.wrapper != single {
-		b.wrapper, items = max(b.wrapper, array), slices.Collect(v.Items())
+	stream.ExpectOne()
+	if err := stream.Err(); err != nil {
+		return nil, err
 	}
-	b.decode(items, typeName)
-	if stream.ExpectOne(); stream.Err() != nil {
-		return nil, stream.Err()
-	}
-	return b, nil
+	return batch, nil
 }
 
-// unwrapOffers returns the array in an OFFERS event or in its "offers".
-func (b *Batch) unwrapOffers(o jsonview.Object) jsonview.Value {
-	if b.wrapper = offerList; o.Type() != "" {
+func isOffersEvent(object jsondoc.Object) bool {
+	return object.Type() == "OFFERS" || object.Has("offers") && !object.Has("name")
+}
+
+// isNamedEvent reports whether the user asked for the event itself, and not its offers.
+func isNamedEvent(protocol, typeName string) bool {
+	named, err := Find(protocol, typeName)
+	if err != nil {
+		return false
+	}
+	name := versions.MessageName(named.Descriptor())
+	return name == "Event" || name == "Event.Offers"
+}
+
+// unwrapOffers returns the array of offers, which lies one or two levels deep.
+// The keys beside it are lost.
+func (b *Batch) unwrapOffers(event jsondoc.Object) jsondoc.Value {
+	b.wrapper = offerList
+	if event.Type() != "" {
 		b.wrapper = offersEvent
 	}
-	for prefix := ""; ; prefix += "offers." {
-		for _, m := range o {
-			if m.Key != "offers" && (m.Key != "type" || prefix != "") {
-				b.lose(prefix + m.Key)
-			}
+	b.loseKeys("", event, "type", "offers")
+	offers := event.Get("offers")
+	if !offers.IsObject() {
+		return offers
+	}
+	inner := offers.Object()
+	b.loseKeys("offers.", inner, "offers")
+	return inner.Get("offers")
+}
+
+func (b *Batch) loseKeys(prefix string, object jsondoc.Object, kept ...string) {
+	for _, member := range object.Members {
+		if !slices.Contains(kept, member.Key) {
+			b.lost = append(b.lost, prefix+member.Key)
 		}
-		inner := o.Get("offers")
-		if !inner.IsObject() || prefix != "" {
-			return inner
-		}
-		o = inner.Object()
 	}
 }
 
-func (b *Batch) decode(items []jsonview.Value, typeName string) {
+func (b *Batch) decode(items []jsondoc.Value, typeName string) {
 	if len(items) == 0 {
 		return
 	}
 	if typeName == "" {
-		typeName = guess(items[0])
+		typeName = guessType(items[0])
 	}
-	t, err := Find(b.protocol, typeName)
+	messageType, err := Find(b.protocol, typeName)
 	if err != nil {
 		items[0].Fail(err)
+	}
+	if items[0].Err() != nil {
 		return
 	}
 	for i, item := range items {
-		m := t.New().Interface()
-		skipped, err := v1.DecodeJSON(item.Bytes(), m) // it reads any version's message
-		if err != nil {
-			item.Fail(fmt.Errorf("read as %s: %w", typeName, cmp.Or(errors.Unwrap(err), err)))
+		message := messageType.New().Interface()
+		skipped, err := mesosjson.Decode(item, message)
+		if fault := new(jsondoc.Error); errors.As(err, &fault) {
+			// The type may have been guessed wrongly, so the error names it.
+			fault.Err = fmt.Errorf("read as %s: %w", typeName, fault.Err)
 			return
 		}
-		b.messages = append(b.messages, m)
+		b.messages = append(b.messages, message)
 		b.loseIn(i, skipped)
 	}
 }

@@ -8,9 +8,10 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/reflect/protoregistry"
 
-	"github.com/allot/allot/cmd/allot/internal/jsonview"
 	"github.com/allot/allot/cmd/allot/internal/shape"
 	pb "github.com/allot/allot/gen/v1"
+	"github.com/allot/allot/internal/jsondoc"
+	"github.com/allot/allot/internal/versions"
 )
 
 // signs lists the keys that give a message's type away. The first match wins.
@@ -18,6 +19,8 @@ var signs = []struct {
 	name string
 	keys []string
 }{
+	{"TaskStatus", []string{"task_id", "state"}},
+	{"OperationStatus", []string{"operation_id", "state"}},
 	{"TaskInfo", []string{"task_id"}},
 	{"ExecutorInfo", []string{"executor_id"}},
 	{"TaskGroupInfo", []string{"tasks"}},
@@ -30,13 +33,13 @@ var signs = []struct {
 	{"WeightInfo", []string{"weight"}},
 	{"QuotaConfig", []string{"role", "guarantees"}},
 	{"QuotaConfig", []string{"role", "limits"}},
+	{"Call.Subscribe", []string{"framework_info"}},
+	{"OfferConstraints", []string{"role_constraints"}},
 }
-
-const operationType = "Offer.Operation"
 
 // CommonTypes returns the names of the types that JSON's keys can tell.
 func CommonTypes() []string {
-	names := []string{operationType}
+	names := []string{"Offer.Operation", "Call", "Event"}
 	for _, sign := range signs {
 		names = append(names, sign.name)
 	}
@@ -44,38 +47,72 @@ func CommonTypes() []string {
 	return slices.Compact(names)
 }
 
-// guess returns the type of the message v, or fails.
-func guess(v jsonview.Value) string {
-	o := v.Peek()
-	if _, ok := pb.Offer_Operation_Type_value[o.Type()]; ok {
-		return operationType
-	}
-	for _, sign := range signs {
-		if o.Has(sign.keys...) && shape.Of(v) != shape.Dump {
-			return sign.name
+// guessType returns the type of a message, or fails it.
+func guessType(value jsondoc.Value) string {
+	object := value.MaybeObject()
+	if shape.Of(value) != shape.Dump {
+		if name := typeOfUnion(object); name != "" {
+			return name
+		}
+		for _, sign := range signs {
+			if object.Has(sign.keys...) {
+				return sign.name
+			}
 		}
 	}
-	shape.Refuse(v, shape.Unknown, "an OFFERS event, one of "+strings.Join(CommonTypes(), ", ")+", or --type to name another message")
+	shape.Refuse(value, shape.Unknown, "an OFFERS event, one of "+strings.Join(CommonTypes(), ", ")+", or --type to name another message")
 	return ""
 }
 
-// plainName drops what does not matter in a type's name: case, punctuation and
-// the version's word for an agent.
-var plainName = strings.NewReplacer("slave", "agent", "_", "", ".", "", "-", "")
+// typeOfUnion tells the messages that say under "type" which of their fields is set.
+func typeOfUnion(object jsondoc.Object) string {
+	_, isOperation := pb.Offer_Operation_Type_value[object.Type()]
+	_, isCall := pb.Call_Type_value[object.Type()]
+	_, isEvent := pb.Event_Type_value[object.Type()]
+	switch {
+	case isOperation:
+		return "Offer.Operation"
+	case isCall && isEvent && !object.Has("framework_id"): // MESSAGE is both.
+		return "Event"
+	case isCall:
+		return "Call"
+	case isEvent:
+		return "Event"
+	}
+	return ""
+}
+
+var punctuation = strings.NewReplacer("_", "", ".", "", "-", "")
+
+// isSameName compares two names of types, whatever their case and punctuation.
+func isSameName(a, b string) bool {
+	return strings.EqualFold(punctuation.Replace(a), punctuation.Replace(b))
+}
 
 // Find returns the type that a protocol version has for a name of either version.
 func Find(protocol, name string) (protoreflect.MessageType, error) {
-	var found protoreflect.MessageType
-	want := plainName.Replace(strings.ToLower(name))
-	protoregistry.GlobalTypes.RangeMessages(func(t protoreflect.MessageType) bool {
-		own, ok := strings.CutPrefix(string(t.Descriptor().FullName()), "allot."+protocol+".")
-		if ok && plainName.Replace(strings.ToLower(own)) == want {
-			found = t
+	for _, version := range []string{"v1", "v0"} {
+		for named := range protoregistry.GlobalTypes.RangeMessages {
+			own, isInVersion := nameIn(version, named)
+			if isInVersion && isSameName(own, name) {
+				return counterpart(protocol, versions.InV1(own))
+			}
 		}
-		return found == nil
-	})
-	if found == nil {
-		return nil, fmt.Errorf("no message is called %.80q; the usual ones are %s", name, strings.Join(CommonTypes(), ", "))
 	}
-	return found, nil
+	return nil, fmt.Errorf("no message is called %.80q; the usual ones are %s", name, strings.Join(CommonTypes(), ", "))
+}
+
+// counterpart returns a version's type for the message that v1 calls name.
+func counterpart(protocol, name string) (protoreflect.MessageType, error) {
+	for candidate := range protoregistry.GlobalTypes.RangeMessages {
+		own, isInVersion := nameIn(protocol, candidate)
+		if isInVersion && versions.InV1(own) == name {
+			return candidate, nil
+		}
+	}
+	return nil, fmt.Errorf("%s has no message %s", protocol, name)
+}
+
+func nameIn(protocol string, messageType protoreflect.MessageType) (name string, isInVersion bool) {
+	return strings.CutPrefix(string(messageType.Descriptor().FullName()), "allot."+protocol+".")
 }

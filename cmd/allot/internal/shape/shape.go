@@ -3,10 +3,9 @@
 package shape
 
 import (
-	"fmt"
 	"slices"
 
-	"github.com/allot/allot/cmd/allot/internal/jsonview"
+	"github.com/allot/allot/internal/jsondoc"
 )
 
 // A Shape is a sort of file. Its value describes it.
@@ -20,16 +19,14 @@ const (
 	Resources Shape = "an array of resources, which is for 'allot calc @FILE'"
 )
 
-var dumpKeys = []string{"slaves", "frameworks", "get_state", "get_agents", "get_roles", "get_quota"}
-
-// Of returns the shape of v, going by its outermost keys.
-func Of(v jsonview.Value) Shape {
-	o, first := v.Peek(), v.First().Peek()
-	has := func(key string) bool { return o.Has(key) }
+// Of returns the shape of value, going by its outermost keys.
+func Of(value jsondoc.Value) Shape {
+	object := value.MaybeObject()
+	first := value.First().MaybeObject()
 	switch {
-	case slices.ContainsFunc(dumpKeys, has), o.Get("subscribed").Peek().Has("get_state"), has("roles") && !has("name"):
+	case isDump(object):
 		return Dump
-	case o.Type() == "OFFERS", has("offers") && !has("name"), o.Has("framework_id", "hostname"), first.Has("framework_id", "hostname"):
+	case isOffer(object), isOffer(first), holdsOffers(object), first.Get("offer").IsObject():
 		return Offers
 	case first.Has("name", "type"):
 		return Resources
@@ -37,12 +34,37 @@ func Of(v jsonview.Value) Shape {
 	return Unknown
 }
 
-// Refuse fails with what v is and what was expected. own is the caller's shape,
-// to which it would be no help to point.
-func Refuse(v jsonview.Value, own Shape, expected string) {
-	found := string(Of(v))
-	if found == "" || found == string(own) {
-		found = v.Describe()
+var dumpKeys = []string{"slaves", "frameworks", "get_state", "get_agents", "get_roles", "get_quota"}
+
+func isDump(object jsondoc.Object) bool {
+	hasDumpKey := slices.ContainsFunc(dumpKeys, func(key string) bool { return object.Has(key) })
+	isOperatorStream := object.Get("subscribed").MaybeObject().Has("get_state")
+	isRoleList := object.Has("roles") && !object.Has("name") // A framework has roles too.
+	return hasDumpKey || isOperatorStream || isRoleList
+}
+
+func isOffer(object jsondoc.Object) bool {
+	if object.Has("framework_id", "hostname") {
+		return true
 	}
-	v.Fail(fmt.Errorf("found %s; expected %s", found, expected))
+	// A master's /state gives an offer no hostname, and Marathon gives it no
+	// framework. A task has the same keys, and a name besides.
+	hasAgent := object.Has("agent_id") || object.Has("slave_id")
+	return hasAgent && object.Has("id", "resources") && !object.Has("name")
+}
+
+func holdsOffers(object jsondoc.Object) bool {
+	isEvent := object.Type() == "OFFERS" || object.Has("offers") && !object.Has("name")
+	isMarathonQueue := object.Get("queue").IsArray() || object.Has("last_unused_offers") || object.Get("offer").IsObject()
+	return isEvent || isMarathonQueue
+}
+
+// Refuse fails value with what it is and what was expected. own is the caller's
+// shape, to which it would be no help to point.
+func Refuse(value jsondoc.Value, own Shape, expected string) {
+	found := string(Of(value))
+	if found == "" || found == string(own) {
+		found = value.Describe()
+	}
+	value.Failf("found %s; expected %s", found, expected)
 }
