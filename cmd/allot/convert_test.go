@@ -55,16 +55,16 @@ func TestConvertThroughBinary(t *testing.T) {
 	}
 	convert(t, binary, "--in binary --type TaskInfo").printsJSON(v1Task)
 
-	binary += "\x3a\x00" // field 7, which allot's TaskInfo lacks
-	convert(t, binary, "--in binary --type TaskInfo").printsJSON(v1Task).logs("cannot carry #7\n")
+	binary += "\x42\x00" // It is field 8, which allot's TaskInfo lacks.
+	convert(t, binary, "--in binary --type TaskInfo").printsJSON(v1Task).logs("cannot carry #8\n")
 	if got := convert(t, binary, "--in binary --type TaskInfo --out binary --to v0"); got.stdout != binary || got.stderr != "" {
 		t.Errorf("got %q and %q", got.stdout, got.stderr)
 	}
 }
 
 func TestConvertNamesWhatItCannotCarry(t *testing.T) {
-	task := `{"command":{},` + v1Task[1:]
-	convert(t, "["+v1Task+","+task+","+task+"]", "").logs("cannot carry [1].command and 1 more like it\n")
+	task := `{"health_check":{},` + v1Task[1:]
+	convert(t, "["+v1Task+","+task+","+task+"]", "").logs("cannot carry [1].health_check and 1 more like it\n")
 	convert(t, `{"hostname":"h","checkpoint":true}`, "").printsJSON(`{"hostname":"h"}`).logs("cannot carry checkpoint\n")
 	convert(t, `{"type":"OFFERS","at":1,"offers":{"inverse_offers":[]}}`, "").logs("carry at\n", "carry offers.inverse_offers\n")
 }

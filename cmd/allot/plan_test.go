@@ -93,7 +93,7 @@ func TestPlanRefuses(t *testing.T) {
 		one + "\n- {user: ana}":                                `needs the key "definition"`,
 		planHead + entry(1, "dedline: 5"):                      "dedline",
 		planHead + entry(1, "deadline: '2027-01-15 08:00'"):    "with its zone",
-		planHead + entry(1, "deadline: 5, period: 1d"):         "like 90m",
+		planHead + entry(1, "deadline: 5, period: 1y"):         "like 90m",
 		strings.Replace(one, "arrival: 0", "priority: 0", 1):   "needs now_ms",
 		strings.Replace(one, "vCores: 1", "vCores: plenty", 1): "plenty",
 	} {

@@ -17,10 +17,3 @@ func checkText(data []byte) error {
 	}
 	return nil
 }
-
-// Position says where offset lies in data, as in "line 3, column 14".
-func Position(data []byte, offset int) string {
-	before := data[:min(max(offset, 0), len(data))]
-	line := before[bytes.LastIndexByte(before, '\n')+1:]
-	return fmt.Sprintf("line %d, column %d", bytes.Count(before, []byte("\n"))+1, utf8.RuneCount(line)+1)
-}
