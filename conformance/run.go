@@ -71,7 +71,7 @@ func (r *run) runSuite(suite *cases.Suite) error {
 	if err == nil {
 		r.report.Stale = append(r.report.Stale, r.known.stale(suite, r.options)...)
 	}
-	for _, chosen := range worthShrinking(failed) {
+	for _, chosen := range failed.shortest() {
 		smallest, finished := chosen, false
 		// A broken testee is asked nothing more, but what it got wrong before is still shown.
 		if err == nil {
@@ -82,9 +82,9 @@ func (r *run) runSuite(suite *cases.Suite) error {
 	return err
 }
 
-// askAll counts the outcome of every case of a suite, and returns those that failed unexpectedly.
-func (r *run) askAll(suite *cases.Suite, result *SuiteResult) ([]trial, error) {
-	var failed []trial
+// askAll counts the outcome of every case of a suite, and returns a sample of those that failed unexpectedly.
+func (r *run) askAll(suite *cases.Suite, result *SuiteResult) (sample, error) {
+	var failed sample
 	for next, err := range r.options.casesOf(suite) {
 		if err != nil {
 			return failed, err
@@ -104,7 +104,7 @@ func (r *run) askAll(suite *cases.Suite, result *SuiteResult) ([]trial, error) {
 		default:
 			result.Failed++
 			result.FailedCases = append(result.FailedCases, next.ID)
-			failed = append(failed, tried)
+			failed.add(tried)
 		}
 	}
 	return failed, nil

@@ -14,23 +14,28 @@ const (
 	shrinkBudget = 1000
 )
 
-// worthShrinking chooses among the failures of a suite. One fault usually fails
-// many cases in the same way, so it takes the shortest case of each symptom.
-func worthShrinking(failed []trial) []trial {
-	sizes := map[string]int{}
-	for _, one := range failed {
-		sizes[one.ID] = len(one.Request())
+// A sample holds the failures of a suite that are worth shrinking. One fault
+// usually fails many cases in the same way, so it keeps only the shortest case
+// of each symptom.
+type sample struct{ kept []trial }
+
+func (s *sample) add(failure trial) {
+	alike := slices.IndexFunc(s.kept, func(other trial) bool { return other.symptom() == failure.symptom() })
+	switch {
+	case alike < 0:
+		s.kept = append(s.kept, failure)
+	case byLength(failure, s.kept[alike]) < 0:
+		s.kept[alike] = failure
 	}
-	slices.SortStableFunc(failed, func(a, b trial) int { return cmp.Compare(sizes[a.ID], sizes[b.ID]) })
-	var chosen []trial
-	for _, one := range failed {
-		alike := func(other trial) bool { return other.symptom() == one.symptom() }
-		if len(chosen) < mostShrunk && !slices.ContainsFunc(chosen, alike) {
-			chosen = append(chosen, one)
-		}
-	}
-	return chosen
 }
+
+// shortest returns the failures to shrink and show, the shortest first.
+func (s *sample) shortest() []trial {
+	slices.SortStableFunc(s.kept, byLength)
+	return s.kept[:min(len(s.kept), mostShrunk)]
+}
+
+func byLength(a, b trial) int { return cmp.Compare(len(a.Request()), len(b.Request())) }
 
 // symptom is the first field of a failed reply that is wrong.
 func (t trial) symptom() string { return t.mismatches[0].Field }

@@ -9,8 +9,8 @@ import (
 	"github.com/allot/allot/conformance"
 )
 
-// The JUnit file has a test for each suite, and not for each of some ten
-// thousand cases, whose ids change with the seed. One more test stands for the
+// The JUnit file has a test for each suite, and not for each of its many
+// cases, whose ids change with the seed. One more test stands for the
 // run, so that the file fails whenever the command does.
 
 type junitCounts struct {

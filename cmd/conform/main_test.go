@@ -104,7 +104,7 @@ func TestKnownFailuresExcuseUntilTheyGoStale(t *testing.T) {
 func TestBrokenProgramsNameTheCase(t *testing.T) {
 	const named = "case validate-generated-1: "
 	want(t, shell(t, `echo oops >&2; exit 3`), exitBad, named, "exit status 3", "stderr  oops")
-	want(t, shell(t, `sleep 60`, "--timeout", "50ms"), exitBad, named, "no reply in 50ms", "--timeout 50ms")
+	want(t, shell(t, `sleep 60`, "--timeout", "50ms"), exitBad, named, "no reply in 100ms", "--timeout 50ms")
 	want(t, shell(t, `read -r line; printf '\033[2J\n'; sleep 60`), exitBad, named, `not a JSON object: "\x1b[2J"`)
 	want(t, shell(t, `exit 0`, "--json"), exitBad, `"pass": false`, `"error": "`+named)
 }

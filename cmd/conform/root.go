@@ -18,7 +18,7 @@ import (
 	"github.com/allot/allot/conformance/reference"
 )
 
-const defaultTimeout = 15 * time.Second
+const defaultTimeout = 10 * time.Second
 
 // An invocation is one command line.
 type invocation struct {
@@ -92,7 +92,7 @@ func (call *invocation) addFlags(cmd *cobra.Command) {
 	flags.StringVar(&call.recordedPath, "recorded", "", "replay the recordings in this `folder`, in place of those built in")
 	flags.StringVar(&call.knownPath, "known-failures", "", "expect the cases in this `file` to fail")
 	flags.StringVar(&call.writeKnownPath, "write-known-failures", "", "write all that fails to this `file`")
-	flags.DurationVar(&call.timeout, "timeout", defaultTimeout, "how long one reply may take")
+	flags.DurationVar(&call.timeout, "timeout", defaultTimeout, "how long one reply may take; the first may take twice as long")
 	flags.BoolVar(&call.showStderr, "show-stderr", false, "pass on what the program writes to its standard error")
 	flags.BoolVar(&call.json, "json", false, "print the report as JSON")
 	flags.StringVar(&call.junitPath, "junit", "", "also write the report to this `file` as JUnit XML")

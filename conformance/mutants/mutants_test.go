@@ -21,7 +21,7 @@ type bug struct {
 	test string
 }
 
-var groups = map[string][]bug{"core": coreBugs, "fit": fitBugs, "allocator": allocatorBugs, "plan": planBugs}
+var groups = map[string][]bug{"core": coreBugs, "fit": fitBugs, "allocator": allocatorBugs, "plan": planBugs, "runner": runnerBugs}
 
 func TestListIsCurrent(t *testing.T) {
 	module := scratch.Dir{T: t, Root: "../.."}

@@ -49,7 +49,11 @@ func solveFormat(in *reader) Object {
 	resources := in.resources("a")
 	for _, resource := range resources {
 		in.require(slices.IsSorted(resource.GetSet().GetItem()), "set items are out of order")
-		in.require(resource.ProviderId == nil && resource.GetDisk().GetSource().GetMetadata() == nil, "Mesos does not print all of it")
+		source := resource.GetDisk().GetSource()
+		in.require(resource.ProviderId == nil && source.GetMetadata() == nil, "Mesos does not print all of it")
+		if source.GetPath() != nil || source.GetMount() != nil {
+			in.require(source.GetPath().GetRoot()+source.GetMount().GetRoot() != "", "Mesos does not print an empty root")
+		}
 		for _, reservation := range resource.Reservations {
 			byKey := func(a, b *pb.Label) int { return strings.Compare(a.GetKey(), b.GetKey()) }
 			in.require(slices.IsSortedFunc(reservation.GetLabels().GetLabels(), byKey), "labels are out of order")

@@ -21,7 +21,7 @@ const grace = time.Second
 // Config says what to run, and within which limits.
 type Config struct {
 	Args []string
-	// Timeout is how long one reply may take. The first includes starting up.
+	// Timeout is how long one reply may take. The first includes starting up, and may take twice as long.
 	Timeout time.Duration
 	// MaxLine is the length in bytes of the longest reply.
 	MaxLine int
@@ -40,17 +40,20 @@ type Program struct {
 	readErr error         // It is set before lines is closed.
 	exited  chan struct{} // It is closed when the process has been waited for.
 	stopped chan struct{} // It is closed when nobody will receive another line.
-	broken  bool
+
+	patience time.Duration // This is how long the next reply may take.
+	broken   bool
 }
 
 // Start starts the program in a process group of its own, where the system has them.
 func Start(config Config) (*Program, error) {
 	p := &Program{
-		config:  config,
-		cmd:     exec.Command(config.Args[0], config.Args[1:]...),
-		lines:   make(chan []byte, 1),
-		exited:  make(chan struct{}),
-		stopped: make(chan struct{}),
+		config:   config,
+		patience: max(config.Timeout, 2*config.Timeout), // The larger is taken in case of overflow.
+		cmd:      exec.Command(config.Args[0], config.Args[1:]...),
+		lines:    make(chan []byte, 1),
+		exited:   make(chan struct{}),
+		stopped:  make(chan struct{}),
 	}
 	// With pipes of our own, Wait returns when the process exits and leaves its output readable.
 	childStdin, stdin, err := os.Pipe()
@@ -114,11 +117,12 @@ func (p *Program) Ask(ctx context.Context, request []byte) ([]byte, error) {
 	if err != nil {
 		p.broken = true
 	}
+	p.patience = p.config.Timeout
 	return reply, err
 }
 
 func (p *Program) exchange(ctx context.Context, request []byte) ([]byte, error) {
-	timeout := time.NewTimer(p.config.Timeout)
+	timeout := time.NewTimer(p.patience)
 	defer timeout.Stop()
 	// The write blocks if the program does not read. If it fails, the program has
 	// gone or will not answer, and the wait for the reply finds out which.
@@ -186,9 +190,9 @@ func (p *Program) died() error {
 
 func (p *Program) timedOut(reply []byte) error {
 	if reply != nil {
-		return fmt.Errorf("the program writes replies, but has not read its request in %v", p.config.Timeout)
+		return fmt.Errorf("the program writes replies, but has not read its request in %v", p.patience)
 	}
-	return fmt.Errorf("the program timed out: no reply in %v; it must end each reply with a line end, and flush it", p.config.Timeout)
+	return fmt.Errorf("the program timed out: no reply in %v; it must end each reply with a line end, and flush it", p.patience)
 }
 
 // Stop closes the program's input, gives a healthy program a moment to exit, and

@@ -16,15 +16,33 @@ func TestEverySuiteIsAnswered(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			data, err := Answer(suite.Name, question.Request())
-			var reply cases.Object
-			if err != nil || json.Unmarshal(data, &reply) != nil {
-				t.Fatalf("%s: got %q and %v", question.ID, data, err)
-			}
-			if wrong := question.Judge(reply); wrong != nil {
-				t.Errorf("%s: %v", question.ID, wrong)
-			}
+			wantRight(t, question)
 		}
+	}
+}
+
+// Shrinking must not stray to a request that a right implementation answers otherwise.
+func TestSmallerCasesAreAnsweredToo(t *testing.T) {
+	for _, suite := range cases.Suites {
+		question, err := draw.Case(suite, 5, 1)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for smaller := range question.Smaller() {
+			wantRight(t, smaller)
+		}
+	}
+}
+
+func wantRight(t *testing.T, question cases.Case) {
+	t.Helper()
+	data, err := Answer(question.Suite.Name, question.Request())
+	var reply cases.Object
+	if err != nil || json.Unmarshal(data, &reply) != nil {
+		t.Fatalf("%s: got %q and %v", question.Request(), data, err)
+	}
+	if wrong := question.Judge(reply); wrong != nil {
+		t.Errorf("%s: %v", question.Request(), wrong)
 	}
 }
 
