@@ -23,6 +23,14 @@ func Decode(object jsondoc.Value, message proto.Message) (skipped []string, err 
 	return d.skipped, object.Err()
 }
 
+// DecodeExact is [Decode] as a master does it: a key counts only if it is the very
+// name of a field of message, so one in camel case or of the other version is skipped.
+func DecodeExact(object jsondoc.Value, message proto.Message) error {
+	d := decoder{exact: true}
+	d.message(object, message.ProtoReflect())
+	return object.Err()
+}
+
 // DecodeEach reads an array of objects and passes each, as a new T, to use. An
 // error from use ends the reading, and gains the item's place.
 func DecodeEach[T any, P interface {
@@ -44,7 +52,8 @@ func DecodeEach[T any, P interface {
 // A decoder reports its errors to the values that it reads.
 type decoder struct {
 	trail
-	depth int // It counts the messages that enclose the current one.
+	depth int  // It counts the messages that enclose the current one.
+	exact bool // It allows no other spelling of a field's name.
 }
 
 func (d *decoder) message(object jsondoc.Value, message protoreflect.Message) {
@@ -58,7 +67,7 @@ func (d *decoder) message(object jsondoc.Value, message protoreflect.Message) {
 	seen := make([]protoreflect.FieldNumber, 0, 16)
 	for key, value := range object.Members() {
 		d.enter(jsondoc.Key(key))
-		field := findField(fields, key)
+		field := d.findField(fields, key)
 		switch {
 		case field == nil:
 			d.skip()
@@ -83,8 +92,8 @@ func (d *decoder) message(object jsondoc.Value, message protoreflect.Message) {
 }
 
 // findField returns the field that either protocol version calls key, or nil.
-func findField(fields protoreflect.FieldDescriptors, key string) protoreflect.FieldDescriptor {
-	if field := fields.ByName(protoreflect.Name(key)); field != nil {
+func (d *decoder) findField(fields protoreflect.FieldDescriptors, key string) protoreflect.FieldDescriptor {
+	if field := fields.ByName(protoreflect.Name(key)); field != nil || d.exact {
 		return field
 	}
 	if field := fields.ByJSONName(key); field != nil {

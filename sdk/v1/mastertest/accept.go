@@ -97,10 +97,11 @@ func (m *Master) reportRefused(f *framework, call *pb.Call, verdict sdk.Verdict)
 			m.refuse(call, &refusal)
 			f.sendOperationError(outcome)
 		}
-		for _, refused := range outcome.Tasks {
+		for position, refused := range outcome.Tasks {
 			if refused.Err == nil {
 				continue
 			}
+			refusal.Task = position + 1
 			refusal.TaskID = refused.Task.GetTaskId().GetValue()
 			refusal.Cause, refusal.Err = refused.Cause, refused.Err
 			m.refuse(call, &refusal)

@@ -19,7 +19,8 @@ func (m *Master) Now() time.Time { return m.clock.now }
 // allocation cycles, heartbeats, retries, timeouts and chaos. Each event goes to
 // the handler from [Stream.OnEvent], if there is one, at the time it is sent.
 //
-// With a duration of zero or less, Advance only runs the handlers.
+// With a duration of zero or less, Advance only runs the handlers. Called from
+// within a handler, it runs none, as if that scheduler were busy meanwhile.
 func (m *Master) Advance(duration time.Duration) {
 	end := m.clock.now.Add(duration)
 	m.runHandlers()
@@ -32,6 +33,11 @@ func (m *Master) Advance(duration time.Duration) {
 }
 
 func (m *Master) runHandlers() {
+	if m.inHandler {
+		return
+	}
+	m.inHandler = true
+	defer func() { m.inHandler = false }()
 	for round := 0; round < maxRounds && len(m.ready) > 0; round++ {
 		ready := m.ready
 		m.ready = nil

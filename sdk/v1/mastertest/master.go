@@ -35,6 +35,8 @@ type Master struct {
 	// streams holds the open streams, and ready those that have events for a handler.
 	streams []*Stream
 	ready   []*Stream
+	// inHandler says that the handler of some stream is running.
+	inHandler bool
 	// awaitedAgents counts the agents that may yet return to a new leader.
 	awaitedAgents int
 

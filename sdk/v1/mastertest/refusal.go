@@ -58,6 +58,9 @@ type Refusal struct {
 	Operation int
 	// OperationType is the type of that operation.
 	OperationType pb.Offer_Operation_Type
+	// Task counts from 1 through the tasks of that operation. It is 0 if the refusal
+	// is not about one of them.
+	Task int
 	// TaskID names the task that the refusal is about, if any.
 	TaskID string
 	// Status is the HTTP status with which Mesos answers the call. It is 202 if the
