@@ -119,7 +119,8 @@ func logSource(source *pb.Resource_DiskInfo_Source) string {
 	return text
 }
 
-// logValue prints every value field that is set. A valid resource has one.
+// logValue prints every value field that is set. A valid resource has one,
+// which implies its type. Otherwise the type is printed too.
 func logValue(resource *pb.Resource) string {
 	var values []string
 	if resource.Scalar != nil {
@@ -134,6 +135,9 @@ func logValue(resource *pb.Resource) string {
 	}
 	if resource.Set != nil {
 		values = append(values, "{"+strings.Join(resource.Set.Item, ", ")+"}")
+	}
+	if !valueMatchesType(resource) {
+		values = append(values, "(type "+resource.GetType().String()+")")
 	}
 	return strings.Join(values, " ")
 }

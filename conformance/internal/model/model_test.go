@@ -141,6 +141,7 @@ func TestFormats(t *testing.T) {
 	wantText(t, Log(legacy), "cpus(db, ops, {a: b, c}):1")
 	wantText(t, fmt.Sprint(Validate(endpoint), SameFormat(endpoint, current), SameFormat(endpoint, legacy)), "<nil> false false")
 	wantText(t, Log(resource(disk+`disk {source {type: MOUNT id: "i" mount {root: "/m"}}} revocable {}`)), "disk[MOUNT(,i,):/m]{REV}:64")
+	wantText(t, Log(resource(`name: "cpus" type: SET scalar {value: 1}`)), "cpus:1 (type SET)")
 	reordered := proto.CloneOf(current)
 	slices.Reverse(reordered.Reservations[0].Labels.Labels)
 	if merged := Of(current, endpoint, legacy, reordered); merged.Len() != 1 {

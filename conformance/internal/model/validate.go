@@ -22,22 +22,29 @@ func Validate(resource *pb.Resource) error {
 }
 
 func validateValue(resource *pb.Resource) error {
-	has := [3]bool{resource.Scalar != nil, resource.Ranges != nil, resource.Set != nil}
-	switch valueType := resource.GetType(); {
+	switch {
 	case resource.Type == nil:
 		return errors.New("it has no type")
-	case valueType == pb.Value_SCALAR && has == [3]bool{true, false, false}:
-		return validateScalar(resource.Scalar.GetValue())
-	case valueType == pb.Value_RANGES && has == [3]bool{false, true, false}:
-		return validateSpans(resource.Ranges.Range)
-	case valueType == pb.Value_SET && has == [3]bool{false, false, true}:
-		if len(valueOf(resource).items) < len(resource.Set.Item) {
-			return errors.New("an item repeats")
-		}
-		return nil
-	default:
+	case !valueMatchesType(resource):
 		return errors.New("its value does not match its type")
+	case resource.Scalar != nil:
+		return validateScalar(resource.Scalar.GetValue())
+	case resource.Ranges != nil:
+		return validateSpans(resource.Ranges.Range)
+	case len(valueOf(resource).items) < len(resource.Set.Item):
+		return errors.New("an item repeats")
+	default:
+		return nil
 	}
+}
+
+// valueMatchesType reports whether the value field that the type names is set, and no other.
+func valueMatchesType(resource *pb.Resource) bool {
+	valueType := resource.GetType()
+	return (resource.Scalar != nil || resource.Ranges != nil || resource.Set != nil) &&
+		(resource.Scalar != nil) == (valueType == pb.Value_SCALAR) &&
+		(resource.Ranges != nil) == (valueType == pb.Value_RANGES) &&
+		(resource.Set != nil) == (valueType == pb.Value_SET)
 }
 
 func validateScalar(amount float64) error {
