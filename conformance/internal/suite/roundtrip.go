@@ -22,23 +22,23 @@ import (
 	"github.com/allot/allot/sdk/v1/sdktest"
 )
 
-// through writes v as text and as JSON, and wants an equal value back from each.
-func through[T interface {
+// wantRoundTrip writes a value as text and as JSON, and wants an equal value back from each.
+func wantRoundTrip[T interface {
 	encoding.TextMarshaler
 	Equal(T) bool
 }, P interface {
 	*T
 	encoding.TextUnmarshaler
-}](t tb, v T) {
+}](t tb, value T) {
 	t.Helper()
 	var fromText, fromJSON, fromJSONString T
-	text := ok(v.MarshalText())(t)
+	text := ok(value.MarshalText())(t)
 	if strings.ContainsFunc(string(text), func(r rune) bool { return !unicode.IsPrint(r) }) {
 		t.Fatalf("%q holds a character that does not print", text)
 	}
-	wantSame(t, string(text), v, *ok(&fromText, P(&fromText).UnmarshalText(text))(t))
-	wantSame(t, "JSON", v, *ok(&fromJSON, json.Unmarshal(ok(json.Marshal(v))(t), &fromJSON))(t))
-	wantSame(t, "text in JSON", v, *ok(&fromJSONString, json.Unmarshal(ok(json.Marshal(string(text)))(t), &fromJSONString))(t))
+	wantSame(t, string(text), value, *ok(&fromText, P(&fromText).UnmarshalText(text))(t))
+	wantSame(t, "JSON", value, *ok(&fromJSON, json.Unmarshal(ok(json.Marshal(value))(t), &fromJSON))(t))
+	wantSame(t, "text in JSON", value, *ok(&fromJSONString, json.Unmarshal(ok(json.Marshal(string(text)))(t), &fromJSONString))(t))
 }
 
 // CheckRoundTrips reads back everything that the SDK writes.
@@ -47,17 +47,17 @@ func CheckRoundTrips(t *testing.T) {
 		law(t, name+" resources", func(t *rapid.T) {
 			list := messages.Draw(t, "messages")
 			list = slices.Concat(list, list[:len(list)/2])
-			a := ok(sdk.FromProto(list...))(t)
-			wantBag(t, "messages", model.Of(list...), a)
-			wantBag(t, "text", model.Of(list...), ok(sdk.Parse(a.String()))(t))
-			wantSame(t, "JSON", a.Proto(), ok(sdk.Parse(string(ok(json.Marshal(a))(t))))(t).Proto())
-			wantSame(t, "quantities", model.Of(list...).Quantities(), thousandths(a.Quantities()))
-			through(t, a)
-			through(t, a.Quantities())
-			for r := range a.All() {
+			resources := ok(sdk.FromProto(list...))(t)
+			wantBag(t, "messages", model.Of(list...), resources)
+			wantBag(t, "text", model.Of(list...), ok(sdk.Parse(resources.String()))(t))
+			wantSame(t, "JSON", resources.Proto(), ok(sdk.Parse(string(ok(json.Marshal(resources))(t))))(t).Proto())
+			wantSame(t, "quantities", model.Of(list...).Quantities(), thousandths(resources.Quantities()))
+			wantRoundTrip(t, resources)
+			wantRoundTrip(t, resources.Quantities())
+			for resource := range resources.All() {
 				var back sdk.Resource
-				ok(r, json.Unmarshal(ok(protojson.Marshal(r.Proto()))(t), &back))(t)
-				wantSame(t, "protobuf's canonical JSON", r.Proto(), back.Proto())
+				ok(resource, json.Unmarshal(ok(protojson.Marshal(resource.Proto()))(t), &back))(t)
+				wantSame(t, "protobuf's canonical JSON", resource.Proto(), back.Proto())
 			}
 		})
 	}
@@ -67,11 +67,11 @@ func CheckRoundTrips(t *testing.T) {
 		wantSame(t, "text", ok(sdk.FromProto(list...))(t).String(), ok(sdk.FromProto(shuffled...))(t).String())
 	})
 	law(t, "quantities and limits", func(t *rapid.T) {
-		q, l := sdktest.Quantities().Draw(t, "quantities"), sdktest.Limits().Draw(t, "limits")
-		through(t, q)
-		through(t, l)
-		wantSame(t, "quantities", q, ok(sdk.QuantitiesFromProto(q.Proto()))(t))
-		wantSame(t, "limits", l, ok(sdk.LimitsFromProto(l.Proto()))(t))
+		quantities, limits := sdktest.Quantities().Draw(t, "quantities"), sdktest.Limits().Draw(t, "limits")
+		wantRoundTrip(t, quantities)
+		wantRoundTrip(t, limits)
+		wantSame(t, "quantities", quantities, ok(sdk.QuantitiesFromProto(quantities.Proto()))(t))
+		wantSame(t, "limits", limits, ok(sdk.LimitsFromProto(limits.Proto()))(t))
 	})
 	law(t, "offers", func(t *rapid.T) {
 		offer := sdktest.Offer().Draw(t, "offer")

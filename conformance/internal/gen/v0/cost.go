@@ -22,7 +22,7 @@ func CheckAllocationCounts(t *testing.T) {
 	for id := range 100 {
 		reserved = append(reserved, labelled(id).MustBuild())
 	}
-	for name, c := range map[string]struct {
+	for name, test := range map[string]struct {
 		a, b sdk.Resources
 		most float64
 	}{
@@ -32,15 +32,15 @@ func CheckAllocationCounts(t *testing.T) {
 		"ranges":       {sdk.MustParse("ports:[1-9, 20-29]"), sdk.MustParse("ports:[2-3, 22-23]"), 3},
 	} {
 		var kept sdk.Resources
-		wantAllocations(t, name+": add", c.most, func() { kept = c.a.Add(c.b) })
-		wantAllocations(t, name+": subtract", c.most, func() { kept = c.a.Sub(c.b) })
-		wantAllocations(t, name+": contains and equal", 0, func() { _ = c.a.Contains(c.b) && c.a.Equal(kept) })
+		wantAllocations(t, name+": add", test.most, func() { kept = test.a.Add(test.b) })
+		wantAllocations(t, name+": subtract", test.most, func() { kept = test.a.Sub(test.b) })
+		wantAllocations(t, name+": contains and equal", 0, func() { _ = test.a.Contains(test.b) && test.a.Equal(kept) })
 		var running sdk.Accumulator
-		running.Add(c.a.Scalars())
-		scalars := c.b.Scalars()
+		running.Add(test.a.Scalars())
+		scalars := test.b.Scalars()
 		wantAllocations(t, name+": accumulate", 0, func() { running.Add(scalars); running.Sub(scalars) })
-		var q sdk.ResourceQuantities
-		wantAllocations(t, name+": quantities", 0, func() { q = q.Add(c.a.Quantities()).Sub(c.b.Quantities()); _ = q.Contains(q) })
+		var total sdk.ResourceQuantities
+		wantAllocations(t, name+": quantities", 0, func() { total = total.Add(test.a.Quantities()).Sub(test.b.Quantities()); _ = total.Contains(total) })
 	}
 }
 

@@ -116,19 +116,19 @@ func CheckDifferencesFromMesos(t *testing.T) {
 // of other systems have met.
 func CheckKnownFaults(t *testing.T) {
 	parse, quantities, limits := sdk.MustParse, sdk.MustParseQuantities, sdk.MustParseLimits
-	v := parse(sharedVolume)
+	volume := parse(sharedVolume)
 	cases(t, map[string]func(*testing.T){
 		"shared volumes have no count": func(t *testing.T) {
-			wantSame(t, "copies", 2, v.Add(v).Count(one(sharedVolume)))
-			wantText(t, "disk:64", v.Add(v).Quantities())
-			wantSame(t, "copies left", 1, v.Add(v).Sub(v).Count(one(sharedVolume)))
-			wantText(t, "{}", v.Add(v).Sub(v).Sub(v))
+			wantSame(t, "copies", 2, volume.Add(volume).Count(one(sharedVolume)))
+			wantText(t, "disk:64", volume.Add(volume).Quantities())
+			wantSame(t, "copies left", 1, volume.Add(volume).Sub(volume).Count(one(sharedVolume)))
+			wantText(t, "{}", volume.Add(volume).Sub(volume).Sub(volume))
 		},
 		"a volume in use is destroyed": func(t *testing.T) {
-			got, err := v.Add(v).Apply(sdk.DestroyOp(one(sharedVolume)))
+			got, err := volume.Add(volume).Apply(sdk.DestroyOp(one(sharedVolume)))
 			wantError(t, "destroy", err, "DESTROY", "another copy", "v1:data")
-			wantResources(t, "after the refusal", v.Add(v), got)
-			wantResources(t, "one copy", parse("disk(db):64"), ok(v.Apply(sdk.DestroyOp(one(sharedVolume))))(t))
+			wantResources(t, "after the refusal", volume.Add(volume), got)
+			wantResources(t, "one copy", parse("disk(db):64"), ok(volume.Apply(sdk.DestroyOp(one(sharedVolume))))(t))
 		},
 		"reserved resources pass for unreserved": func(t *testing.T) {
 			wantSame(t, "contains", false, parse("cpus(db, ops, {id: a}):1; cpus(db, ops, {id: b}):1").Contains(parse("cpus:1")))

@@ -18,8 +18,8 @@ import (
 // fitOffer reads text as an offer to role, or as an old master's if role is empty.
 func fitOffer(t tb, role, text string) sdk.Offer {
 	t.Helper()
-	m := &pb.Offer{Resources: ok(sdk.Parse(text))(t).Proto(), AllocationInfo: &pb.Resource_AllocationInfo{Role: &role}}
-	return ok(sdk.OfferFromProto(m))(t)
+	message := &pb.Offer{Resources: ok(sdk.Parse(text))(t).Proto(), AllocationInfo: &pb.Resource_AllocationInfo{Role: &role}}
+	return ok(sdk.OfferFromProto(message))(t)
 }
 
 const (
@@ -30,7 +30,7 @@ const (
 
 // CheckFitTakes has faults that other systems' users met, and the edges of each rule.
 func CheckFitTakes(t *testing.T) {
-	for _, c := range []struct{ name, role, offer, request, taken, remaining string }{
+	for _, test := range []struct{ name, role, offer, request, taken, remaining string }{
 		{"one name several times", "db", "cpus(db):1.5; cpus:2", "cpus:3", "cpus(db):1.5; cpus:1.5", "cpus:0.5"},
 		{"labelled reservations", "db", fitLabelled, "cpus:3", fitLabelled, ""},
 		{"three roles of an old master", "", "cpus(a):1; cpus(b):1; cpus(c):1", "cpus:3", "cpus(a):1; cpus(b):1; cpus(c):1", ""},
@@ -63,17 +63,17 @@ func CheckFitTakes(t *testing.T) {
 		{"a volume", "a", "disk(a)[v1:d]:64; disk(a)[v2:d]:8", "disk(volume: v1)", "disk(a)[v1:d]:64", "disk(a)[v2:d]:8"},
 		{"a shared volume stays", "a", "disk(a)[v1:d]<SHARED>:64", "disk(volume: v1):10", "disk(a)[v1:d]<SHARED>:64", "disk(a)[v1:d]<SHARED>:64"},
 	} {
-		t.Run(c.name, func(t *testing.T) {
-			fit := ok(fitOffer(t, c.role, c.offer).Fit(ok(sdk.ParseRequest(c.request))(t)))(t)
-			wantResources(t, "taken", sdk.MustParse(c.taken), fit.Taken)
-			wantResources(t, "remaining", sdk.MustParse(c.remaining), fit.Remaining.Resources())
+		t.Run(test.name, func(t *testing.T) {
+			fit := ok(fitOffer(t, test.role, test.offer).Fit(ok(sdk.ParseRequest(test.request))(t)))(t)
+			wantResources(t, "taken", sdk.MustParse(test.taken), fit.Taken)
+			wantResources(t, "remaining", sdk.MustParse(test.remaining), fit.Remaining.Resources())
 		})
 	}
 }
 
 // CheckFitSaysWhyNot has each obstacle.
 func CheckFitSaysWhyNot(t *testing.T) {
-	for _, c := range []struct{ role, offer, request, want string }{
+	for _, test := range []struct{ role, offer, request, want string }{
 		{"", "cpus:1; mem:8", "cpus:2; mem:8; gpus:1", "cpus: wanted 2, available 1; gpus: wanted 1, available 0"},
 		{"", "cpus:1", "cpus:1; cpus(a):1", "cpus(a): wanted 1, available 0 (out of reach: 1 unreserved)"},
 		{"a", "cpus:1; cpus(ab):2; cpus(a/b):4; cpus{REV}:8", "cpus:2", "cpus: wanted 2, available 1 (out of reach: 6 for another role, 8 revocable)"},
@@ -96,11 +96,11 @@ func CheckFitSaysWhyNot(t *testing.T) {
 		{"b", "disk(a)[v:d]:64", "disk(volume: v)", "disk(volume: v): not available (out of reach: 64 for another role)"},
 		{"", "", `"\x1b[2J":{"\n"}`, `"\x1b[2J": wanted 1, available 0, missing {"\n"}`},
 	} {
-		t.Run(c.request, func(t *testing.T) {
-			offer := fitOffer(t, c.role, c.offer)
-			fit, err := offer.Fit(sdk.MustParseRequest(c.request))
+		t.Run(test.request, func(t *testing.T) {
+			offer := fitOffer(t, test.role, test.offer)
+			fit, err := offer.Fit(sdk.MustParseRequest(test.request))
 			fitShortfalls(t, err)
-			wantSame(t, "error", "does not fit: "+c.want, err.Error())
+			wantSame(t, "error", "does not fit: "+test.want, err.Error())
 			wantResources(t, "taken", sdk.Resources{}, fit.Taken)
 			wantResources(t, "remaining", offer.Resources(), fit.Remaining.Resources())
 		})
@@ -214,7 +214,8 @@ func CheckFitRefusesBadInput(t *testing.T) {
 	wantError(t, "two roles", err, `both "a" and "b"`)
 	_, err = sdk.OfferFromProto(nil)
 	wantError(t, "no message", err, "nil")
-	if _, err = sdk.OfferFromProto(&pb.Offer{Resources: []*pb.Resource{nil}}); !errors.Is(err, sdk.ErrInvalid) {
+	_, err = sdk.OfferFromProto(&pb.Offer{Resources: []*pb.Resource{nil}})
+	if !errors.Is(err, sdk.ErrInvalid) {
 		t.Fatalf("an invalid resource gave %v", err)
 	}
 	_, err = sdk.Offer{}.FitWithExecutor(sdk.Request{}, sdk.Executor{ID: "e", Request: cpu})

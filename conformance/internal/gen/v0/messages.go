@@ -28,7 +28,7 @@ func inExecutor(resources []*pb.Resource) *pb.Offer_Operation {
 func CheckFormats(t *testing.T) {
 	law(t, "every format means the same", func(t *rapid.T) {
 		messages := sdktest.Messages().Draw(t, "messages")
-		stacked := slices.ContainsFunc(messages, func(m *pb.Resource) bool { return len(m.Reservations) > 1 })
+		stacked := slices.ContainsFunc(messages, func(message *pb.Resource) bool { return len(message.Reservations) > 1 })
 		for _, format := range []sdk.Format{sdk.CurrentFormat, sdk.LegacyFormat, sdk.EndpointFormat} {
 			op, err := sdk.ConvertFormat(inExecutor(messages), format)
 			if stacked && format == sdk.LegacyFormat {
@@ -37,9 +37,9 @@ func CheckFormats(t *testing.T) {
 			}
 			got := ok(op, err)(t).LaunchGroup.Executor.Resources
 			wantBag(t, "converted", model.Of(messages...), ok(sdk.FromProto(got...))(t))
-			for _, m := range got {
-				wantSame(t, "has role", format != sdk.CurrentFormat && len(m.Reservations) < 2, m.Role != nil)
-				wantSame(t, "has reservations", format != sdk.LegacyFormat && ok(sdk.ResourceFromProto(m))(t).IsReserved(), len(m.Reservations) > 0)
+			for _, message := range got {
+				wantSame(t, "has role", format != sdk.CurrentFormat && len(message.Reservations) < 2, message.Role != nil)
+				wantSame(t, "has reservations", format != sdk.LegacyFormat && ok(sdk.ResourceFromProto(message))(t).IsReserved(), len(message.Reservations) > 0)
 			}
 		}
 	})
@@ -62,23 +62,23 @@ func CheckWhatTravels(t *testing.T) {
 		},
 		"unknown fields": func(t *testing.T) {
 			plain := one("cpus(allocated: db)(db):1")
-			m := plain.Proto()
+			message := plain.Proto()
 			unknown := protowire.AppendVarint(protowire.AppendTag(nil, 999, protowire.VarintType), 1)
-			for _, part := range []proto.Message{m, m.Reservations[0], m.AllocationInfo} {
+			for _, part := range []proto.Message{message, message.Reservations[0], message.AllocationInfo} {
 				part.ProtoReflect().SetUnknown(unknown)
 			}
-			got := ok(sdk.ResourceFromProto(m))(t)
-			wantSame(t, "message", m, got.Proto())
+			got := ok(sdk.ResourceFromProto(message))(t)
+			wantSame(t, "message", message, got.Proto())
 			wantSame(t, "equal without them", true, got.Equal(plain))
-			_, skipped, err := sdk.EncodeJSON(m)
+			_, skipped, err := sdk.EncodeJSON(message)
 			wantSame(t, "left out of JSON", []string{"#999", "allocation_info.#999", "reservations[0].#999"}, slices.Sorted(slices.Values(ok(skipped, err)(t))))
 		},
 		"a secret, which is never printed": func(t *testing.T) {
-			m := volume.MustBuild().Proto()
-			ok(m, decodeMessage([]byte(`{"mode":"RW","container_path":"data","source":{"type":"SECRET",
-				"secret":{"type":"VALUE","value":{"data":"aHVudGVyMg=="}}}}`), m.Disk.Volume))(t)
-			held := ok(sdk.FromProto(m))(t)
-			wantSame(t, "message", m, held.Proto()[0])
+			message := volume.MustBuild().Proto()
+			ok(message, decodeMessage([]byte(`{"mode":"RW","container_path":"data","source":{"type":"SECRET",
+				"secret":{"type":"VALUE","value":{"data":"aHVudGVyMg=="}}}}`), message.Disk.Volume))(t)
+			held := ok(sdk.FromProto(message))(t)
+			wantSame(t, "message", message, held.Proto()[0])
 			wantText(t, sdk.Of(volume.MustBuild()).String(), held)
 		},
 	})
@@ -102,18 +102,18 @@ func checkCapabilities[C comparable, M proto.Message](t *testing.T, from func(..
 	values := field.Enum().Values()
 	wantSame(t, "fields", values.Len()-1, reflect.TypeFor[C]().NumField())
 	for i := 1; i < values.Len(); i++ {
-		m := message(values.Get(i).Number())
-		c := from(m, message(0), none, message(999), m)
-		wantSame(t, "messages", []M{m}, to(c))
+		capability := message(values.Get(i).Number())
+		set := from(capability, message(0), none, message(999), capability)
+		wantSame(t, "messages", []M{capability}, to(set))
 		name := strings.ReplaceAll(string(values.Get(i).Name()), "_", "")
-		wantSame(t, name, true, reflect.ValueOf(c).FieldByNameFunc(func(f string) bool { return strings.EqualFold(f, name) }).Bool())
+		wantSame(t, name, true, reflect.ValueOf(set).FieldByNameFunc(func(f string) bool { return strings.EqualFold(f, name) }).Bool())
 	}
 }
 
 // CheckBuilders holds builders and operations against the text they should match.
 func CheckBuilders(t *testing.T) {
 	disk := sdk.Scalar("disk", 64)
-	for want, b := range map[string]sdk.Builder{
+	for want, builder := range map[string]sdk.Builder{
 		"ports(allocated: db):[1-4]":     sdk.Ranges("ports", sdk.Span{Begin: 3, End: 4}, sdk.Span{Begin: 1, End: 2}).Allocate("db"),
 		"zones{REV}:{a, b}":              sdk.Set("zones", "b", "a").Revocable(),
 		"disk[PATH:/p]:64":               disk.Path("/p"),
@@ -121,7 +121,7 @@ func CheckBuilders(t *testing.T) {
 		"disk(reservations: [(STATIC,a),(DYNAMIC,a/b,ops,{k: v})])[v1:data]<SHARED>:64": disk.ReserveStatic("a").
 			Reserve("a/b", "ops", sdk.Label("k", "v")).Volume("v1", "data").Shared(),
 	} {
-		wantText(t, want, ok(b.Build())(t))
+		wantText(t, want, ok(builder.Build())(t))
 	}
 	wantText(t, "disk:64", disk.MustBuild())
 

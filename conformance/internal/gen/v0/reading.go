@@ -72,26 +72,26 @@ func CheckOffersInJSON(t *testing.T) {
 // CheckFailedReadsChangeNothing gives bad input to everything that reads in place.
 func CheckFailedReadsChangeNothing(t *testing.T) {
 	r, single := sdk.MustParse("cpus:1"), one("cpus:1")
-	q, l := sdk.MustParseQuantities("cpus:1"), sdk.MustParseLimits("cpus:1")
+	quantities, limits := sdk.MustParseQuantities("cpus:1"), sdk.MustParseLimits("cpus:1")
 	flags := flag.NewFlagSet("", flag.ContinueOnError)
 	flags.TextVar(&r, "resources", r, "")
-	flags.TextVar(&q, "quantities", q, "")
-	flags.TextVar(&l, "limits", l, "")
+	flags.TextVar(&quantities, "quantities", quantities, "")
+	flags.TextVar(&limits, "limits", limits, "")
 	flags.VisitAll(func(f *flag.Flag) { wantError(t, f.Name, f.Value.Set("mem:2;disk:x"), `"disk:x"`) })
 	wantError(t, "resources", json.Unmarshal([]byte(`[{"name":"mem"}]`), &r), `"type"`)
 	wantError(t, "resource", json.Unmarshal([]byte(`{"name":"mem","type":"SET"}`), &single), `"mem"`)
-	wantError(t, "quantities", json.Unmarshal([]byte(`{"mem":2,"disk":-1}`), &q), `"disk"`, "negative")
-	wantError(t, "limits", json.Unmarshal([]byte(`{"mem":2,"mem":3}`), &l), "mem", "twice")
+	wantError(t, "quantities", json.Unmarshal([]byte(`{"mem":2,"disk":-1}`), &quantities), `"disk"`, "negative")
+	wantError(t, "limits", json.Unmarshal([]byte(`{"mem":2,"mem":3}`), &limits), "mem", "twice")
 	for _, target := range []interface {
 		json.Unmarshaler
 		String() string
-	}{&r, &single, &q, &l} {
+	}{&r, &single, &quantities, &limits} {
 		wantText(t, "cpus:1", ok(target, target.UnmarshalJSON([]byte("null")))(t))
 	}
-	m := single.Proto()
-	_, err := sdk.DecodeJSON([]byte(`{"name":"mem","type":"NONE"}`), m)
+	message := single.Proto()
+	_, err := sdk.DecodeJSON([]byte(`{"name":"mem","type":"NONE"}`), message)
 	wantError(t, "message", err, "type", `"NONE"`)
-	wantSame(t, "message", single.Proto(), m)
+	wantSame(t, "message", single.Proto(), message)
 }
 
 // second keeps the error of a call.
