@@ -1,0 +1,95 @@
+package placement
+
+import (
+	"slices"
+
+	"github.com/allot/allot/internal/constraint"
+	"github.com/allot/allot/internal/packing"
+)
+
+// A filter is the rules of a task that do not depend on any other task, and the
+// pools that pass them. Tasks with the same rules share one.
+type filter struct {
+	filterKey
+	rules   []matchedRule
+	allowed *packing.Set
+	// lastWithRoom is a pool that had room for the last shape that asked, or -1.
+	lastWithRoom int
+	// eligible has, for some fields, the codes of the allowed pools' values.
+	eligible map[string][]int
+	survey   *survey
+}
+
+type filterKey struct {
+	constraints, role                       string
+	stateful, allowMaintenance, allowRemote bool
+}
+
+// A matchedRule is a constraint with its answer for each value of its field.
+type matchedRule struct {
+	rule    *constraint.Rule
+	column  *constraint.Column
+	matches []bool
+}
+
+// A refusal is why one pool does not take a task. The zero refusal is none.
+type refusal struct {
+	cause   Cause
+	subject string
+}
+
+func (r refusal) Error() string { return r.cause.phrase(r.subject, true) }
+
+func (p *planner) filterFor(task *Task) *filter {
+	namesDomain := func(c Constraint) bool { return c.Field() == "@region" || c.Field() == "@zone" }
+	key := filterKey{
+		constraints:      task.Constraints.String(),
+		role:             task.Role,
+		stateful:         task.isStateful(),
+		allowMaintenance: task.AllowMaintenance,
+		allowRemote:      task.AllowRemote || slices.ContainsFunc(task.Constraints, namesDomain),
+	}
+	if known := p.filters[key]; known != nil {
+		return known
+	}
+	f := &filter{filterKey: key, lastWithRoom: -1, eligible: map[string][]int{}}
+	for _, rule := range task.Constraints.rules() {
+		column := p.column(rule.Field)
+		f.rules = append(f.rules, matchedRule{rule, column, column.Matching(rule)})
+	}
+	f.allowed = packing.NewSet(len(p.pools), func(pool int) bool { return p.filterRefusal(f, pool).cause == "" })
+	p.filters[key] = f
+	return f
+}
+
+// filterRefusal returns the first rule of a filter that a pool breaks.
+func (p *planner) filterRefusal(f *filter, pool int) refusal {
+	offer := &p.pools[pool].given
+	region := p.pools[pool].agent.Domain.Region
+	switch {
+	case f.role != "" && offer.Role() != "" && offer.Role() != f.role:
+		return refusal{cause: CauseRole}
+	case f.stateful && reservationRole(*offer, f.role) == "":
+		return refusal{cause: CauseNoRole}
+	case !f.allowMaintenance && p.options.avoids(offer.Unavailability()):
+		return refusal{cause: CauseMaintenance}
+	case !f.allowRemote && p.options.Region != "" && region != "" && region != p.options.Region:
+		return refusal{cause: CauseRegion}
+	}
+	for i := range f.rules {
+		if rule := &f.rules[i]; !rule.matches[rule.column.Codes[pool]] {
+			return refusal{CauseConstraint, rule.rule.String()}
+		}
+	}
+	return refusal{}
+}
+
+// eligibleCodes returns the values that the allowed pools have for a field.
+func (f *filter) eligibleCodes(field string, column *constraint.Column) []int {
+	codes, known := f.eligible[field]
+	if !known {
+		codes = column.CodesOf(f.allowed.Members())
+		f.eligible[field] = codes
+	}
+	return codes
+}

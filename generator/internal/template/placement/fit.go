@@ -1,0 +1,151 @@
+package placement
+
+import (
+	"errors"
+	"slices"
+
+	pb "github.com/allot/allot/gen/v1"
+	sdk "github.com/allot/allot/generator/internal/template"
+)
+
+// fit returns the step that would put a task on a pool, and changes nothing. The
+// error is a refusal, or comes from sdk.Offer.Fit or the checker.
+func (p *planner) fit(task *waitingTask, pool int) (step, error) {
+	next := step{task: task, pool: pool, before: p.pools[pool].stock}
+	next.after = next.before
+	if task.isStateful() {
+		return p.fitStateful(next)
+	}
+
+	needs := task.shape.labelledNeeds
+	if len(needs) > 0 {
+		next.after = next.before.opened(needs)
+	}
+	var err error
+	if task.hasExecutor() {
+		next.after.offer, err = p.fitMembers(&next, next.after.offer)
+	} else {
+		var fit sdk.Fit
+		fit, err = next.after.offer.Fit(task.Request)
+		next.taken, next.after.offer = fit.Taken, fit.Remaining
+	}
+	if err != nil || len(needs) == 0 {
+		return next, err
+	}
+	closed := stockOf(next.after.offer)
+	next.after = stock{offer: closed.offer, labelled: closed.labelled.Add(next.after.labelled)}
+	if task.hasExecutor() {
+		return p.checkSharing(next)
+	}
+	return next, nil
+}
+
+// opened returns a stock whose offer also holds the labelled resources that some needs name.
+func (s stock) opened(needs []sdk.Need) stock {
+	named := s.labelled.Filter(func(resource sdk.Resource) bool {
+		return slices.ContainsFunc(needs, func(need sdk.Need) bool { return names(need, resource) })
+	})
+	if named.IsEmpty() {
+		return s
+	}
+	return stock{offer: s.offer.WithResources(s.offer.Resources().Add(named)), labelled: s.labelled.Sub(named)}
+}
+
+func names(need sdk.Need, resource sdk.Resource) bool {
+	if need.Name != resource.Name() || need.Volume != resource.VolumeID() {
+		return false
+	}
+	for key, value := range need.Labels {
+		if !resource.HasLabel(key, value) {
+			return false
+		}
+	}
+	return true
+}
+
+// fitMembers takes a task's members and its executor from an offer, notes them in
+// the step, and returns what remains.
+func (p *planner) fitMembers(next *step, offer sdk.Offer) (sdk.Offer, error) {
+	task := next.task
+	members := task.members()
+	detail := &stepDetail{members: make([]sdk.Resources, len(members))}
+	next.detail = detail
+	executor := task.executor()
+	if agent := p.pools[next.pool].agent; task.hasExecutor() && agent.runsExecutor(executor.ID) {
+		detail.executor = agent.executors[executor.ID]
+		if !detail.executor.canRun(task.Task, next.pool, offer.Role()) {
+			return offer, refusal{CauseExecutor, executor.ID}
+		}
+	}
+
+	for _, i := range narrowestFirst(members) {
+		var fit sdk.Fit
+		var err error
+		if task.hasExecutor() && detail.executor == nil {
+			fit, err = offer.FitWithExecutor(members[i].Request, sdk.Executor{ID: executor.ID, Request: executor.Request})
+			detail.executor = &executorDescription{resources: fit.Executor, pool: next.pool}
+			detail.startsExecutor = true
+		} else {
+			fit, err = offer.Fit(members[i].Request)
+		}
+		if err != nil {
+			return offer, err
+		}
+		detail.members[i] = fit.Taken
+		next.taken = next.taken.Add(fit.Taken)
+		offer = fit.Remaining
+	}
+	return offer, nil
+}
+
+// narrowestFirst returns the positions of the members, with bare amounts last, so
+// that those do not take a port that another member names.
+func narrowestFirst(members []Member) []int {
+	positions := make([]int, len(members))
+	for i := range positions {
+		positions[i] = i
+	}
+	slices.SortStableFunc(positions, func(a, b int) int {
+		return trueFirst(!members[a].Request.IsAmountsOnly(), !members[b].Request.IsAmountsOnly())
+	})
+	return positions
+}
+
+// canRun reports whether a task from a pool may join the executor.
+func (e *executorDescription) canRun(task *Task, pool int, role string) bool {
+	switch {
+	case e == nil:
+		return false
+	case e.info == nil:
+		// Calls for other roles are judged apart, and must not depend on this one.
+		return e.pool == pool
+	case e.info.GetType() == pb.ExecutorInfo_DEFAULT && !task.isGroup():
+		return false
+	}
+	for resource := range e.resources.All() {
+		if held := resource.AllocationRole(); held != "" && role != "" && held != role {
+			return false
+		}
+	}
+	return true
+}
+
+// checkSharing asks the checker about a step that gives an executor or a group a
+// shared volume. Unlike other tasks, those cannot share one copy of it.
+func (p *planner) checkSharing(next step) (step, error) {
+	if next.taken.Add(next.detail.executor.resources).Shared().IsEmpty() {
+		return next, nil
+	}
+	call := p.newCall(next.pool)
+	for i := range p.steps {
+		if p.steps[i].pool == next.pool {
+			call.add(&p.steps[i])
+		}
+	}
+	call.add(&next)
+	err := call.check()
+	if refused := new(sdk.OperationError); errors.As(err, &refused) {
+		return next, refusal{CauseRefused, string(refused.Cause)}
+	}
+	return next, err
+}

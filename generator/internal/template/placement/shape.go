@@ -1,0 +1,201 @@
+package placement
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	sdk "github.com/allot/allot/generator/internal/template"
+	"github.com/allot/allot/internal/constraint"
+	"github.com/allot/allot/internal/packing"
+)
+
+// A shape is the waiting tasks that are alike: where one does not fit, none does.
+// They are placed in order, so tasks[:placed] have agents.
+type shape struct {
+	number int
+	tasks  []*waitingTask
+	placed int
+
+	// least is what a task takes at least from what any task may take. demand is
+	// that as a vector, and worth is the part of the supply that it is.
+	least  sdk.ResourceQuantities
+	demand packing.Vector
+	worth  float64
+	// exact says that a task fits a pool if and only if demand does.
+	exact bool
+	// labelledNeeds has the needs that name labels or a volume.
+	labelledNeeds []sdk.Need
+
+	filter   *filter
+	counters []*constraint.Counter
+	// gathersBy names the fields whose value the tasks have to share.
+	gathersBy string
+	gang      *gang
+	reason    *Reason
+}
+
+// A shapeKey is equal for tasks that are alike.
+type shapeKey struct {
+	needs, constraints            string
+	app, gang, role, executor     string
+	priority                      int
+	allowMaintenance, allowRemote bool
+	// alone is set for a task that is like no other.
+	alone *waitingTask
+}
+
+func (s *shape) left() int { return len(s.tasks) - s.placed }
+
+func (s *shape) next() *waitingTask { return s.tasks[s.placed] }
+
+// model returns a task that stands for all of the shape.
+func (s *shape) model() *waitingTask { return s.tasks[0] }
+
+// isBulk reports whether the tasks are just amounts that some agents may take.
+func (s *shape) isBulk() bool { return s.exact && len(s.counters) == 0 && !s.model().callsBack() }
+
+// canOpenUp reports whether placing other tasks can make an agent take these.
+func (s *shape) canOpenUp() bool {
+	evens := func(counter *constraint.Counter) bool { return counter.Rule.Evens() }
+	return s.model().Allow != nil || slices.ContainsFunc(s.counters, evens)
+}
+
+func (p *planner) makeShapes() {
+	runningExecutors := map[string]bool{}
+	for _, agent := range p.agents {
+		for id := range agent.executors {
+			runningExecutors[id] = true
+		}
+	}
+	for i := range p.tasks {
+		runningExecutors[p.tasks[i].Executor.ID] = true // Another task may start it first.
+	}
+	shapes := map[shapeKey]*shape{}
+	gangs := map[string]*gang{}
+	for i := range p.tasks {
+		task := &p.tasks[i]
+		sharesExecutor := task.hasExecutor() && runningExecutors[task.executor().ID]
+		key := keyOf(task, sharesExecutor)
+		task.shape = shapes[key]
+		if task.shape == nil {
+			task.shape = p.newShape(task, sharesExecutor)
+			shapes[key] = task.shape
+			p.joinGang(gangs, task)
+		}
+		task.shape.tasks = append(task.shape.tasks, task)
+	}
+	for i := range p.tasks {
+		task := &p.tasks[i]
+		task.app = p.apps[task.Task.app()]
+		task.gang = p.gangScopes[task.Gang]
+	}
+}
+
+func keyOf(task *waitingTask, sharesExecutor bool) shapeKey {
+	if task.callsBack() || task.home != nil {
+		return shapeKey{alone: task}
+	}
+	key := shapeKey{
+		needs:            describeNeeds(task.Task),
+		constraints:      task.Constraints.String(),
+		gang:             task.Gang,
+		role:             task.Role,
+		priority:         task.Priority,
+		allowMaintenance: task.AllowMaintenance,
+		allowRemote:      task.AllowRemote,
+	}
+	if slices.ContainsFunc(task.Constraints, Constraint.Counts) {
+		key.app = task.Task.app()
+	}
+	if sharesExecutor {
+		key.executor = task.executor().ID
+	}
+	return key
+}
+
+// describeNeeds returns text that is equal for tasks that need the same.
+func describeNeeds(task *Task) string {
+	if !task.hasExecutor() && !task.isStateful() {
+		return task.Request.String()
+	}
+	var text strings.Builder
+	fmt.Fprintf(&text, "%t %t %#v\n%v\n", task.isStateful(), task.isGroup(), task.Volumes, task.executor().Request)
+	for _, member := range task.members() {
+		fmt.Fprintln(&text, member.Request)
+	}
+	return text.String()
+}
+
+func (p *planner) newShape(task *waitingTask, sharesExecutor bool) *shape {
+	s := &shape{number: len(p.shapes), filter: p.filterFor(task.Task)}
+	p.shapes = append(p.shapes, s)
+
+	// The task has been checked, so its requests add up.
+	request, _ := task.totalRequest(!sharesExecutor)
+	s.exact = request.IsAmountsOnly() && !sharesExecutor && !task.isStateful()
+	switch {
+	case task.home != nil:
+		// It may need nothing but its own reservation.
+	case s.exact:
+		s.least = request.Quantities()
+	default:
+		s.least = ordinaryPart(request)
+		withExecutor, _ := task.totalRequest(true)
+		s.labelledNeeds = slices.DeleteFunc(withExecutor.Needs(), func(need sdk.Need) bool { return !isForLabelled(need) })
+	}
+	p.addCounters(s, task)
+	return s
+}
+
+func isForLabelled(need sdk.Need) bool { return len(need.Labels) > 0 || need.Volume != "" }
+
+// ordinaryPart returns what a request takes from the resources that a bare amount
+// could take from too.
+func ordinaryPart(request sdk.Request) sdk.ResourceQuantities {
+	needs := request.Needs()
+	// Once a labelled reservation is within reach, any need of that name may use it.
+	labelled := map[string]bool{}
+	for _, need := range needs {
+		labelled[need.Name] = labelled[need.Name] || len(need.Labels) > 0
+	}
+	needs = slices.DeleteFunc(needs, func(need sdk.Need) bool {
+		return labelled[need.Name] || need.Revocable || need.Disk != "" || cmp.Or(need.Root, need.Profile, need.Volume) != ""
+	})
+	// A part of a valid request is valid.
+	part, _ := sdk.NewRequest(needs...)
+	return part.Quantities()
+}
+
+// hardestFirst orders shapes by how few places suit them: those with a reservation,
+// those that ask for particular ports or disks, those that few agents allow, and
+// then the largest.
+func hardestFirst(a, b *shape) int {
+	return cmp.Or(
+		trueFirst(a.model().home != nil, b.model().home != nil),
+		trueFirst(!a.exact, !b.exact),
+		trueFirst(a.model().Prefer != nil, b.model().Prefer != nil),
+		a.filter.allowed.Len()-b.filter.allowed.Len(),
+		cmp.Compare(b.worth, a.worth),
+		a.number-b.number,
+	)
+}
+
+func trueFirst(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return -1
+	}
+	return 1
+}
+
+func tasksLeft(shapes []*shape) int {
+	total := 0
+	for _, s := range shapes {
+		total += s.left()
+	}
+	return total
+}
