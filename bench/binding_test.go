@@ -17,8 +17,8 @@ import (
 const bindingResources = `cpus(allocated: a/b)(reservations: [(STATIC,a),(DYNAMIC,a/b,ops,{k: v})]):1.5; mem{REV}:64;
 	ports:[1-5, 18446744073709551615-18446744073709551615]; zones:{x, y}; disk(a)[MOUNT(,id,fast):/m,v1:data]<SHARED>:64<2>`
 
-func checked[T any](v T, err error) func(*testing.T) T {
-	return func(t *testing.T) T {
+func checked[T any](v T, err error) func(testing.TB) T {
+	return func(t testing.TB) T {
 		t.Helper()
 		if err != nil {
 			t.Fatal(err)

@@ -176,6 +176,9 @@ func (list Constraints) Allow(agent Agent, placed ...Agent) bool {
 
 // String returns the text form, joined by commas.
 func (list Constraints) String() string {
+	if len(list) == 1 {
+		return list[0].String()
+	}
 	var texts []string
 	for _, rule := range list.rules() {
 		texts = append(texts, rule.String())

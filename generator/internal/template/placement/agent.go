@@ -1,6 +1,7 @@
 package placement
 
 import (
+	"cmp"
 	"encoding/json"
 
 	sdk "github.com/allot/allot/generator/internal/template"
@@ -42,6 +43,9 @@ func (a Agent) value(field string) constraint.Value {
 	text, present := a.Field(field)
 	return constraint.Value{Text: text, Present: present}
 }
+
+// name returns what to call the agent in a message.
+func (a Agent) name() string { return printable(cmp.Or(a.Hostname, a.ID)) }
 
 // agentJSON is the stored form of an Agent.
 type agentJSON struct {

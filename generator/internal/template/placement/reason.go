@@ -131,11 +131,7 @@ func (m Miss) String() string {
 	for _, shortfall := range m.Shortfalls {
 		details = append(details, shortfall.String())
 	}
-	name := m.Agent.Hostname
-	if name == "" {
-		name = m.Agent.ID
-	}
-	return printable(name) + " (" + strings.Join(details, "; ") + ")"
+	return m.Agent.name() + " (" + strings.Join(details, "; ") + ")"
 }
 
 // String returns the likes of "gang train has room for 3 of 4 tasks".
