@@ -5,17 +5,23 @@ import "github.com/allot/allot/internal/quantity"
 // A Node is a path, an entry or a member. With a pointer for T it is three
 // cache lines: one for walking, one for comparing, and one for charging.
 type Node[T any] struct {
-	left, right, up *Node[T] // in the treap of siblings
+	// The node and its siblings form a treap, which siblings.go describes.
+	left, right, up *Node[T]
 	parent          *Node[T]
-	children        *Node[T] // the top of their treap
-	reach           Lanes    // the lanes of the node, and of left and right
-	lanes           Lanes    // a leaf's own, or else those of all children
-	priority        uint32
-	movedAt         int32 // 1 + its place in Tree.moved, or 0
+	// children is the top of the children's treap.
+	children *Node[T]
+	// groups is a leaf's own groups, or else the union of its children's.
+	groups Groups
+	// treapGroups is the union of groups over the node and all that hang from it in the treap.
+	treapGroups Groups
+	priority    uint32
+	// stalePlace is one more than the node's index in Tree.stale, or 0.
+	stalePlace int32
 
 	// rank is where the node stood at the last Settle. Siblings are in order of it.
-	rank     rank
-	initials uint64 // the first bytes of name that siblings need not share
+	rank rank
+	// initials holds the first bytes of name that siblings need not share.
+	initials uint64
 	name     string
 	count    uint64
 	weight   float64
@@ -36,70 +42,79 @@ func (n *Node[T]) Parent() *Node[T] { return n.parent }
 // Charged returns the sum of n's charges.
 func (n *Node[T]) Charged() quantity.Vector { return n.charged }
 
-// Share returns n's dominant share, divided by its weight.
-func (t *Tree[T]) Share(n *Node[T]) float64 { return n.charged.LargestRatio(&t.basis) / n.weight }
+// Share returns a node's dominant share, divided by its weight.
+func (t *Tree[T]) Share(node *Node[T]) float64 {
+	return node.charged.LargestRatio(&t.fairTotal) / node.weight
+}
 
-// Charge adds to what n is charged. It leaves n's ancestors to the caller,
+// Charge adds to what a node is charged. It leaves the ancestors to the caller,
 // because they may be paying for a shared volume already.
-func (t *Tree[T]) Charge(n *Node[T], amounts *quantity.Vector) {
-	n.charged.Add(amounts)
-	t.touch(n)
+func (t *Tree[T]) Charge(node *Node[T], amounts *quantity.Vector) {
+	node.charged.Add(amounts)
+	t.markStale(node)
 }
 
 // Refund undoes a Charge.
-func (t *Tree[T]) Refund(n *Node[T], amounts *quantity.Vector) {
-	n.charged.Sub(amounts)
-	t.touch(n)
+func (t *Tree[T]) Refund(node *Node[T], amounts *quantity.Vector) {
+	node.charged.Sub(amounts)
+	t.markStale(node)
 }
 
-// Count records one more allocation for n and its ancestors.
-func (t *Tree[T]) Count(n *Node[T]) {
-	for ; n != nil; n = n.parent {
-		n.count++
-		t.touch(n)
+// Count records one more allocation for a leaf and its ancestors.
+func (t *Tree[T]) Count(leaf *Node[T]) {
+	for node := leaf; node != nil; node = node.parent {
+		node.count++
+		t.markStale(node)
 	}
 }
 
-// touch notes that n's rank is out of date. That of an only child does not matter.
-func (t *Tree[T]) touch(n *Node[T]) {
-	if n.movedAt == 0 && !n.alone() {
-		t.moved = append(t.moved, n)
-		n.movedAt = int32(len(t.moved))
+// markStale notes that a node's rank is out of date. That of an only child does not matter.
+func (t *Tree[T]) markStale(node *Node[T]) {
+	if node.stalePlace == 0 && !node.isOnlyChild() {
+		t.stale = append(t.stale, node)
+		node.stalePlace = int32(len(t.stale))
 	}
 }
 
-func (t *Tree[T]) untouch(n *Node[T]) {
-	if n.movedAt == 0 {
+// unmarkStale takes a node off the list, and moves the last one into its place.
+func (t *Tree[T]) unmarkStale(node *Node[T]) {
+	if node.stalePlace == 0 {
 		return
 	}
-	last := len(t.moved) - 1
-	t.moved[n.movedAt-1], t.moved[last].movedAt = t.moved[last], n.movedAt
-	t.moved[last], n.movedAt = nil, 0
-	t.moved = t.moved[:last]
+	last := len(t.stale) - 1
+	moved := t.stale[last]
+	moved.stalePlace = node.stalePlace
+	t.stale[node.stalePlace-1] = moved
+	t.stale[last] = nil
+	t.stale = t.stale[:last]
+	node.stalePlace = 0
 }
 
 // Settle brings the order up to date. It costs a logarithm for each node that
 // has changed, and a change of the total changes them all.
 func (t *Tree[T]) Settle() {
-	if t.allMoved {
-		t.touchAll(t.root.children)
-		t.allMoved = false
+	if t.allStale {
+		t.markAllStale(t.root.children)
+		t.allStale = false
 	}
-	for i, n := range t.moved {
-		t.moved[i], n.movedAt = nil, 0
-		if now := (rank{t.Share(n), n.count}); now != n.rank {
-			n.unlink()
-			n.rank = now
-			n.link()
+	for i, node := range t.stale {
+		t.stale[i] = nil
+		node.stalePlace = 0
+		current := rank{share: t.Share(node), count: node.count}
+		if current != node.rank {
+			node.unlink()
+			node.rank = current
+			node.link()
 		}
 	}
-	t.moved = t.moved[:0]
+	t.stale = t.stale[:0]
 }
 
-func (t *Tree[T]) touchAll(n *Node[T]) {
-	for ; n != nil; n = n.right {
-		t.touch(n)
-		t.touchAll(n.left)
-		t.touchAll(n.children)
+// markAllStale marks a treap of siblings, and all their descendants.
+func (t *Tree[T]) markAllStale(top *Node[T]) {
+	for node := top; node != nil; node = node.right {
+		t.markStale(node)
+		t.markAllStale(node.left)
+		t.markAllStale(node.children)
 	}
 }

@@ -15,106 +15,123 @@ func scramble(x uint64) uint32 {
 }
 
 // before reports whether n goes ahead of a sibling.
-func (n *Node[T]) before(o *Node[T]) bool {
+func (n *Node[T]) before(sibling *Node[T]) bool {
 	switch {
-	case n.rank.share != o.rank.share:
-		return n.rank.share < o.rank.share
-	case n.rank.count != o.rank.count:
-		return n.rank.count < o.rank.count
-	case n.initials != o.initials:
-		return n.initials < o.initials
+	case n.rank.share != sibling.rank.share:
+		return n.rank.share < sibling.rank.share
+	case n.rank.count != sibling.rank.count:
+		return n.rank.count < sibling.rank.count
+	case n.initials != sibling.initials:
+		return n.initials < sibling.initials
 	}
-	return n.name < o.name
+	return n.name < sibling.name
 }
 
 // initials returns a number that orders texts as their first eight bytes do.
 // Ties in rank are the rule, and it settles most without a read of the names.
 func initials(text string) uint64 {
-	var b [8]byte
-	copy(b[:], text)
-	return binary.BigEndian.Uint64(b[:])
+	var first [8]byte
+	copy(first[:], text)
+	return binary.BigEndian.Uint64(first[:])
 }
 
-func (n *Node[T]) alone() bool { return n.up == nil && n.left == nil && n.right == nil }
+func (n *Node[T]) isOnlyChild() bool { return n.up == nil && n.left == nil && n.right == nil }
 
-// link puts n among its parent's children.
+// link puts n among its parent's children. It hangs n at the bottom of the
+// treap, and then raises it as far as its priority says.
 func (n *Node[T]) link() {
+	var above *Node[T]
 	place := &n.parent.children
-	for at := *place; at != nil; at = *place {
-		at.reach |= n.lanes
-		if n.up, place = at, &at.right; n.before(at) {
-			place = &at.left
+	for *place != nil {
+		above = *place
+		above.treapGroups |= n.groups
+		if n.before(above) {
+			place = &above.left
+		} else {
+			place = &above.right
 		}
 	}
-	*place, n.reach = n, n.lanes
+	*place = n
+	n.up = above
+	n.treapGroups = n.groups
 	for n.up != nil && n.up.priority < n.priority {
-		n.rise()
+		n.rotateUp()
 	}
 }
 
-// unlink takes n out from among its parent's children.
+// unlink takes n out from among its parent's children. It lowers n until at most
+// one node hangs from it, which then takes its place.
 func (n *Node[T]) unlink() {
 	for n.left != nil && n.right != nil {
 		if n.left.priority > n.right.priority {
-			n.left.rise()
+			n.left.rotateUp()
 		} else {
-			n.right.rise()
+			n.right.rotateUp()
 		}
 	}
-	heir := n.left
-	if heir == nil {
-		heir = n.right
+	successor := n.left
+	if successor == nil {
+		successor = n.right
 	}
-	n.replaceWith(heir)
-	n.up.updateReach()
+	n.replaceWith(successor)
+	n.up.updateTreapGroups()
 	n.left, n.right, n.up = nil, nil, nil
 }
 
-// replaceWith hangs o, which may be nil, where n hangs.
-func (n *Node[T]) replaceWith(o *Node[T]) {
+// replaceWith hangs other, which may be nil, where n hangs.
+func (n *Node[T]) replaceWith(other *Node[T]) {
 	switch {
 	case n.up == nil:
-		n.parent.children = o
+		n.parent.children = other
 	case n.up.left == n:
-		n.up.left = o
+		n.up.left = other
 	default:
-		n.up.right = o
+		n.up.right = other
 	}
-	if o != nil {
-		o.up = n.up
+	if other != nil {
+		other.up = n.up
 	}
 }
 
-// rise rotates n above the node that it hangs from.
-func (n *Node[T]) rise() {
-	top := n.up
-	top.replaceWith(n)
+// rotateUp puts n above the node that it hangs from, and keeps the order.
+func (n *Node[T]) rotateUp() {
+	lowered := n.up
+	lowered.replaceWith(n)
+	lowered.up = n
+
 	var between *Node[T]
-	if top.left == n {
-		between, top.left, n.right = n.right, n.right, top
+	if lowered.left == n {
+		between = n.right
+		lowered.left = between
+		n.right = lowered
 	} else {
-		between, top.right, n.left = n.left, n.left, top
+		between = n.left
+		lowered.right = between
+		n.left = lowered
 	}
-	if top.up = n; between != nil {
-		between.up = top
+	if between != nil {
+		between.up = lowered
 	}
-	n.reach, top.reach = top.reach, top.lanes|top.left.reached()|top.right.reached()
+
+	n.treapGroups = lowered.treapGroups
+	lowered.treapGroups = lowered.groups | lowered.left.groupsWithin() | lowered.right.groupsWithin()
 }
 
-func (n *Node[T]) reached() Lanes {
+// groupsWithin returns the groups that have a leaf in the treap whose top is n, which may be nil.
+func (n *Node[T]) groupsWithin() Groups {
 	if n == nil {
 		return 0
 	}
-	return n.reach
+	return n.treapGroups
 }
 
-// updateReach repairs reach from n, which may be nil, to the top of its treap.
-func (n *Node[T]) updateReach() {
-	for ; n != nil; n = n.up {
-		reach := n.lanes | n.left.reached() | n.right.reached()
-		if reach == n.reach {
+// updateTreapGroups repairs treapGroups from n, which may be nil, to the top of its treap.
+func (n *Node[T]) updateTreapGroups() {
+	for node := n; node != nil; node = node.up {
+		groups := node.groups | node.left.groupsWithin() | node.right.groupsWithin()
+		if groups == node.treapGroups {
 			return
 		}
-		n.reach = reach
+		node.treapGroups = groups
 	}
 }

@@ -29,14 +29,17 @@ type Tree[T any] struct {
 
 	root    Node[T]
 	paths   map[string]*Node[T]
-	entries map[string]*Node[T] // by the path of the client
-	weights map[string]float64  // those that are not 1
+	entries map[string]*Node[T] // The key is the path of the client.
+	weights map[string]float64  // A weight of 1 is left out.
 	total   quantity.Vector
-	basis   quantity.Vector // total, without the excluded names
+	// fairTotal is total without the excluded names.
+	fairTotal quantity.Vector
 
-	moved    []*Node[T] // nodes whose rank is out of date
-	allMoved bool
-	created  uint64 // how many nodes there have been
+	// stale lists the nodes whose rank is out of date, unless allStale says that all are.
+	stale    []*Node[T]
+	allStale bool
+	// created counts the nodes that there have been.
+	created uint64
 }
 
 // Total returns what shares are measured against.
@@ -44,9 +47,11 @@ func (t *Tree[T]) Total() quantity.Vector { return t.total }
 
 // SetTotal changes what shares are measured against.
 func (t *Tree[T]) SetTotal(total quantity.Vector) {
-	basis := total.Without(t.Excluded)
-	t.allMoved = t.allMoved || !basis.Equal(&t.basis)
-	t.total, t.basis = total, basis
+	fairTotal := total.Without(t.Excluded)
+	if !fairTotal.Equal(&t.fairTotal) {
+		t.allStale = true
+	}
+	t.total, t.fairTotal = total, fairTotal
 }
 
 // Weight returns the weight of a path, whether or not it is in the tree.
@@ -59,18 +64,20 @@ func (t *Tree[T]) Weight(path string) float64 {
 
 // SetWeight sets the weight of a path, whether or not it is in the tree.
 func (t *Tree[T]) SetWeight(path string, weight float64) error {
-	if !(weight > 0) || math.IsInf(weight, 0) {
+	if weight <= 0 || math.IsNaN(weight) || math.IsInf(weight, 0) {
 		return fmt.Errorf("the weight %v is not positive and finite", weight)
 	}
 	if t.weights == nil {
 		t.weights = map[string]float64{}
 	}
-	if t.weights[path] = weight; weight == 1 {
+	if weight == 1 {
 		delete(t.weights, path)
+	} else {
+		t.weights[path] = weight
 	}
-	if n := t.paths[path]; n != nil {
-		n.weight = weight
-		t.touch(n)
+	if node := t.paths[path]; node != nil {
+		node.weight = weight
+		t.markStale(node)
 	}
 	return nil
 }
@@ -93,59 +100,65 @@ func (t *Tree[T]) Entry(path string) *Node[T] { return t.entries[path] }
 // Enter makes a valid path a client, unless it is one, and returns its entry.
 func (t *Tree[T]) Enter(path string) *Node[T] {
 	if t.paths == nil {
-		t.paths, t.entries = map[string]*Node[T]{}, map[string]*Node[T]{}
+		t.paths = map[string]*Node[T]{}
+		t.entries = map[string]*Node[T]{}
 	}
 	if t.entries[path] == nil {
-		t.entries[path] = t.add(t.grow(path), path+EntrySuffix, ".")
+		t.entries[path] = t.addChild(t.addPath(path), path+EntrySuffix, ".")
 	}
 	return t.entries[path]
 }
 
-// grow returns the node of a path, and adds it and its ancestors if need be.
-func (t *Tree[T]) grow(path string) *Node[T] {
-	if n := t.paths[path]; n != nil {
-		return n
+// addPath returns the node of a path, and adds it and its ancestors if need be.
+func (t *Tree[T]) addPath(path string) *Node[T] {
+	if node := t.paths[path]; node != nil {
+		return node
 	}
-	parent, i := &t.root, strings.LastIndexByte(path, '/')
-	if i >= 0 {
-		parent = t.grow(path[:i])
+	parent := &t.root
+	slash := strings.LastIndexByte(path, '/')
+	if slash >= 0 {
+		parent = t.addPath(path[:slash])
 	}
-	if entry := t.entries[parent.name]; entry != nil && entry.alone() {
-		entry.count = parent.count // until now the two were one
+	// A client and its entry count as one node until the client has a path below it.
+	if entry := t.entries[parent.name]; entry != nil && entry.isOnlyChild() {
+		entry.count = parent.count
 	}
-	n := t.add(parent, path, path[i+1:])
-	n.weight = t.Weight(path)
-	t.paths[path] = n
-	return n
+	node := t.addChild(parent, path, path[slash+1:])
+	node.weight = t.Weight(path)
+	t.paths[path] = node
+	return node
 }
 
-// AddMember gives an entry a child of weight 1, which is in no lane. No other
+// AddMember gives an entry a child of weight 1, which is in no group. No other
 // child may have that name.
-func (t *Tree[T]) AddMember(entry *Node[T], name string) *Node[T] { return t.add(entry, name, name) }
+func (t *Tree[T]) AddMember(entry *Node[T], name string) *Node[T] {
+	return t.addChild(entry, name, name)
+}
 
-// add makes a child. Its name ends in last, and before that is the same as its siblings'.
-func (t *Tree[T]) add(parent *Node[T], name, last string) *Node[T] {
+// addChild makes a node. Its name ends in lastPart, and before that is the same as its siblings'.
+func (t *Tree[T]) addChild(parent *Node[T], name, lastPart string) *Node[T] {
 	t.created++
-	n := &Node[T]{name: name, initials: initials(last), parent: parent, weight: 1, priority: scramble(t.created)}
-	former := parent.children
-	wasAlone := former != nil && former.alone()
-	if n.link(); wasAlone {
-		t.touch(former) // an only child's rank is not kept up
+	child := &Node[T]{name: name, initials: initials(lastPart), parent: parent, weight: 1, priority: scramble(t.created)}
+	sibling := parent.children
+	hadOnlyChild := sibling != nil && sibling.isOnlyChild()
+	child.link()
+	if hadOnlyChild {
+		t.markStale(sibling) // The rank of an only child is not kept up.
 	}
-	return n
+	return child
 }
 
 // Remove takes out a leaf that is charged nothing, and each ancestor that this
 // leaves without children.
-func (t *Tree[T]) Remove(n *Node[T]) {
-	n.SetLanes(0)
-	for ; n != &t.root && n.children == nil; n = n.parent {
-		n.unlink()
-		t.untouch(n)
-		if t.entries[n.parent.name] == n {
-			delete(t.entries, n.parent.name)
-		} else if t.paths[n.name] == n {
-			delete(t.paths, n.name)
+func (t *Tree[T]) Remove(leaf *Node[T]) {
+	leaf.SetGroups(0)
+	for node := leaf; node != &t.root && node.children == nil; node = node.parent {
+		node.unlink()
+		t.unmarkStale(node)
+		if t.entries[node.parent.name] == node {
+			delete(t.entries, node.parent.name)
+		} else if t.paths[node.name] == node {
+			delete(t.paths, node.name)
 		}
 	}
 }

@@ -1,127 +1,134 @@
 package drf
 
-import "iter"
-
-// Lanes is a set of up to 64 lanes, whose meaning is the caller's. A walk
-// visits the leaves in one lane, and passes over any number of others in
+// Groups is a set of up to 64 groups of leaves, whose meaning is the caller's. A
+// walk visits the leaves in one group, and passes over any number of others in
 // logarithmic time.
-type Lanes uint64
+type Groups uint64
 
-// Members yields the children of an entry, which may be nil, whatever their lanes.
-func (n *Node[T]) Members() iter.Seq[*Node[T]] {
-	return func(yield func(*Node[T]) bool) { _ = n == nil || n.children.each(yield) }
-}
+// Groups returns the groups that a leaf is in.
+func (n *Node[T]) Groups() Groups { return n.groups }
 
-func (n *Node[T]) each(yield func(*Node[T]) bool) bool {
-	return n == nil || n.left.each(yield) && yield(n) && n.right.each(yield)
-}
-
-// SetLanes says which lanes a leaf is in. It may be called during a walk.
-func (n *Node[T]) SetLanes(lanes Lanes) {
-	for n.parent != nil && n.lanes != lanes {
-		n.lanes = lanes
-		n.updateReach()
-		n, lanes = n.parent, n.parent.children.reach
+// SetGroups says which groups a leaf is in. It may be called during a walk.
+func (n *Node[T]) SetGroups(groups Groups) {
+	for node := n; node.parent != nil && node.groups != groups; node = node.parent {
+		node.groups = groups
+		node.updateTreapGroups()
+		groups = node.parent.children.treapGroups
 	}
 }
 
-// Next returns the leaf of a lane that follows the given one in a depth-first
+// Next returns the leaf of a group that follows the given one in a depth-first
 // walk, or the first if after is nil. It returns nil at the end.
-func (t *Tree[T]) Next(after *Node[T], lane Lanes) *Node[T] {
+func (t *Tree[T]) Next(after *Node[T], group Groups) *Node[T] {
+	return t.root.NextBelow(after, group)
+}
+
+// NextBelow is [Tree.Next] for only the leaves below n, of which after must be one.
+func (n *Node[T]) NextBelow(after *Node[T], group Groups) *Node[T] {
 	if after == nil {
-		return t.root.children.firstLeaf(lane)
+		return n.children.firstLeaf(group)
 	}
-	for n := after; n.parent != nil; n = n.parent {
-		if leaf := n.leafOfLaterSibling(lane); leaf != nil {
+	for node := after; node != n; node = node.parent {
+		if leaf := node.firstLeafOfLaterSiblings(group); leaf != nil {
 			return leaf
 		}
 	}
 	return nil
 }
 
-// NextBelow is Next for only the leaves below the given nodes.
-func (t *Tree[T]) NextBelow(after *Node[T], lane Lanes, tops []*Node[T]) *Node[T] {
-	var best *Node[T]
+// NextBelowAny is [Tree.Next] for only the leaves below any of the given nodes.
+// The leaf after may be anywhere in the tree.
+func (t *Tree[T]) NextBelowAny(after *Node[T], group Groups, tops []*Node[T]) *Node[T] {
+	var earliest *Node[T]
 	for _, top := range tops {
 		var leaf *Node[T]
 		switch {
-		case after != nil && after.isBelow(top):
-			if next := t.Next(after, lane); next != nil && next.isBelow(top) {
-				return next
-			}
+		case after.isBelow(top):
+			leaf = top.NextBelow(after, group)
 		case after == nil || after.precedes(top):
-			leaf = top.children.firstLeaf(lane)
+			leaf = top.NextBelow(nil, group)
 		}
-		if leaf != nil && (best == nil || leaf.precedes(best)) {
-			best = leaf
+		if leaf != nil && (earliest == nil || leaf.precedes(earliest)) {
+			earliest = leaf
 		}
 	}
-	return best
+	return earliest
 }
 
-// firstLeaf returns the first leaf of a lane in the treap whose top is n, which may be nil.
-func (n *Node[T]) firstLeaf(lane Lanes) *Node[T] {
-	if n.reached()&lane == 0 {
+// firstLeaf returns the first leaf of a group in the treap whose top is n, which may be nil.
+func (n *Node[T]) firstLeaf(group Groups) *Node[T] {
+	if n.groupsWithin()&group == 0 {
 		return nil
 	}
+	node := n
 	for {
 		switch {
-		case n.left.reached()&lane != 0:
-			n = n.left
-		case n.lanes&lane == 0:
-			n = n.right
-		case n.children != nil:
-			n = n.children
+		case node.left.groupsWithin()&group != 0:
+			node = node.left
+		case node.groups&group == 0:
+			node = node.right
+		case node.children != nil:
+			node = node.children
 		default:
-			return n
+			return node
 		}
 	}
 }
 
-func (n *Node[T]) leafOfLaterSibling(lane Lanes) *Node[T] {
-	for n.right.reached()&lane == 0 {
-		for n.up != nil && n.up.right == n {
-			n = n.up
+// firstLeafOfLaterSiblings returns the first leaf of a group at or below the
+// siblings that follow n, or nil.
+func (n *Node[T]) firstLeafOfLaterSiblings(group Groups) *Node[T] {
+	node := n
+	for node.right.groupsWithin()&group == 0 {
+		// The next sibling is the nearest one above that has this one on its left.
+		for node.up != nil && node.up.right == node {
+			node = node.up
 		}
-		switch n = n.up; {
-		case n == nil:
+		node = node.up
+		switch {
+		case node == nil:
 			return nil
-		case n.lanes&lane == 0:
-		case n.children == nil:
-			return n
+		case node.groups&group == 0:
+			continue
+		case node.children == nil:
+			return node
 		default:
-			return n.children.firstLeaf(lane)
+			return node.children.firstLeaf(group)
 		}
 	}
-	return n.right.firstLeaf(lane)
+	return node.right.firstLeaf(group)
 }
 
+// isBelow reports whether n, which may be nil, is top or one of its descendants.
 func (n *Node[T]) isBelow(top *Node[T]) bool {
-	for n != nil && n != top {
-		n = n.parent
+	for node := n; node != nil; node = node.parent {
+		if node == top {
+			return true
+		}
 	}
-	return n != nil
+	return false
 }
 
 func (n *Node[T]) depth() int {
 	depth := 0
-	for ; n.parent != nil; n = n.parent {
+	for node := n; node.parent != nil; node = node.parent {
 		depth++
 	}
 	return depth
 }
 
-// precedes reports whether a walk is done with n before it comes to o.
-func (n *Node[T]) precedes(o *Node[T]) bool {
-	deeper := n.depth() - o.depth()
+// precedes reports whether a walk is done with n before it comes to other.
+func (n *Node[T]) precedes(other *Node[T]) bool {
+	first, second := n, other
+	deeper := first.depth() - second.depth()
 	for ; deeper > 0; deeper-- {
-		n = n.parent
+		first = first.parent
 	}
 	for ; deeper < 0; deeper++ {
-		o = o.parent
+		second = second.parent
 	}
-	for n.parent != o.parent {
-		n, o = n.parent, o.parent
+	for first.parent != second.parent {
+		first, second = first.parent, second.parent
 	}
-	return n.before(o)
+	return first.before(second)
 }
