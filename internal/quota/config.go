@@ -72,7 +72,7 @@ func (l *Ledger) check(configs []Config) *ConfigError {
 // add checks a config by itself, and makes it a part of the proposal.
 func (p *proposal) add(config *Config) error {
 	if top := topLevel(config.Role); top != config.Role && !p.ledger.Nested {
-		return fmt.Errorf("only a top-level role, such as %q, can have quota", top)
+		return fmt.Errorf("only a top-level role, such as %q, can have quota, unless nested quota is on", top)
 	}
 	if p.changes[config.Role] != nil {
 		return errors.New("the role is listed twice")

@@ -131,6 +131,16 @@ func (c *Cycle) Spare(name string) int64 {
 	return fixed.Sub(c.Room.Get(name), c.Need.Get(name))
 }
 
+// WithinSpare returns amounts, each cut down to [Cycle.Spare].
+func (c *Cycle) WithinSpare(amounts quantity.Vector) quantity.Vector {
+	if !c.Need.IsEmpty() {
+		spare := c.Room
+		spare.Sub(&c.Need)
+		amounts.Cap(&spare)
+	}
+	return amounts
+}
+
 // Grant records a grant whose plain resources come to plain, of which owed was
 // given on the strength of guarantees. The holder is charged usage, which is less
 // than was granted if its role already pays for a shared volume in the grant.
