@@ -92,6 +92,21 @@ func (r Resources) Equal(o Resources) bool {
 	return true
 }
 
+// Identical reports whether r and o are equal even in what [Resources.Equal]
+// ignores, such as how a volume is mounted, the order of labels and unknown
+// fields. Only then can one stand in for the other in a message.
+func (r Resources) Identical(o Resources) bool {
+	if len(r.base) != len(o.base) {
+		return false
+	}
+	for i := range r.base {
+		if r.base[i].kind != o.base[i].kind || !r.at(i).equal(o.at(i).value) {
+			return false
+		}
+	}
+	return true
+}
+
 // hasNumbersLike reports whether r and o have the very same kinds, and no members.
 func (r *Resources) hasNumbersLike(o *Resources) bool {
 	mine, theirs := r.base, o.base

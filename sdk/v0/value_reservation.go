@@ -112,6 +112,42 @@ func (r Resources) Allocate(role string) (Resources, error) {
 	return r.allocated(&pb.Resource_AllocationInfo{Role: &role}), nil
 }
 
+// AllocateLike returns r allocated to the same role as model, or to none if model
+// is empty or has none. If model has several roles, that of its first resource
+// counts. It is several times quicker than [Resources.Allocate] for the kinds of
+// resource that model has too, which suits making many offers to one role.
+func (r Resources) AllocateLike(model Resources) Resources {
+	if model.IsEmpty() {
+		return r.Unallocate()
+	}
+	info := model.base[0].kind.allocation
+	unmatched := model.base
+	entries := make([]entry, len(r.base))
+	for i := range entries {
+		e := r.at(i)
+		if match := findAllocated(unmatched, e.kind, info); match >= 0 {
+			e.kind = unmatched[match].kind
+			unmatched = unmatched[match+1:]
+		} else {
+			e.kind = e.kind.allocated(info)
+		}
+		entries[i] = e
+	}
+	return coalesce(entries)
+}
+
+// findAllocated returns the place of k, allocated as info says, among the first
+// few entries, or -1.
+func findAllocated(entries []entry, k *kind, info *pb.Resource_AllocationInfo) int {
+	for i := range min(len(entries), scanLimit) {
+		other := entries[i].kind
+		if other.unallocated == k.unallocated && info != nil && other.allocation != nil && other.allocation.GetRole() == info.GetRole() {
+			return i
+		}
+	}
+	return -1
+}
+
 // Unallocate returns r without allocation roles. An agent's total has none, so
 // clear them before subtracting what its tasks hold.
 func (r Resources) Unallocate() Resources { return r.allocated(nil) }

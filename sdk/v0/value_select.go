@@ -25,10 +25,18 @@ func (r Resources) Filter(keep func(Resource) bool) Resources {
 	}
 	// The result shares r's arrays until something more is kept.
 	kept := r.slice(0, firstDropped)
+	shared := true
 	for i := firstDropped + 1; i < len(r.base); i++ {
-		if e := r.at(i); keep(e.resource()) {
-			kept = Resources{base: append(kept.list(), e)}
+		e := r.at(i)
+		if !keep(e.resource()) {
+			continue
 		}
+		if shared {
+			room := firstDropped + min(len(r.base)-i, scanLimit)
+			kept = Resources{base: r.appendTo(make([]entry, 0, room), 0, firstDropped)}
+			shared = false
+		}
+		kept.base = append(kept.base, e)
 	}
 	return kept
 }

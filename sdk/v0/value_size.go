@@ -102,6 +102,9 @@ func (m *members) union(o *members) value {
 }
 
 func (m *members) minus(o *members) value {
+	if m == o {
+		return value{}
+	}
 	if m.spans != nil {
 		return spansValue(m.spans.Minus(o.spans))
 	}

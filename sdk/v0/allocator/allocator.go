@@ -10,7 +10,8 @@ import (
 	"time"
 
 	"github.com/allot/allot/internal/drf"
-	"github.com/allot/allot/internal/quantity"
+	"github.com/allot/allot/internal/quota"
+	"github.com/allot/allot/internal/sharing"
 	sdk "github.com/allot/allot/sdk/v0"
 )
 
@@ -30,7 +31,8 @@ var (
 //
 // The functions are called from the Allocator's methods, and must not call them.
 type Options struct {
-	// Now is the clock by which filters expire. If nil, it is [time.Now].
+	// Now is the clock by which filters expire. It should not go backwards. If
+	// nil, it is [time.Now].
 	Now func() time.Time
 	// CompareAgents is the order, by ID, in which a cycle visits agents. If
 	// it is nil or returns zero, IDs compare as bytes.
@@ -51,11 +53,16 @@ type Options struct {
 	// --fair_sharing_excluded_resource_names.
 	FairnessExclude []string
 	// Region is the allocator's own. An agent in another one is offered only
-	// to frameworks with the REGION_AWARE capability.
+	// to frameworks with the REGION_AWARE capability. While Region is empty,
+	// that goes for every agent that has a domain: see [RegionUnset].
 	Region string
 	// OfferGPUsToAll offers agents that have gpus also to frameworks without
 	// the GPU_RESOURCES capability, like --filter_gpu_resources=false.
 	OfferGPUsToAll bool
+	// NestedQuota lets any role have quota, and makes a role's quota bind and
+	// serve all the roles below it. Mesos has no such option. If all frameworks
+	// and quota are in top-level roles, it changes nothing. See [Allocator.SetQuota].
+	NestedQuota bool
 }
 
 // MesosDefaults returns the options of a master that was given no flags: an
@@ -71,42 +78,34 @@ func MesosDefaults() Options {
 //
 // The zero Allocator is empty and has the zero [Options]. An Allocator must not
 // be copied once used. The methods that only report ([Allocator.Explain],
-// [Allocator.Agent], [Allocator.Holdings], [Allocator.Role], [Allocator.Roles]
-// and [Allocator.Total]) may run at the same time as each other, as under a
-// [sync.RWMutex]. Every other call needs the Allocator to itself. What any call
-// returns is the caller's, and is safe to share.
+// [Allocator.Agent], [Allocator.Holdings], [Allocator.Role], [Allocator.Roles],
+// [Allocator.Headroom] and [Allocator.Total]) may run at the same time as each
+// other, as under a [sync.RWMutex]. Every other call needs the Allocator to
+// itself. What any call returns is the caller's, and is safe to share.
 type Allocator struct {
 	options Options
-	minimum minimum // of options
+	// minimum is that of the options.
+	minimum minimum
 
-	// tree has the roles, and below each role's entry the seats of its members.
-	tree       drf.Tree[*seat]
 	agents     map[string]*agent
+	agentList  agentList
 	frameworks map[string]*framework
-	accounts   map[string]*account // by top-level role
-	quotas     []*account          // those that have quota
-	books      books
-
-	roster roster
+	// tree has the roles in fair order, and below each role its subscriptions.
+	tree   drf.Tree[*subscription]
+	ledger quota.Ledger
+	// sharedCopies says who pays for which shared volumes.
+	sharedCopies sharing.Copies[payer, sdk.Resources, sdk.Resource]
 	// lastInventory is shared by agents that are added in a row with one total.
 	lastInventory *inventory
-	// floor is reached by anything that some eligible seat would accept. It,
-	// stopped and each agent's quiet mark hold until a seat gains in eligibility,
-	// which starts a new era.
-	floor    minimum
-	floorEra uint64
-	stopped  stopped
-	era      uint64
+
+	// cycle is the latest cycle. The next one reuses its memory.
+	cycle     cycle
+	shortcuts shortcuts
+	// withoutShortcuts makes cycles try everything. Only tests set it.
+	withoutShortcuts bool
 }
 
-type node = drf.Node[*seat]
-
-// books are the sums over the cluster from which headroom follows.
-type books struct {
-	reserved      quantity.Vector // in the agents' totals
-	heldReserved  quantity.Vector
-	freeRevocable quantity.Vector
-}
+type node = drf.Node[*subscription]
 
 // New returns an Allocator with no agents or frameworks. A negative interval is an error.
 func New(options Options) (*Allocator, error) {
@@ -115,6 +114,8 @@ func New(options Options) (*Allocator, error) {
 	}
 	a := &Allocator{options: options, minimum: minimumOf(options.Minimum)}
 	a.tree.Excluded = slices.Clone(options.FairnessExclude)
+	a.ledger.Nested = options.NestedQuota
+	// The slices are the caller's, and have been copied.
 	a.options.Minimum, a.options.FairnessExclude = nil, nil
 	return a, nil
 }
@@ -146,9 +147,7 @@ func put[K comparable, V any](m *map[K]V, key K, value V) {
 
 func sortedKeys[V any](m map[string]V) []string {
 	if len(m) == 0 {
-		return nil // without the cost of an iterator
+		return nil // This saves the cost of an iterator.
 	}
 	return slices.Sorted(maps.Keys(m))
 }
-
-func scalars(r sdk.Resources) quantity.Vector { return quantity.Vector(r.ScalarQuantities()) }

@@ -2,12 +2,16 @@
 
 package allocator
 
+// This file is the policy. A cycle has two stages. Each stage visits each agent,
+// and there tries each role and framework in fair order. A try is one decision,
+// and if no rule stops it, one grant.
+
 import (
 	"fmt"
-	"slices"
 	"time"
 
-	"github.com/allot/allot/internal/drf"
+	"github.com/allot/allot/internal/quantity"
+	"github.com/allot/allot/internal/quota"
 	sdk "github.com/allot/allot/sdk/v0"
 )
 
@@ -30,139 +34,228 @@ type Offer struct {
 // As in Mesos, a shared volume stays free when offered. Every framework that
 // can take it is offered it in every cycle, alone if the minimum allows, and in
 // two copies if both stages grant it.
-func (a *Allocator) Allocate() []Offer { return a.cycle(a.roster.sorted(a.options.CompareAgents)) }
+func (a *Allocator) Allocate() []Offer {
+	return a.runCycle(a.agentList.sorted(a.options.CompareAgents))
+}
 
 // AllocateFrom is [Allocator.Allocate] for only the given agents, in that order
 // unless [Options].Shuffle permutes it. It suits an agent that has just joined
 // or been freed, and takes no time for the others. Shares and headroom are
 // still those of the whole cluster.
 func (a *Allocator) AllocateFrom(agents ...string) ([]Offer, error) {
-	list, listed := make([]*agent, len(agents)), map[string]bool{}
+	list := make([]*agent, len(agents))
+	listed := map[string]bool{}
 	for i, id := range agents {
-		var err error
-		if list[i], err = a.agent(id); err != nil {
+		agent, err := a.agent(id)
+		if err != nil {
 			return nil, err
-		} else if listed[id] {
+		}
+		if listed[id] {
 			return nil, fmt.Errorf("agent %.80q is listed twice", id)
 		}
 		listed[id] = true
+		list[i] = agent
 	}
-	return a.cycle(list), nil
+	return a.runCycle(list), nil
 }
 
-func (a *Allocator) cycle(all []*agent) []Offer {
-	c := &cycle{Allocator: a, now: a.now(), forGuarantees: true}
-	agents := c.gather(all)
-	if c.expected > 0 {
-		c.prepare()
-	}
-	c.stage(agents)
-	c.endGuarantees()
-	c.stage(agents)
-	return c.offers
-}
+// A stage is one pass over the agents.
+type stage uint8
 
-// A cycle is the state of one call of Allocate.
+const (
+	// guaranteeStage makes only offers that go toward a guarantee.
+	guaranteeStage stage = iota
+	// fairShareStage offers what is left to every role.
+	fairShareStage
+)
+
+var stages = [...]stage{guaranteeStage, fairShareStage}
+
+// A cycle is the state of one call of Allocate, or of Explain.
 type cycle struct {
 	*Allocator
-	now time.Time
-	headroom
-	forGuarantees bool // in the first stage
-	offers        []Offer
-	expected      int              // about how many offers there will be
-	early         map[*holding]int // the first stage's offers, by their place in offers
-
-	// Scratch space for the agent at hand.
-	shelf     shelf
-	candidate candidate
-	order     []int32
-	fetched   int // of no use but to keep the reads of fetch
+	// number tells this cycle from all earlier ones.
+	number   uint64
+	time     time.Time
+	stage    stage
+	quota    quota.Cycle
+	selector selector
+	agents   agentOrder
+	offers   []Offer
+	// cut is what quota left in the latest decision.
+	cut cut
 }
 
-// gather expires filters. It returns the active agents, with nil for each that
-// cannot make an offer.
-func (c *cycle) gather(all []*agent) []*agent {
-	agents := make([]*agent, 0, len(all))
-	for _, g := range all {
-		switch c.expireFilters(g, c.now); {
-		case g.inactive:
-		case g.free.IsEmpty() || g.quiet == c.era+1:
-			agents = append(agents, nil)
-		default:
-			agents, c.expected = append(agents, g), c.expected+1
-		}
-	}
-	return agents
+// begin prepares for decisions. It changes nothing but c.
+func (c *cycle) begin(a *Allocator, selector selector) {
+	c.Allocator = a
+	c.number++
+	c.time = a.now()
+	c.quota = a.beginQuota()
+	c.selector = selector
 }
 
-// prepare works out headroom and the floor, and fills the queue guaranteed.
-func (c *cycle) prepare() {
-	c.headroom = c.Allocator.headroom()
-	if c.floorEra != c.era {
-		c.floor, c.floorEra = nil, c.era
-		c.stopped.reset()
-		for n := c.tree.Next(nil, anyAgent); n != nil; n = c.tree.Next(n, anyAgent) {
-			c.floor.include(n.Value.minimum)
-		}
+func (a *Allocator) runCycle(agents []*agent) []Offer {
+	c := &a.cycle
+	c.begin(a, a.chooseSelector())
+	c.agents.reset(c.selector.screen(c, agents, c.agents.list[:0]))
+	for _, stage := range stages {
+		c.stage = stage
+		c.agents.shuffle(a.options.Shuffle)
+		c.selector.forEachAgent(c, (*cycle).visit)
 	}
-	for _, acc := range c.quotas {
-		if acc.running = acc.consumed(); !c.stopped.covers(acc) {
-			c.stopped.reset()
-		}
-	}
-	for _, acc := range c.quotas {
-		if !acc.running.Contains(&acc.guarantees) {
-			c.enqueueRole(acc, guaranteed)
-		}
-	}
+	c.quota.End()
+
+	offers := c.offers
+	c.offers = nil
+	c.agents.forget()
+	return offers
 }
 
-// anyAgent is the lane that every eligible seat is in.
-const anyAgent drf.Lanes = 1
-
-// enqueueRole moves the seats of an account's own role to a queue.
-func (c *cycle) enqueueRole(acc *account, q queue) {
-	for n := range c.tree.Entry(acc.role).Members() {
-		n.Value.enqueue(q)
+// visit tries each subscription on an agent. They go in the fair order that holds
+// on arrival: grants on this agent affect the order on the next.
+func (c *cycle) visit(agent *agent) {
+	c.tree.Settle()
+	agent.filters.forgetIfAllExpired(c.time)
+	for sub := c.selector.first(c, agent); sub != nil; {
+		decision := c.decide(agent, sub)
+		if decision.rule == Eligible {
+			c.grant(agent, sub, decision)
+		}
+		sub = c.selector.next(c, agent, sub, decision)
 	}
 }
 
-func (c *cycle) endGuarantees() {
-	c.forGuarantees = false
-	lane := guaranteed.lanes(anyAgent)
-	for n := c.tree.Next(nil, lane); n != nil; n = c.tree.Next(n, lane) {
-		n.Value.enqueue(unlimited)
+// notOwed is the rule that nothing on an agent would go toward a guarantee. It
+// stops only the first stage, so no [Explanation] has it.
+const notOwed Rule = "not-owed"
+
+// A decision is what a subscription gets on an agent, or the rule that stops it.
+// What it points to is good until the next decision or grant.
+type decision struct {
+	rule Rule
+	// visible is what the subscription may have, quota aside. It is nil if a rule
+	// stops it from having the agent at all.
+	visible *portion
+	// offer is what quota leaves of that, for the rules Eligible and Filter.
+	offer *portion
+	// cut says how quota came to that. It is nil if quota does not apply.
+	cut *cut
+	// filter is the one that lasts longest, for the rule Filter.
+	filter *filter
+}
+
+// decide says what a subscription gets on an agent in the present stage. It
+// changes nothing outside c and its selector.
+func (c *cycle) decide(agent *agent, sub *subscription) decision {
+	switch {
+	case !sub.subscribed:
+		return decision{rule: NotSubscribed}
+	case sub.framework.inactive:
+		return decision{rule: FrameworkInactive}
+	case sub.suppressed:
+		return decision{rule: Suppressed}
+	case agent.down:
+		return decision{rule: Maintenance}
+	case agent.inactive:
+		return decision{rule: AgentInactive}
+	case agent.barriers&sub.barriers != 0:
+		return decision{rule: c.barrierRule(agent.barriers & sub.barriers)}
+	case !sub.constraints.allow(agent):
+		return decision{rule: OfferConstraint}
+	}
+
+	visible := c.selector.free(agent, scope{role: sub.role, hidden: sub.hidden})
+	if !sub.minimum.accepts(&visible.all) {
+		return decision{rule: c.shortage(agent, sub), visible: visible}
+	}
+
+	decided := decision{rule: Eligible, visible: visible, offer: visible}
+	if c.stage == guaranteeStage || c.quota.Binds(sub.holder) {
+		decided.cut = &c.cut
+		decided.rule = c.applyQuota(visible, sub)
+		if decided.rule != Eligible {
+			return decided
+		}
+		decided.offer = c.cut.result(visible)
+	}
+
+	decided.filter = agent.filters.covering(sub, decided.offer.resources, c.time)
+	if decided.filter != nil {
+		decided.rule = Filter
+	}
+	return decided
+}
+
+// shortage names the step after which too little of an agent is left for a subscription.
+func (c *cycle) shortage(agent *agent, sub *subscription) Rule {
+	switch {
+	case agent.free.IsEmpty():
+		return NothingFree
+	case !sub.minimum.accepts(&c.selector.free(agent, everything).all):
+		return Minimum
+	case !sub.minimum.accepts(&c.selector.free(agent, scope{role: sub.role}).all):
+		return Reserved
+	default:
+		return Capability
 	}
 }
 
-func (c *cycle) stage(agents []*agent) {
-	c.order = slices.Grow(c.order[:0], len(agents))
-	for i := range agents {
-		c.order = append(c.order, int32(i))
-	}
-	if order := c.order; c.options.Shuffle != nil {
-		c.options.Shuffle(len(order), func(i, j int) { order[i], order[j] = order[j], order[i] })
-	}
-	var batch [32]*agent
-	for some := range slices.Chunk(c.order, len(batch)) {
-		if c.forGuarantees && c.tree.Next(nil, guaranteed.lanes(anyAgent)) == nil {
-			return
+// applyQuota cuts the plain resources that a subscription can see, and says
+// whether enough is left. What goes toward guarantees is kept whatever the
+// headroom. The rest must be within the limits, and then within what the cluster
+// can spare.
+func (c *cycle) applyQuota(visible *portion, sub *subscription) Rule {
+	var owed quantity.Vector
+	if c.stage == guaranteeStage {
+		owed = c.quota.Owed(sub.holder)
+		if !owed.Overlaps(&visible.Plain) {
+			return notOwed
 		}
-		for _, g := range c.fetch(batch[:0], agents, some) {
-			c.visit(g)
-		}
+	}
+	c.cut.apply(visible, &owed, &c.quota, sub.holder)
+	switch {
+	case c.stage == guaranteeStage && c.cut.owed.IsEmpty():
+		return notOwed
+	case sub.minimum.acceptsWithPlain(visible, &c.cut.plain):
+		return Eligible
+	case sub.minimum.acceptsWithPlain(visible, &c.cut.withinLimits):
+		return Headroom
+	default:
+		return Limit
 	}
 }
 
-// fetch appends those of some agents that are worth a visit. In a large cluster
-// and a random order each is far off in memory, and the reads of this short
-// loop overlap, where those of the visits would wait in turn.
-func (c *cycle) fetch(batch, agents []*agent, some []int32) []*agent {
-	for _, i := range some {
-		if g := agents[i]; g != nil && !g.free.IsEmpty() {
-			c.fetched += len(g.holdings.list) + len(g.holdings.first.filters) + g.holdings.first.offered.Len()
-			batch = append(batch, g)
-		}
+// grant carries out a decision. The subscription holds the offer from now on, and
+// it counts at once toward shares, quota and headroom.
+func (c *cycle) grant(agent *agent, sub *subscription, decided decision) {
+	offer := decided.offer
+	var owed quantity.Vector
+	if decided.cut != nil {
+		owed = decided.cut.owed
 	}
-	return batch
+	held := holdingOf(sub, agent)
+	held.add(offered, offer.resources)
+
+	usage := c.charge(held, offer)
+	c.tree.Count(sub.node)
+	c.quota.Grant(sub.holder, &offer.Plain, &owed, usage)
+	c.addToOffers(held, offer.resources)
+	c.setFree(agent, without(agent.free, offer.unshared()))
+}
+
+// addToOffers adds a grant to the cycle's one offer for a framework, role and agent.
+func (c *cycle) addToOffers(held *holding, granted sdk.Resources) {
+	sub := held.subscription
+	resources := sub.offerOf(granted)
+	if held.offerCycle == c.number {
+		earlier := &c.offers[held.offerPlace]
+		earlier.Resources = earlier.Resources.Add(resources)
+		return
+	}
+	if c.offers == nil {
+		c.offers = make([]Offer, 0, c.agents.count())
+	}
+	held.offerCycle, held.offerPlace = c.number, int32(len(c.offers))
+	c.offers = append(c.offers, Offer{Framework: sub.framework.id, Role: sub.role, Agent: held.agent.id, Resources: resources})
 }

@@ -67,7 +67,7 @@ func ExampleAllocator_SetQuota() {
 	// Output:
 	// cpus:5; mem:4096
 	// what is free is held back for quota guarantees that are not met <nil>
-	// set quota of role "web/eu": only a top-level role, such as "web", can have quota
+	// set quota of role "web/eu": only a top-level role, such as "web", can have quota, unless nested quota is on
 }
 
 func ExampleAllocator_Explain() {

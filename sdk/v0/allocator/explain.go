@@ -2,173 +2,180 @@
 
 package allocator
 
+// Explain makes no decision of its own. It asks cycle.decide, as Allocate does, and
+// this file only gathers the facts that go with the answer.
+
 import (
 	"fmt"
-	"time"
 
 	"github.com/allot/allot/internal/quantity"
 	roles "github.com/allot/allot/internal/role"
 	sdk "github.com/allot/allot/sdk/v0"
 )
 
-// A Rule is what keeps a framework from an offer. Its value is a word that
-// suits a log or a metric's label.
-type Rule string
-
-// The rules, in the order in which [Allocator.Explain] looks at them.
-const (
-	// NotSubscribed is for a role that is not one of the framework's.
-	NotSubscribed Rule = "not-subscribed"
-	// FrameworkInactive follows [Allocator.DeactivateFramework].
-	FrameworkInactive Rule = "framework-inactive"
-	// Suppressed follows [Allocator.Suppress].
-	Suppressed Rule = "suppressed"
-	// AgentInactive follows [Allocator.DeactivateAgent].
-	AgentInactive Rule = "agent-inactive"
-	// Capability says that the framework or the agent lacks one.
-	Capability Rule = "capability"
-	// NothingFree says that all of the agent is held.
-	NothingFree Rule = "nothing-free"
-	// Minimum says that what is free is too little for an offer.
-	Minimum Rule = "minimum"
-	// Reserved says that enough is free, but it is reserved for other roles.
-	Reserved Rule = "reserved"
-	// Limit says that the role's quota limits leave too little for an offer.
-	Limit Rule = "limit"
-	// Headroom says that what is free is held back for guarantees that are not met.
-	Headroom Rule = "headroom"
-	// Filter says that the framework has declined what it would be offered.
-	Filter Rule = "filter"
-	// Eligible says that no rule stops an offer. A framework that comes earlier
-	// in the fair order may still take the resources first.
-	Eligible Rule = "eligible"
-)
-
-// An Explanation says why a framework gets no offer from an agent. Fields that
-// have no bearing on the Rule are zero.
-type Explanation struct {
-	Rule Rule
-	// Capability is the name of the one that is lacking, such as GPU_RESOURCES.
-	// MULTI_ROLE and HIERARCHICAL_ROLE are the agent's, the rest the framework's.
-	Capability string
-	// Until is when a Filter expires; if several apply, when the last does.
-	Until time.Time
-	// Resources is what is too little for Minimum, what is kept from the
-	// framework for Capability, Reserved, Limit and Headroom, and what it would
-	// be offered for Filter and Eligible. It names no role.
-	Resources sdk.Resources
-}
-
-// String returns the explanation as a sentence, without a capital or a full stop.
-func (e Explanation) String() string {
-	switch e.Rule {
-	case NotSubscribed:
-		return "the framework does not subscribe to the role"
-	case FrameworkInactive:
-		return "the framework is inactive"
-	case Suppressed:
-		return "the framework has suppressed offers for the role"
-	case AgentInactive:
-		return "the agent is inactive"
-	case Capability:
-		if e.Capability == multiRoleBarrier.capability() || e.Capability == hierarchyBarrier.capability() {
-			return "the agent lacks the capability " + e.Capability
-		}
-		return "the framework lacks the capability " + e.Capability
-	case NothingFree:
-		return "nothing is free on the agent"
-	case Minimum:
-		return fmt.Sprintf("what is free is below the minimum for an offer (%v)", e.Resources)
-	case Reserved:
-		return fmt.Sprintf("what is free is reserved for other roles (%v)", e.Resources)
-	case Limit:
-		return "the role's quota limits leave too little for an offer"
-	case Headroom:
-		return "what is free is held back for quota guarantees that are not met"
-	case Filter:
-		return "the framework has declined these resources until " + e.Until.Format(time.RFC3339Nano)
-	case Eligible:
-		return fmt.Sprintf("no rule stops an offer (%v), unless another framework's turn comes first", e.Resources)
-	}
-	return "no explanation"
-}
-
 // Explain says what would stop an offer from an agent to a framework, for one
 // role, if a cycle began now and tried that pair first. It changes nothing.
-func (a *Allocator) Explain(framework, role, agent string) (Explanation, error) {
-	f, err := a.framework(framework)
+func (a *Allocator) Explain(frameworkID, role, agentID string) (Explanation, error) {
+	framework, err := a.framework(frameworkID)
 	if err != nil {
 		return Explanation{}, err
 	}
-	g, err := a.agent(agent)
+	agent, err := a.agent(agentID)
 	if err != nil {
 		return Explanation{}, err
 	}
-	switch s := f.seats[role]; {
-	case s == nil || !s.subscribed:
+	sub := framework.subscriptions[role]
+	if sub == nil {
 		if err := roles.Validate(role); err != nil {
 			return Explanation{}, fmt.Errorf("explain: %w", err)
 		}
-		return Explanation{Rule: NotSubscribed}, nil
-	case f.inactive:
-		return Explanation{Rule: FrameworkInactive}, nil
-	case s.suppressed:
-		return Explanation{Rule: Suppressed}, nil
-	case g.inactive:
-		return Explanation{Rule: AgentInactive}, nil
-	case s.barriers&g.barriers != 0:
-		return Explanation{Rule: Capability, Capability: (s.barriers & g.barriers).capability(), Resources: g.free}, nil
-	case !s.accepts(g.visibleTo(s)):
-		return explainShortage(s, g), nil
-	default:
-		return a.explainQuota(s, g), nil
+		sub = &subscription{framework: framework, role: role}
 	}
+
+	var c cycle
+	c.begin(a, exhaustive{})
+	var best Explanation
+	for _, stage := range stages {
+		c.stage = stage
+		decided := c.decide(agent, sub)
+		if decided.rule == Eligible {
+			return c.explain(agent, sub, decided), nil
+		}
+		// A filter is the only refusal that ends by itself, so the first to end says most.
+		endsSooner := decided.rule == Filter && (best.Rule != Filter || decided.filter.until.Before(best.Until))
+		if endsSooner || stage == fairShareStage && best.Rule == "" {
+			best = c.explain(agent, sub, decided)
+		}
+	}
+	return best, nil
 }
 
-func (s *seat) accepts(r sdk.Resources) bool {
-	amounts := quantity.Vector(r.Quantities())
-	return s.minimum.accepts(&amounts)
-}
-
-// explainShortage finds the step after which too little is left, quota aside.
-func explainShortage(s *seat, g *agent) Explanation {
-	if g.free.IsEmpty() {
-		return Explanation{Rule: NothingFree}
-	} else if !s.accepts(g.free) {
-		return Explanation{Rule: Minimum, Resources: g.free}
-	}
-	left := g.free.AllocatableTo(s.role)
-	e := Explanation{Rule: Reserved, Resources: g.free.Sub(left)}
-	for feature := features(1); feature < featureSets && s.accepts(left); feature <<= 1 {
-		kept := g.without(s.hidden&feature, left)
-		e, left = Explanation{Rule: Capability, Capability: feature.capability(), Resources: left.Sub(kept)}, kept
+// explain returns the latest decision with the facts that bear on it.
+func (c *cycle) explain(agent *agent, sub *subscription, decided decision) Explanation {
+	e := Explanation{Rule: decided.rule}
+	switch decided.rule {
+	case Maintenance:
+		e.Unavailability = agent.unavailability()
+	case Capability, RegionUnset:
+		e.addCapability(agent, sub)
+	case OfferConstraint:
+		e.Constraint = sub.constraints.unmet(agent)
+		e.Resources = agent.free
+	case NothingFree, Minimum:
+		e.Resources = agent.free
+		e.TooSmall = !sub.minimum.accepts(&agent.total.all)
+	case Reserved:
+		e.Resources = agent.free.Sub(agent.freeWithin(scope{role: sub.role}))
+	case Limit:
+		e.Resources = decided.visible.resources.Sub(decided.cut.result(decided.visible).resources)
+		c.addLimit(&e, sub, decided)
+	case Headroom:
+		e.Resources = decided.visible.resources.Sub(decided.cut.result(decided.visible).resources)
+		c.addHeadroom(&e, agent, sub, decided)
+	case Filter:
+		e.Resources = decided.offer.resources
+		e.Until = decided.filter.until
+	case Eligible:
+		e.Resources = decided.offer.resources
+		e.Unavailability = agent.unavailability()
 	}
 	return e
 }
 
-// explainQuota tries both stages for a seat that can see enough of an agent.
-func (a *Allocator) explainQuota(s *seat, g *agent) Explanation {
-	var (
-		v     view
-		c     candidate
-		found Explanation
-	)
-	v.set(g.visibleTo(s))
-	room, consumed, now := a.headroom(), s.account.consumed(), a.now()
-	for _, forGuarantees := range [...]bool{true, false} {
-		b := budgetOf(s, &room, &consumed, forGuarantees)
-		offer, rule := c.judge(&v, s, &b)
-		if forGuarantees && (rule != Eligible || c.core.IsEmpty()) {
-			continue
+// addCapability names the capability that bars the agent, or else the one without
+// which too little of it is left.
+func (e *Explanation) addCapability(agent *agent, sub *subscription) {
+	if barrier := (agent.barriers & sub.barriers).first(); barrier != 0 {
+		e.Capability = barrierCapabilities[barrier]
+		e.Resources = agent.free
+		if barrier == regionBarrier {
+			e.Region = agent.description.domain.Region
 		}
-		switch until, refused := g.holdings.find(s).refuses(offer, now); {
-		case rule == Eligible && !refused:
-			return Explanation{Rule: Eligible, Resources: offer}
-		case rule == Eligible && (found.Rule == "" || until.Before(found.Until)):
-			found = Explanation{Rule: Filter, Until: until, Resources: offer}
-		case found.Rule == "":
-			found = Explanation{Rule: rule, Resources: v.resources.Sub(c.resources(&v))}
+		return
+	}
+	within := scope{role: sub.role}
+	for _, feature := range [...]features{revocableFeature, sharedFeature, refinedFeature} {
+		before := agent.freeWithin(within)
+		within.hidden |= sub.hidden & feature
+		after := exhaustive{}.free(agent, within)
+		if !sub.minimum.accepts(&after.all) {
+			e.Capability = featureCapabilities[feature]
+			e.Resources = before.Sub(after.resources)
+			return
 		}
 	}
-	return found
+}
+
+// lackingNames returns the resources whose cut, from before to after, made a portion
+// too small for a subscription.
+func lackingNames(sub *subscription, visible *portion, before, after *quantity.Vector) []string {
+	lost := *before
+	lost.Sub(after)
+	left := visible.all
+	left.Sub(&visible.Plain)
+	left.Add(after)
+
+	var all, needed []string
+	for name := range lost.All() {
+		all = append(all, name)
+		for i := range sub.minimum {
+			if sub.minimum[i].Get(name) > left.Get(name) {
+				needed = append(needed, name)
+				break
+			}
+		}
+	}
+	if len(needed) == 0 {
+		return all // There is no minimum, and nothing at all is left.
+	}
+	return needed
+}
+
+func (c *cycle) addLimit(e *Explanation, sub *subscription, decided decision) {
+	var kept quantity.Builder
+	for _, name := range lackingNames(sub, decided.visible, &decided.visible.Plain, &decided.cut.withinLimits) {
+		limit := c.quota.Limit(sub.holder, name)
+		if e.QuotaRole == "" {
+			e.QuotaRole = limit.Role
+		}
+		if limit.Role == e.QuotaRole {
+			kept.Add(name, limit.Kept)
+		}
+	}
+	e.Unmet = sdk.ResourceQuantities(kept.Vector())
+}
+
+func (c *cycle) addHeadroom(e *Explanation, agent *agent, sub *subscription, decided decision) {
+	guaranteed, total := c.ledger.Guaranteed(), c.tree.Total()
+	var excess quantity.Builder
+	for _, name := range lackingNames(sub, decided.visible, &decided.cut.withinLimits, &decided.cut.plain) {
+		if e.QuotaRole == "" {
+			e.QuotaRole = c.ledger.Neediest(name)
+		}
+		excess.Add(name, max(guaranteed.Get(name)-total.Get(name), 0))
+	}
+	e.Excess = sdk.ResourceQuantities(excess.Vector())
+	e.Unmet = sdk.ResourceQuantities(c.ledger.Status(e.QuotaRole).Need)
+	e.Stranded = c.isBarredToAll(agent, e.QuotaRole)
+}
+
+// isBarredToAll reports whether a role's quota serves some subscriptions, none of
+// which can have an agent.
+func (a *Allocator) isBarredToAll(agent *agent, role string) bool {
+	top := a.governedBy(role)
+	if top == nil {
+		return false
+	}
+	anyBarred := false
+	for leaf := top.NextBelow(nil, everySubscription); leaf != nil; leaf = top.NextBelow(leaf, everySubscription) {
+		sub := leaf.Value
+		if !sub.subscribed {
+			continue
+		}
+		if agent.barriers&sub.barriers == 0 && sub.constraints.allow(agent) {
+			return false
+		}
+		anyBarred = true
+	}
+	return anyBarred
 }

@@ -3,145 +3,123 @@
 package allocator
 
 import (
-	"slices"
-
 	sdk "github.com/allot/allot/sdk/v0"
 )
 
-// A holding is what one seat has on one agent. It lasts while it has resources
-// or filters. The resources do not name the seat's role.
+// A holding is what one subscription has on one agent. It lasts while that is anything.
 type holding struct {
-	seat              *seat
-	agent             *agent
-	offered, launched sdk.Resources
-	filters           []filter
-
-	inSeat, inAgent int32 // its places in their lists
+	subscription *subscription
+	agent        *agent
+	// parts do not name the subscription's role.
+	parts [2]sdk.Resources
+	// place is the holding's index in subscription.holdings.
+	place int32
+	// offerPlace is the index of its offer among those of the cycle with the number offerCycle.
+	offerPlace int32
+	offerCycle uint64
 }
 
-var nothing sdk.Resources
+// A part of a holding is what is on offer, or what tasks use.
+type part uint8
 
-func (h *holding) held() sdk.Resources { return h.offered.Add(h.launched) }
+const (
+	offered part = iota
+	launched
+)
 
-func (h *holding) isVacant() bool { return h.offered.IsEmpty() && h.launched.IsEmpty() }
+func (h *holding) all() sdk.Resources { return h.parts[offered].Add(h.parts[launched]) }
 
-// holdings is those of one agent.
-type holdings struct {
-	list  []*holding
-	index map[*seat]*holding // once list has outgrown scanLimit
-	// Most agents have one holding. It needs no allocation, and lies with the agent in memory.
-	firstList [1]*holding
-	first     holding // not in use if it has no seat
+func (h *holding) isEmpty() bool { return h.parts[offered].IsEmpty() && h.parts[launched].IsEmpty() }
+
+func (h *holding) sharedVolumes() sdk.Resources {
+	return h.parts[offered].Shared().Add(h.parts[launched].Shared())
 }
 
-// scanLimit is how many holdings are quicker to scan than to index.
-const scanLimit = 8
+func (h *holding) add(to part, resources sdk.Resources) { h.parts[to] = h.parts[to].Add(resources) }
 
-func (hs *holdings) find(s *seat) *holding {
-	if hs.index != nil {
-		return hs.index[s]
-	}
-	if i := slices.IndexFunc(hs.list, func(h *holding) bool { return h.seat == s }); i >= 0 {
-		return hs.list[i]
+func (h *holding) remove(from part, resources sdk.Resources) {
+	h.parts[from] = without(h.parts[from], resources)
+}
+
+// findHolding returns what a subscription has on the agent, or nil.
+func (a *agent) findHolding(sub *subscription) *holding {
+	if found := a.holdings.find(sub); found != nil {
+		return *found
 	}
 	return nil
 }
 
-// newHolding adds an empty holding for a seat that has none on the agent.
-func newHolding(s *seat, g *agent) *holding {
-	hs := &g.holdings
-	h := &hs.first
-	if h.seat != nil {
-		h = new(holding)
-	} else if hs.list == nil {
-		hs.list = hs.firstList[:0]
+// listHoldings returns a new list, which stays whole while holdings come and go.
+func (a *agent) listHoldings() []*holding {
+	list := make([]*holding, a.holdings.len())
+	for i, row := range a.holdings.rows {
+		list[i] = row.value
 	}
-	*h = holding{seat: s, agent: g, inSeat: int32(len(s.holdings)), inAgent: int32(len(hs.list))}
-	s.holdings, hs.list = append(s.holdings, h), append(hs.list, h)
-	if hs.index != nil {
-		hs.index[s] = h
-	} else if len(hs.list) > scanLimit {
-		for _, h := range hs.list {
-			put(&hs.index, h.seat, h)
-		}
-	}
-	return h
+	return list
 }
 
-// tidy forgets a holding that has nothing left, and then perhaps its seat.
-func (a *Allocator) tidy(h *holding) {
-	s, hs := h.seat, &h.agent.holdings
-	if h.isVacant() && len(h.filters) == 0 {
-		s.holdings[len(s.holdings)-1].inSeat, hs.list[len(hs.list)-1].inAgent = h.inSeat, h.inAgent
-		s.holdings, hs.list = removeAt(s.holdings, h.inSeat), removeAt(hs.list, h.inAgent)
-		delete(hs.index, s)
-		*h = holding{}
+// holdingOf returns what a subscription has on an agent. If that is nothing it
+// makes an empty holding, which the caller must fill.
+func holdingOf(sub *subscription, agent *agent) *holding {
+	if found := agent.findHolding(sub); found != nil {
+		return found
 	}
-	if !s.subscribed {
-		a.review(s)
+	made := &agent.inlineHolding
+	if made.subscription != nil {
+		made = new(holding)
 	}
+	if agent.holdings.rows == nil {
+		agent.holdings.rows = agent.inlineRow[:0]
+	}
+	made.subscription = sub
+	made.agent = agent
+	made.place = int32(len(sub.holdings))
+	sub.holdings = append(sub.holdings, made)
+	agent.holdings.add(sub, made)
+	return made
 }
 
-// removeAt moves the last holding to place i.
-func removeAt(list []*holding, i int32) []*holding {
-	last := len(list) - 1
-	list[i], list[last] = list[last], nil
-	return list[:last]
-}
-
-// hold adds r to one part of a holding, offered or launched. It leaves what is
-// free to the caller.
-func (a *Allocator) hold(h *holding, part *sdk.Resources, r sdk.Resources) {
-	if h.seat.framework.added {
-		a.charge(h, r, h.volumes())
-	}
-	h.add(part, r)
-}
-
-func (h *holding) add(part *sdk.Resources, r sdk.Resources) {
-	if h.isVacant() && !r.IsEmpty() {
-		h.seat.occupied++
-	}
-	*part = part.Add(r)
-}
-
-// unhold takes r from a part that contains it. It leaves what is free, and
-// tidying, to the caller.
-func (a *Allocator) unhold(h *holding, part *sdk.Resources, r sdk.Resources) {
-	if r.IsEmpty() {
+// forgetIfEmpty forgets a holding that has nothing left, and then perhaps its subscription.
+func (a *Allocator) forgetIfEmpty(held *holding) {
+	if !held.isEmpty() {
 		return
 	}
-	if *part = without(*part, r); h.isVacant() {
-		h.seat.occupied--
-	}
-	if h.seat.framework.added {
-		a.refund(h, r, h.volumes())
+	sub, agent := held.subscription, held.agent
+	agent.holdings.removeAt(agent.holdings.place(sub))
+
+	last := len(sub.holdings) - 1
+	moved := sub.holdings[last]
+	moved.place = held.place
+	sub.holdings[held.place] = moved
+	sub.holdings[last] = nil
+	sub.holdings = sub.holdings[:last]
+
+	*held = holding{}
+	if !sub.subscribed {
+		a.review(sub)
 	}
 }
 
-// without is Sub, but allocates nothing in the usual case that nothing is left.
-func without(all, part sdk.Resources) sdk.Resources {
-	if all.Equal(part) {
-		return nothing
+// hold adds resources to one part of a holding. It leaves what is free to the caller.
+func (a *Allocator) hold(held *holding, to part, resources sdk.Resources) {
+	held.add(to, resources)
+	if held.subscription.framework.added {
+		a.chargeOutsideCycle(held, resources)
 	}
-	return all.Sub(part)
 }
 
-func (h *holding) volumes() sdk.Resources { return h.offered.Shared().Add(h.launched.Shared()) }
+// unhold takes resources from a part that contains them. It leaves what is free,
+// and forgetting the holding, to the caller.
+func (a *Allocator) unhold(held *holding, from part, resources sdk.Resources) {
+	held.remove(from, resources)
+	if held.subscription.framework.added && !resources.IsEmpty() {
+		a.refundOutsideCycle(held, resources)
+	}
+}
 
 // discard forgets a holding. It leaves what is free to the caller.
-func (a *Allocator) discard(h *holding) {
-	a.unhold(h, &h.offered, h.offered)
-	a.unhold(h, &h.launched, h.launched)
-	h.filters = nil
-	a.tidy(h)
-}
-
-// free makes resources that are no longer held free again.
-func (a *Allocator) free(g *agent, r sdk.Resources) {
-	if g.overcommitted {
-		a.recountFree(g)
-	} else {
-		a.setFree(g, g.free.Add(r.NonShared()))
-	}
+func (a *Allocator) discard(held *holding) {
+	a.unhold(held, offered, held.parts[offered])
+	a.unhold(held, launched, held.parts[launched])
+	a.forgetIfEmpty(held)
 }

@@ -5,10 +5,11 @@ package allocator
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/allot/allot/internal/fixed"
 	"github.com/allot/allot/internal/quantity"
-	"github.com/allot/allot/internal/role"
+	roles "github.com/allot/allot/internal/role"
 	sdk "github.com/allot/allot/sdk/v0"
 )
 
@@ -17,135 +18,152 @@ import (
 const maxAmount = 1_000_000_000_000
 
 // An inventory is an agent's total and what follows from it alone. It is never
-// written, so agents may share one.
+// written, so agents whose totals are identical may share one.
 type inventory struct {
-	total    sdk.Resources // with one copy of each shared volume
-	all      view          // of total
-	scalars  quantity.Vector
 	features features
-	refined  sdk.Resources // the part that has a stack of reservations
-	owners   []string      // the roles that have reservations, sorted
-	// hasVolumes says that equal resources cannot stand in for these, since
-	// equal volumes may differ in how they are mounted.
-	hasVolumes bool
-}
-
-func (a *Allocator) inventoryOf(total sdk.Resources) (*inventory, error) {
-	if last := a.lastInventory; last != nil && !last.hasVolumes && last.total.Equal(total) {
-		return last, nil
-	}
-	inv := &inventory{total: total, scalars: scalars(total), hasVolumes: !total.PersistentVolumes().IsEmpty()}
-	for name, amount := range inv.scalars.All() {
-		if amount > maxAmount*fixed.One {
-			return nil, fmt.Errorf("%s of %.80q is past the limit of 10^12 on one agent", fixed.String(amount), name)
-		}
-	}
-	owners := map[string]bool{}
-	for r, copies := range total.Counts() {
-		switch {
-		case r.AllocationRole() != "":
-			return nil, fmt.Errorf("its total has %v, which is allocated to a role", r)
-		case r.IsShared() && copies > 1:
-			return nil, fmt.Errorf("its total has %d copies of the shared volume %v", copies, r)
-		case r.IsReserved():
-			owners[r.ReservationRole()] = true
-		}
-		inv.features |= when(r.IsRevocable(), revocableFeature) | when(r.IsShared(), sharedFeature)
-	}
-	inv.all.set(total)
-	inv.owners = sortedKeys(owners)
-	inv.refined = total.Filter(isRefined)
-	inv.features |= when(!inv.refined.IsEmpty(), refinedFeature)
-	a.lastInventory = inv
-	return inv, nil
-}
-
-func isRefined(r sdk.Resource) bool {
-	return topLevel(r.ReservationRole()) != r.ReservationRole() && len(r.Reservations()) > 1
-}
-
-// isCommon reports whether nothing in the total is reserved, revocable or shared.
-func (inv *inventory) isCommon() bool { return inv.features == 0 && len(inv.owners) == 0 }
-
-// reservesFor reports whether the total has a reservation that a role may use.
-func (inv *inventory) reservesFor(name string) bool {
-	return slices.ContainsFunc(inv.owners, func(owner string) bool { return role.Within(name, owner) })
-}
-
-// without returns a part of the total, less the hidden features.
-func (inv *inventory) without(hidden features, part sdk.Resources) sdk.Resources {
-	if hidden &= inv.features; hidden&revocableFeature != 0 {
-		part = part.NonRevocable()
-	}
-	if hidden&sharedFeature != 0 {
-		part = part.NonShared()
-	}
-	if hidden&refinedFeature != 0 {
-		part = part.Sub(inv.refined)
-	}
-	return part
-}
-
-// checkTotal reports whether the cluster can take an inventory in place of another.
-func (a *Allocator) checkTotal(before, after *inventory) error {
-	total := a.tree.Total()
-	if total.Sub(&before.scalars); !total.CanAdd(&after.scalars) {
-		return fmt.Errorf("the cluster's total would pass the largest amount, %s", fixed.String(fixed.Max))
-	}
-	return nil
+	// owners are the roles that have reservations, sorted.
+	owners []string
+	// total has one copy of each shared volume.
+	total portion
+	// refined is the part that has a stack of reservations.
+	refined sdk.Resources
 }
 
 // noInventory is that of an agent before it is added and after it is removed.
 var noInventory = &inventory{}
 
-// restock gives an agent another total.
-func (a *Allocator) restock(g *agent, inv *inventory) {
-	total := a.tree.Total()
-	total.Sub(&g.scalars)
-	total.Add(&inv.scalars)
-	a.tree.SetTotal(total)
-
-	a.bookReservations(g.inventory, (*quantity.Vector).Sub)
-	a.bookReservations(inv, (*quantity.Vector).Add)
-	a.setFree(g, sdk.Resources{})
-	g.inventory = inv
-	g.barriers = a.barriersOf(g)
-	a.recountFree(g)
+// newInventory checks a total that is to replace another, and returns its inventory.
+func (a *Allocator) newInventory(replaced *inventory, total sdk.Resources) (*inventory, error) {
+	if a.lastInventory == nil || !a.lastInventory.total.resources.Identical(total) {
+		made, err := inventoryOf(total)
+		if err != nil {
+			return nil, err
+		}
+		a.lastInventory = made
+	}
+	others := a.tree.Total()
+	others.Sub(&replaced.total.scalars)
+	if !others.CanAdd(&a.lastInventory.total.scalars) {
+		return nil, fmt.Errorf("the cluster's total would pass the largest amount, %s", fixed.String(fixed.Max))
+	}
+	return a.lastInventory, nil
 }
 
-func (a *Allocator) bookReservations(inv *inventory, book func(sum, amounts *quantity.Vector)) {
-	if len(inv.owners) == 0 {
-		return
+func inventoryOf(total sdk.Resources) (*inventory, error) {
+	made := &inventory{refined: total.Filter(isRefined)}
+	made.total.measure(total)
+	for name, amount := range made.total.scalars.All() {
+		if amount > maxAmount*fixed.One {
+			return nil, fmt.Errorf("%s of %.80q is past the limit of 10^12 on one agent", fixed.String(amount), name)
+		}
 	}
-	for owner, reserved := range inv.total.Reserved().ByReservationRole() {
-		amounts, acc := scalars(reserved), a.account(owner)
-		book(&a.books.reserved, &amounts)
-		book(&acc.reserved, &amounts)
-		a.closeIfIdle(acc)
+	for resource, copies := range total.Counts() {
+		switch {
+		case resource.AllocationRole() != "":
+			return nil, fmt.Errorf("its total has %v, which is allocated to a role", resource)
+		case resource.IsShared() && copies > 1:
+			return nil, fmt.Errorf("its total has %d copies of the shared volume %v", copies, resource)
+		case resource.IsReserved():
+			made.owners = append(made.owners, resource.ReservationRole())
+		}
+		made.features |= when(resource.IsRevocable(), revocableFeature) | when(resource.IsShared(), sharedFeature)
 	}
+	made.features |= when(!made.refined.IsEmpty(), refinedFeature)
+	slices.Sort(made.owners)
+	made.owners = slices.Compact(made.owners)
+	return made, nil
+}
+
+func isRefined(resource sdk.Resource) bool {
+	// Only a nested role can refine a reservation, and that test copies nothing.
+	return strings.Contains(resource.ReservationRole(), "/") && len(resource.Reservations()) > 1
+}
+
+// countOwnersAbove returns how many of the owners' reservations a role may use.
+func (i *inventory) countOwnersAbove(role string) int {
+	count := 0
+	for _, owner := range i.owners {
+		if roles.Within(role, owner) {
+			count++
+		}
+	}
+	return count
+}
+
+// forEachOwner calls book with the scalars that are reserved for each role.
+func (i *inventory) forEachOwner(book func(role string, amounts *quantity.Vector)) {
+	switch len(i.owners) {
+	case 0:
+	case 1:
+		book(i.owners[0], &i.total.Reserved)
+	default:
+		for owner, reserved := range i.total.resources.Reserved().ByReservationRole() {
+			amounts := scalars(reserved)
+			book(owner, &amounts)
+		}
+	}
+}
+
+// setInventory gives an agent another total.
+func (a *Allocator) setInventory(agent *agent, replacement *inventory) {
+	total := a.tree.Total()
+	total.Sub(&agent.total.scalars)
+	total.Add(&replacement.total.scalars)
+	a.tree.SetTotal(total)
+
+	agent.forEachOwner(a.ledger.Unreserve)
+	replacement.forEachOwner(a.ledger.Reserve)
+
+	a.setFree(agent, nothing)
+	agent.inventory = replacement
+	agent.barriers = a.agentBarriers(agent)
+	a.recountFree(agent)
 }
 
 // setFree records what is free on an agent, which is a part of its total.
-func (a *Allocator) setFree(g *agent, free sdk.Resources) {
-	if g.features&revocableFeature != 0 {
-		before, after := scalars(g.free.Revocable()), scalars(free.Revocable())
-		a.books.freeRevocable.Sub(&before)
-		a.books.freeRevocable.Add(&after)
+func (a *Allocator) setFree(agent *agent, free sdk.Resources) {
+	if agent.features&revocableFeature != 0 {
+		before, after := scalars(agent.free.Revocable()), scalars(free.Revocable())
+		a.ledger.ReplaceFreeRevocable(&before, &after)
 	}
-	g.free, g.quiet, g.untouched = free, 0, free.Equal(g.total)
-	if g.untouched {
-		g.free = g.total // in memory that agents share
+	agent.allFree = free.Equal(agent.total.resources)
+	if agent.allFree {
+		free = agent.total.resources // Agents may share its memory.
 	}
+	agent.free = free
+	a.shortcuts.agentChanged(agent)
 }
 
 // recountFree works out what is free from the total and the holdings.
-func (a *Allocator) recountFree(g *agent) {
-	free := g.total
-	g.overcommitted = false
-	for _, h := range g.holdings.list {
-		held := h.held().NonShared()
-		g.overcommitted = g.overcommitted || !free.Contains(held)
+func (a *Allocator) recountFree(agent *agent) {
+	free := agent.total.resources
+	agent.overcommitted = false
+	for _, row := range agent.holdings.rows {
+		held := row.value.all().NonShared()
+		if !free.Contains(held) {
+			agent.overcommitted = true
+		}
 		free = free.Sub(held)
 	}
-	a.setFree(g, free)
+	a.setFree(agent, free)
 }
+
+// makeFree makes resources that are no longer held free again.
+//
+// A caller's resources may equal the agent's and still differ from them, in how a
+// volume is mounted or in unknown fields. None of that may reach later offers, so
+// unless asOffered says that they come from the allocator, the total's are used.
+func (a *Allocator) makeFree(agent *agent, resources sdk.Resources, asOffered bool) {
+	if agent.overcommitted {
+		a.recountFree(agent)
+		return
+	}
+	free := agent.free.Add(resources.NonShared())
+	if !asOffered && free.Len() > agent.free.Len() {
+		free = partOf(agent.total.resources, free)
+	}
+	a.setFree(agent, free)
+}
+
+// partOf returns the resources of whole that equal some that it contains.
+func partOf(whole, some sdk.Resources) sdk.Resources { return whole.Sub(without(whole, some)) }

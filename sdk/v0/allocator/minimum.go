@@ -15,24 +15,25 @@ type minimum []quantity.Vector
 
 func minimumOf(alternatives []sdk.ResourceQuantities) minimum {
 	m := make(minimum, len(alternatives))
-	for i, q := range alternatives {
-		m[i] = quantity.Vector(q)
+	for i, alternative := range alternatives {
+		m[i] = quantity.Vector(alternative)
 	}
 	return m
 }
 
 func (m minimum) accepts(offer *quantity.Vector) bool {
-	return !offer.IsEmpty() && (len(m) == 0 || m.hasWithin(offer))
+	return !offer.IsEmpty() && (len(m) == 0 || m.isReachedBy(offer))
 }
 
-// acceptsCut reports whether m accepts v with only so much of what is plain.
-func (m minimum) acceptsCut(v *view, plain *quantity.Vector) bool {
-	offer := v.rest()
+// acceptsWithPlain reports whether m accepts a portion whose plain resources are cut down to plain.
+func (m minimum) acceptsWithPlain(whole *portion, plain *quantity.Vector) bool {
+	offer := whole.all
+	offer.Sub(&whole.Plain)
 	offer.Add(plain)
 	return m.accepts(&offer)
 }
 
-func (m minimum) hasWithin(amounts *quantity.Vector) bool {
+func (m minimum) isReachedBy(amounts *quantity.Vector) bool {
 	for i := range m {
 		if amounts.Contains(&m[i]) {
 			return true
@@ -41,15 +42,18 @@ func (m minimum) hasWithin(amounts *quantity.Vector) bool {
 	return false
 }
 
-// include adds o's alternatives to a minimum that is being gathered from nil,
-// and keeps only those that no other one makes needless.
-func (m *minimum) include(o minimum) {
-	if len(o) == 0 {
-		o = minimum{{}}
+// include adds another's alternatives to a minimum that is being gathered from
+// nil, and keeps only those that no other one makes needless.
+func (m *minimum) include(other minimum) {
+	if len(other) == 0 {
+		other = minimum{{}}
 	}
-	for i := range o {
-		if lower := &o[i]; !m.hasWithin(lower) {
-			*m = append(slices.DeleteFunc(*m, func(q quantity.Vector) bool { return q.Contains(lower) }), *lower)
+	for i := range other {
+		added := &other[i]
+		if m.isReachedBy(added) {
+			continue
 		}
+		*m = slices.DeleteFunc(*m, func(higher quantity.Vector) bool { return higher.Contains(added) })
+		*m = append(*m, *added)
 	}
 }

@@ -5,58 +5,13 @@ package allocator
 import (
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
 
 	pb "github.com/allot/allot/gen/v0"
-	"github.com/allot/allot/internal/fixed"
 	"github.com/allot/allot/internal/quantity"
+	"github.com/allot/allot/internal/quota"
 	roles "github.com/allot/allot/internal/role"
 	sdk "github.com/allot/allot/sdk/v0"
 )
-
-// An account is a top-level role's quota, and what the role and those below it
-// consume of it. It lasts while it has quota, reservations or seats.
-type account struct {
-	role       string
-	guarantees quantity.Vector
-	limits     quantity.Limits
-	reserved   quantity.Vector // on any agent, held or not
-	heldPlain  quantity.Vector
-	seats      int
-	running    quantity.Vector // what is consumed, as the running cycle counts it
-	stopped    bool            // one of its seats is
-}
-
-func (acc *account) hasQuota() bool { return !acc.guarantees.IsEmpty() || !acc.limits.IsEmpty() }
-
-func (acc *account) consumed() quantity.Vector {
-	sum := acc.heldPlain
-	sum.Add(&acc.reserved)
-	return sum
-}
-
-func topLevel(role string) string {
-	top, _, _ := strings.Cut(role, "/")
-	return top
-}
-
-// account returns the one that a role belongs to, which it opens if need be.
-func (a *Allocator) account(role string) *account {
-	top := topLevel(role)
-	acc := a.accounts[top]
-	if acc == nil {
-		acc = &account{role: top}
-		put(&a.accounts, top, acc)
-	}
-	return acc
-}
-
-func (a *Allocator) closeIfIdle(acc *account) {
-	if acc.seats == 0 && !acc.hasQuota() && acc.reserved.IsEmpty() {
-		delete(a.accounts, acc.role)
-	}
-}
 
 // SetWeight sets a role's claim to the cluster, relative to its siblings'. A
 // weight is positive and finite, and the default is 1. The role need not have
@@ -74,79 +29,66 @@ func (a *Allocator) SetWeight(role string, weight float64) error {
 //
 // Resources are held back from other roles until the guarantees are met, even
 // if all guarantees add up to more than the cluster has. It is an error if a
-// guarantee is above its limit, or if the role is not a top-level one.
+// guarantee is above its limit.
 //
-// As in Mesos, quota is not inherited. What a framework in eng/ci holds counts
-// as consumed by eng, but it is neither bound by eng's limits nor served from
-// eng's guarantees.
-func (a *Allocator) SetQuota(config *pb.QuotaConfig) error {
-	guarantees, limits, err := readQuota(config)
-	if err != nil {
-		return failed("set quota of role", config.GetRole(), err)
+// By default quota is as in Mesos. Only a top-level role can have it, and it is not
+// inherited: what a framework in eng/ci holds counts as consumed by eng, but it is
+// neither bound by eng's limits nor served from eng's guarantees.
+//
+// With [Options].NestedQuota any role can have quota. Its limits then bind all the
+// roles below it together, and what it has not promised to its children of its
+// guarantees is open to all of them. It is an error if the guarantees of a role's
+// children would add up to more than its own, or a limit would be above an
+// ancestor's. So set a parent's guarantees first and remove them last, or change
+// both at once with [Allocator.SetQuotas].
+func (a *Allocator) SetQuota(config *pb.QuotaConfig) error { return a.SetQuotas(config) }
+
+// SetQuotas is [Allocator.SetQuota] for several roles, which may come in any order.
+// It changes all of them or none. Other roles keep their quota.
+func (a *Allocator) SetQuotas(configs ...*pb.QuotaConfig) error {
+	const event = "set quota of role"
+	list := make([]quota.Config, len(configs))
+	for i, message := range configs {
+		config, err := readQuota(message)
+		if err != nil {
+			return failed(event, message.GetRole(), err)
+		}
+		list[i] = config
 	}
-	acc := a.account(config.GetRole())
-	had := acc.hasQuota()
-	acc.guarantees, acc.limits = guarantees, limits
-	if acc.hasQuota() && !had {
-		a.quotas = append(a.quotas, acc)
-	} else if had && !acc.hasQuota() {
-		a.quotas = slices.DeleteFunc(a.quotas, func(other *account) bool { return other == acc })
+	if refusal := a.ledger.Set(list...); refusal != nil {
+		return failed(event, refusal.Role, refusal.Err)
 	}
-	a.stopped.reset()
-	a.closeIfIdle(acc)
 	return nil
 }
 
-func readQuota(config *pb.QuotaConfig) (guarantees quantity.Vector, limits quantity.Limits, err error) {
-	if config.GetRole() == "" {
-		return guarantees, limits, errors.New("the quota names no role")
-	} else if err := roles.Validate(config.GetRole()); err != nil {
-		return guarantees, limits, err
-	} else if top := topLevel(config.GetRole()); top != config.GetRole() {
-		return guarantees, limits, fmt.Errorf("only a top-level role, such as %q, can have quota", top)
+func readQuota(message *pb.QuotaConfig) (quota.Config, error) {
+	if message.GetRole() == "" {
+		return quota.Config{}, errors.New("the quota names no role")
 	}
-	g, err := sdk.QuantitiesFromProto(config.Guarantees)
+	if err := roles.Validate(message.GetRole()); err != nil {
+		return quota.Config{}, err
+	}
+	guarantees, err := sdk.QuantitiesFromProto(message.Guarantees)
 	if err != nil {
-		return guarantees, limits, fmt.Errorf("guarantees: %w", err)
+		return quota.Config{}, fmt.Errorf("guarantees: %w", err)
 	}
-	l, err := sdk.LimitsFromProto(config.Limits)
+	limits, err := sdk.LimitsFromProto(message.Limits)
 	if err != nil {
-		return guarantees, limits, fmt.Errorf("limits: %w", err)
+		return quota.Config{}, fmt.Errorf("limits: %w", err)
 	}
-	guarantees, limits = quantity.Vector(g), quantity.Limits(l)
-	for name, limit := range limits.All() {
-		if guaranteed := guarantees.Get(name); guaranteed > limit {
-			return guarantees, limits, fmt.Errorf("the guarantee of %s %.80q is above the limit of %s", fixed.String(guaranteed), name, fixed.String(limit))
-		}
-	}
-	return guarantees, limits, nil
+	return quota.Config{Role: message.GetRole(), Guarantees: quantity.Vector(guarantees), Limits: quantity.Limits(limits)}, nil
 }
 
-// headroom is what a cycle holds back for guarantees.
-type headroom struct {
-	need quantity.Vector // the guarantees that are not met
-	room quantity.Vector // about the plain resources that are free
+// beginQuota works out the headroom. It changes nothing.
+func (a *Allocator) beginQuota() quota.Cycle {
+	return a.ledger.Begin(a.tree.Total(), a.tree.Root().Charged())
 }
 
-func (a *Allocator) headroom() headroom {
-	var h headroom
-	for _, acc := range a.quotas {
-		unmet, consumed := acc.guarantees, acc.consumed()
-		unmet.Sub(&consumed)
-		h.need.Add(&unmet)
+// governedBy returns the node above the subscriptions that a role's quota binds and
+// serves, or nil if there are none.
+func (a *Allocator) governedBy(role string) *node {
+	if a.ledger.Nested {
+		return a.tree.Find(role)
 	}
-	held, idleReserved := a.tree.Root().Charged(), a.books.reserved
-	idleReserved.Sub(&a.books.heldReserved)
-	h.room = a.tree.Total()
-	h.room.Sub(&held)
-	h.room.Sub(&idleReserved)
-	h.room.Sub(&a.books.freeRevocable)
-	return h
-}
-
-// spare returns what may be granted beyond guarantees, and whether that is bounded at all.
-func (h *headroom) spare() (spare quantity.Vector, bounded bool) {
-	spare = h.room
-	spare.Sub(&h.need)
-	return spare, !h.need.IsEmpty()
+	return a.tree.Entry(role)
 }

@@ -26,18 +26,26 @@ type RoleStatus struct {
 	Limits     sdk.ResourceLimits
 	// Consumed is what counts against quota: all that is reserved for the role
 	// and those below it, and what they hold that is neither reserved nor
-	// revocable. It is empty for a role that is not a top-level one.
+	// revocable. Without [Options].NestedQuota it is empty for a role that is not
+	// a top-level one.
 	Consumed sdk.ResourceQuantities
+	// Unmet is what is held back for the guarantees of the role and those below it.
+	Unmet sdk.ResourceQuantities
 }
 
 // An AgentStatus is what an agent has, and who holds it.
 type AgentStatus struct {
+	// Active is false after [Allocator.DeactivateAgent].
 	Active bool
 	Total  sdk.Resources
 	// Free is what nobody holds, and one copy of every shared volume.
 	Free sdk.Resources
 	// Holdings are sorted by framework, then by role.
 	Holdings []Holding
+	// Unavailability is the agent's maintenance window.
+	Unavailability sdk.Unavailability
+	// Down is true after [Allocator.StartMaintenance].
+	Down bool
 }
 
 // A Holding is what one framework has on one agent, under one role.
@@ -47,8 +55,30 @@ type Holding struct {
 	Offered, Launched sdk.Resources
 }
 
+// A HeadroomStatus says what the cluster holds back for guarantees.
+type HeadroomStatus struct {
+	// Guaranteed is the sum of the top-level roles' guarantees.
+	Guaranteed sdk.ResourceQuantities
+	// Unmet is what is held back for the guarantees that are not met.
+	Unmet sdk.ResourceQuantities
+	// Free is what can be held back: the free scalars of all agents, active or
+	// not, that are neither reserved nor revocable. Only what it has beyond Unmet
+	// is offered for anything but a guarantee.
+	Free sdk.ResourceQuantities
+}
+
 // Total returns the scalars of all agents, active or not.
 func (a *Allocator) Total() sdk.ResourceQuantities { return sdk.ResourceQuantities(a.tree.Total()) }
+
+// Headroom reports what a cycle would hold back if it began now.
+func (a *Allocator) Headroom() HeadroomStatus {
+	headroom := a.beginQuota()
+	return HeadroomStatus{
+		Guaranteed: sdk.ResourceQuantities(a.ledger.Guaranteed()),
+		Unmet:      sdk.ResourceQuantities(headroom.Need),
+		Free:       sdk.ResourceQuantities(headroom.Room),
+	}
+}
 
 // Role reports on any valid role, whether or not it is in use.
 func (a *Allocator) Role(role string) (RoleStatus, error) {
@@ -59,15 +89,12 @@ func (a *Allocator) Role(role string) (RoleStatus, error) {
 }
 
 // Roles reports, in order of name, on each role that has a framework or a
-// weight other than 1, on those above a framework's role, and on each top-level
-// role that has quota or consumes any.
+// weight other than 1, on those above a framework's role, and on each role that
+// has quota or consumes any.
 func (a *Allocator) Roles() []RoleStatus {
-	names := slices.AppendSeq(slices.Collect(a.tree.Paths()), a.tree.Weighted())
-	for name, acc := range a.accounts {
-		if acc.hasQuota() || !acc.reserved.IsEmpty() {
-			names = append(names, name)
-		}
-	}
+	names := slices.Collect(a.tree.Paths())
+	names = slices.AppendSeq(names, a.tree.Weighted())
+	names = slices.AppendSeq(names, a.ledger.Roles())
 	slices.Sort(names)
 	var list []RoleStatus
 	for _, name := range slices.Compact(names) {
@@ -77,45 +104,62 @@ func (a *Allocator) Roles() []RoleStatus {
 }
 
 func (a *Allocator) roleStatus(role string) RoleStatus {
-	status := RoleStatus{Role: role, Weight: a.tree.Weight(role)}
-	if n := a.tree.Find(role); n != nil {
-		status.Held, status.Share = sdk.ResourceQuantities(n.Charged()), a.tree.Share(n)
+	account := a.ledger.Status(role)
+	status := RoleStatus{
+		Role:       role,
+		Weight:     a.tree.Weight(role),
+		Guarantees: sdk.ResourceQuantities(account.Guarantees),
+		Limits:     sdk.ResourceLimits(account.Limits),
+		Consumed:   sdk.ResourceQuantities(account.Consumed),
+		Unmet:      sdk.ResourceQuantities(account.Need),
 	}
-	if acc := a.accounts[role]; acc != nil {
-		status.Guarantees, status.Limits = sdk.ResourceQuantities(acc.guarantees), sdk.ResourceLimits(acc.limits)
-		status.Consumed = sdk.ResourceQuantities(acc.consumed())
+	if found := a.tree.Find(role); found != nil {
+		status.Held = sdk.ResourceQuantities(found.Charged())
+		status.Share = a.tree.Share(found)
 	}
 	return status
 }
 
 // Agent reports on an agent.
-func (a *Allocator) Agent(agent string) (AgentStatus, error) {
-	g, err := a.agent(agent)
+func (a *Allocator) Agent(agentID string) (AgentStatus, error) {
+	agent, err := a.agent(agentID)
 	if err != nil {
 		return AgentStatus{}, err
 	}
-	return AgentStatus{Active: !g.inactive, Total: g.total, Free: g.free, Holdings: report(g.holdings.list)}, nil
+	return AgentStatus{
+		Active:         !agent.inactive,
+		Total:          agent.total.resources,
+		Free:           agent.free,
+		Holdings:       report(agent.listHoldings()),
+		Unavailability: agent.unavailability(),
+		Down:           agent.down,
+	}, nil
 }
 
 // Holdings returns what a framework holds, sorted by role, then by agent.
-func (a *Allocator) Holdings(framework string) ([]Holding, error) {
-	f := a.frameworks[framework]
-	if f == nil {
-		return nil, notFound("framework", framework)
+func (a *Allocator) Holdings(frameworkID string) ([]Holding, error) {
+	framework := a.frameworks[frameworkID]
+	if framework == nil {
+		return nil, notFound("framework", frameworkID)
 	}
 	var all []*holding
-	for _, s := range f.seats {
-		all = append(all, s.holdings...)
+	for _, sub := range framework.subscriptions {
+		all = append(all, sub.holdings...)
 	}
 	return report(all), nil
 }
 
 func report(holdings []*holding) []Holding {
 	var list []Holding
-	for _, h := range holdings {
-		if s := h.seat; !h.isVacant() {
-			list = append(list, Holding{s.framework.id, s.role, h.agent.id, s.tag(h.offered), s.tag(h.launched)})
-		}
+	for _, held := range holdings {
+		sub := held.subscription
+		list = append(list, Holding{
+			Framework: sub.framework.id,
+			Role:      sub.role,
+			Agent:     held.agent.id,
+			Offered:   sub.allocate(held.parts[offered]),
+			Launched:  sub.allocate(held.parts[launched]),
+		})
 	}
 	slices.SortFunc(list, func(a, b Holding) int {
 		return cmp.Or(strings.Compare(a.Framework, b.Framework), strings.Compare(a.Role, b.Role), strings.Compare(a.Agent, b.Agent))

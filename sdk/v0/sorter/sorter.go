@@ -22,6 +22,7 @@ import (
 	"github.com/allot/allot/internal/drf"
 	"github.com/allot/allot/internal/quantity"
 	"github.com/allot/allot/internal/role"
+	"github.com/allot/allot/internal/sharing"
 	sdk "github.com/allot/allot/sdk/v0"
 )
 
@@ -43,20 +44,21 @@ var (
 type Sorter struct {
 	tree   drf.Tree[*client]
 	agents map[string]*quantity.Vector
-	last   *quantity.Vector // shared by agents that are added in a row with one size
+	// lastAgent is the size of the last agent added. Agents of one size that are added in a row share it.
+	lastAgent *quantity.Vector
 	// shared has the copies of shared volumes that are held at or below a node.
-	shared map[nodeOnAgent]sdk.Resources
+	shared sharing.Copies[nodeOnAgent, sdk.Resources, sdk.Resource]
 }
 
 type node = drf.Node[*client]
 
 type client struct {
 	path string
-	held map[string]sdk.Resources // by agent, never empty
+	held map[string]sdk.Resources // The key is the agent, and no value is empty.
 }
 
-// active is the lane of the clients that are in the order.
-const active drf.Lanes = 1
+// active is the group of the clients that are in the order.
+const active drf.Groups = 1
 
 // New returns an empty Sorter in which the excluded resource names count toward
 // no share. That suits a scarce resource such as gpus, which would otherwise
@@ -82,35 +84,36 @@ func (s *Sorter) AddClient(path string) error {
 // RemoveClient releases what a client holds and forgets it. Clients below it
 // stay, and so does its weight.
 func (s *Sorter) RemoveClient(path string) error {
-	n, err := s.client(path)
+	leaf, err := s.client(path)
 	if err != nil {
 		return err
 	}
-	for agent, held := range n.Value.held {
-		s.refund(n, agent, held)
+	for agent, held := range leaf.Value.held {
+		s.refund(leaf, agent, held)
 	}
-	s.tree.Remove(n)
+	s.tree.Remove(leaf)
 	return nil
 }
 
 // Activate puts a client in the order.
-func (s *Sorter) Activate(client string) error { return s.setLanes(client, active) }
+func (s *Sorter) Activate(client string) error { return s.setGroups(client, active) }
 
 // Deactivate takes a client out of the order. What it holds still counts
 // toward the shares of the paths above it.
-func (s *Sorter) Deactivate(client string) error { return s.setLanes(client, 0) }
+func (s *Sorter) Deactivate(client string) error { return s.setGroups(client, 0) }
 
-func (s *Sorter) setLanes(client string, lanes drf.Lanes) error {
-	n, err := s.client(client)
-	if err == nil {
-		n.SetLanes(lanes)
+func (s *Sorter) setGroups(client string, groups drf.Groups) error {
+	leaf, err := s.client(client)
+	if err != nil {
+		return err
 	}
-	return err
+	leaf.SetGroups(groups)
+	return nil
 }
 
 func (s *Sorter) client(path string) (*node, error) {
-	if n := s.tree.Entry(path); n != nil {
-		return n, nil
+	if leaf := s.tree.Entry(path); leaf != nil {
+		return leaf, nil
 	}
 	return nil, notFound("client", path)
 }
@@ -135,17 +138,18 @@ func (s *Sorter) AddAgent(agent string, scalars sdk.ResourceQuantities) error {
 	total, amounts := s.tree.Total(), quantity.Vector(scalars)
 	if _, exists := s.agents[agent]; exists {
 		return fmt.Errorf("agent %.80q: %w", agent, ErrExists)
-	} else if !total.CanAdd(&amounts) {
+	}
+	if !total.CanAdd(&amounts) {
 		return fmt.Errorf("add agent %.80q: %w", agent, errTooLarge)
 	}
 	if s.agents == nil {
 		s.agents = map[string]*quantity.Vector{}
 	}
-	if s.last == nil || !s.last.Equal(&amounts) {
-		s.last = new(quantity.Vector)
-		*s.last = amounts
+	if s.lastAgent == nil || !s.lastAgent.Equal(&amounts) {
+		s.lastAgent = new(quantity.Vector)
+		*s.lastAgent = amounts
 	}
-	s.agents[agent] = s.last
+	s.agents[agent] = s.lastAgent
 	total.Add(&amounts)
 	s.tree.SetTotal(total)
 	return nil

@@ -5,45 +5,45 @@ package allocator
 import (
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
-	"time"
 
-	"google.golang.org/protobuf/proto"
-
-	pb "github.com/allot/allot/gen/v1"
+	roles "github.com/allot/allot/internal/role"
 	sdk "github.com/allot/allot/sdk/v1"
 )
 
-// An agent starts with the fields that a cycle reads.
+// An agent is a machine whose resources are offered. It starts with the fields
+// that a cycle reads for every agent.
 type agent struct {
-	id string
-	*inventory
-	free sdk.Resources
-	// quiet is 1 + the era in which a cycle found that no seat could take any
-	// of free, whatever the quota. It is 0 once free or a filter has changed.
-	quiet     uint64
-	barriers  barriers
-	inactive  bool
-	removed   bool
-	untouched bool // all of the total is free
+	free     sdk.Resources
+	barriers barriers
+	inactive bool
+	// down says that maintenance has started.
+	down    bool
+	removed bool
+	// allFree says that free is the whole total.
+	allFree bool
 	// overcommitted says that more is held than the total has, so that what is
 	// given back is not always free again.
 	overcommitted bool
-	filtered      bool // it may have filters
-	holdings      holdings
-	expiry        time.Time // no filter expires before this
-	// shared has, for each role, the copies of shared volumes that it pays for.
-	shared map[string]sdk.Resources
-	traits
+	// refusal belongs to the shortcuts.
+	refusal refusalNote
+
+	id string
+	*inventory
+	holdings table[*holding]
+	filters  agentFilters
+	// Many agents have one holding. It needs no allocation, and lies with the agent
+	// in memory. inlineHolding is not in use if it has no subscription.
+	inlineRow     [1]row[*holding]
+	inlineHolding holding
+
+	description  *description
+	capabilities sdk.AgentCapabilities
+	// window is nil if no maintenance is planned.
+	window *sdk.Unavailability
 }
 
-// traits is what an agent says about itself, but for its resources.
-type traits struct {
-	capabilities sdk.AgentCapabilities
-	remote       bool
-	attributes   string // the same for the same attributes in any order
-}
+// takesPart reports whether cycles visit the agent.
+func (a *agent) takesPart() bool { return !a.inactive && !a.down }
 
 // AddAgent adds an active agent, whose total is the resources in info. It may
 // have at most 10^12 of any scalar.
@@ -59,123 +59,156 @@ func (a *Allocator) AddAgent(info *sdk.AgentInfo, capabilities sdk.AgentCapabili
 func (a *Allocator) addAgent(id string, info *sdk.AgentInfo, capabilities sdk.AgentCapabilities, used map[string]sdk.Resources) error {
 	if id == "" {
 		return errNoID
-	} else if a.agents[id] != nil {
+	}
+	if a.agents[id] != nil {
 		return ErrExists
 	}
 	total, err := sdk.FromProto(info.Resources...)
 	if err != nil {
 		return err
 	}
-	inv, err := a.inventoryOf(total)
+	inventory, err := a.newInventory(noInventory, total)
 	if err != nil {
 		return err
 	}
-	traits, err := a.traitsOf(info, capabilities)
-	if err = errors.Join(err, a.checkTotal(noInventory, inv), checkUsed(used)); err != nil {
+	description, err := describe(info)
+	if err := errors.Join(err, checkUsed(used)); err != nil {
 		return err
 	}
 
-	g := &agent{id: id, inventory: noInventory, traits: traits}
-	put(&a.agents, id, g)
-	a.roster.add(g)
-	for _, framework := range sortedKeys(used) {
-		a.adopt(g, framework, used[framework])
+	added := &agent{id: id, inventory: noInventory, description: description, capabilities: capabilities}
+	put(&a.agents, id, added)
+	a.agentList.add(added)
+	for _, frameworkID := range sortedKeys(used) {
+		a.addUsed(added, frameworkID, used[frameworkID])
 	}
-	a.restock(g, inv)
+	a.setInventory(added, inventory)
 	return nil
 }
 
-func (a *Allocator) traitsOf(info *sdk.AgentInfo, capabilities sdk.AgentCapabilities) (traits, error) {
-	region := info.GetDomain().GetFaultDomain().GetRegion().GetName()
-	attributes, err := fingerprint(info.Attributes)
-	return traits{capabilities, region != "" && region != a.options.Region, attributes}, err
-}
-
-func fingerprint(attributes []*pb.Attribute) (string, error) {
-	parts := make([]string, len(attributes))
-	for i, attribute := range attributes {
-		data, err := proto.MarshalOptions{Deterministic: true}.Marshal(attribute)
-		if err != nil {
-			return "", fmt.Errorf("attributes[%d]: %w", i, err)
+// checkUsed checks what a new agent says that its tasks use.
+func checkUsed(used map[string]sdk.Resources) error {
+	var members sdk.Accumulator // These are ports and the like, which only one may hold.
+	for _, frameworkID := range sortedKeys(used) {
+		byRole := used[frameworkID].ByAllocationRole()
+		for _, role := range sortedKeys(byRole) {
+			if err := checkUsedUnder(frameworkID, role, byRole[role], &members); err != nil {
+				return failed("used by framework", frameworkID, err)
+			}
 		}
-		parts[i] = fmt.Sprintf("%d:%s", len(data), data)
 	}
-	slices.Sort(parts)
-	return strings.Join(parts, ""), nil
+	return nil
 }
 
-// UpdateAgent replaces an agent's capabilities, region and attributes. If the
-// attributes have changed, other than in order, every filter on it is dropped.
+// checkUsedUnder checks what one framework uses under one role, and adds its ports
+// and the like to members.
+func checkUsedUnder(frameworkID, role string, used sdk.Resources, members *sdk.Accumulator) error {
+	if frameworkID == "" {
+		return errNoID
+	}
+	if _, err := roleOf(used); err != nil {
+		return err
+	}
+	own := used.Sub(used.Scalars()).Unallocate()
+	if twice := own.Sub(own.Sub(members.Resources())); !twice.IsEmpty() {
+		return fmt.Errorf("%v is used twice", twice)
+	}
+	members.Add(own)
+	return roles.Validate(role)
+}
+
+// addUsed records what a framework uses on a new agent.
+func (a *Allocator) addUsed(agent *agent, frameworkID string, used sdk.Resources) {
+	byRole := used.ByAllocationRole()
+	for _, role := range sortedKeys(byRole) {
+		sub := a.subscriptionOf(a.frameworkOrStandIn(frameworkID), role)
+		a.holdAsGranted(sub, agent, launched, byRole[role].Unallocate())
+	}
+}
+
+// holdAsGranted records resources that were granted elsewhere, and counts one
+// grant for them. It leaves what is free to the caller.
+func (a *Allocator) holdAsGranted(sub *subscription, agent *agent, to part, resources sdk.Resources) {
+	if sub.framework.added {
+		a.join(sub)
+		a.tree.Count(sub.node)
+	}
+	a.hold(holdingOf(sub, agent), to, resources)
+}
+
+// UpdateAgent replaces an agent's capabilities, host name, domain and attributes.
+// If the attributes have changed, other than in order, every filter on it is dropped.
 //
 // The total stays, since the resources in info know nothing of reservations
 // and volumes made since. [Allocator.SetAgentTotal] changes it.
 func (a *Allocator) UpdateAgent(info *sdk.AgentInfo, capabilities sdk.AgentCapabilities) error {
-	g, err := a.agent(info.GetId().GetValue())
+	agent, err := a.agent(info.GetId().GetValue())
 	if err != nil {
 		return err
 	}
-	traits, err := a.traitsOf(info, capabilities)
+	description, err := describe(info)
 	if err != nil {
-		return failed("update agent", g.id, err)
+		return failed("update agent", agent.id, err)
 	}
-	if traits.attributes != g.attributes {
-		a.dropFilters(g.holdings.list)
+	if description.fingerprint != agent.description.fingerprint {
+		agent.filters = agentFilters{}
 	}
-	g.traits, g.quiet = traits, 0
-	g.barriers = a.barriersOf(g)
+	agent.description = description
+	agent.capabilities = capabilities
+	agent.barriers = a.agentBarriers(agent)
+	a.shortcuts.agentChanged(agent)
 	return nil
 }
 
 // SetAgentTotal replaces an agent's total, as when its revocable resources
 // change. What frameworks hold stays, even if that is more than the new total.
-func (a *Allocator) SetAgentTotal(agent string, total sdk.Resources) error {
-	g, err := a.agent(agent)
+func (a *Allocator) SetAgentTotal(agentID string, total sdk.Resources) error {
+	agent, err := a.agent(agentID)
 	if err != nil {
 		return err
 	}
-	inv, err := a.inventoryOf(total)
-	if err == nil {
-		err = a.checkTotal(g.inventory, inv)
-	}
+	inventory, err := a.newInventory(agent.inventory, total)
 	if err != nil {
-		return failed("set total of agent", agent, err)
+		return failed("set total of agent", agentID, err)
 	}
-	a.restock(g, inv)
+	a.setInventory(agent, inventory)
 	return nil
 }
 
 // RemoveAgent forgets an agent, with all holdings and filters on it.
-func (a *Allocator) RemoveAgent(agent string) error {
-	g, err := a.agent(agent)
+func (a *Allocator) RemoveAgent(agentID string) error {
+	agent, err := a.agent(agentID)
 	if err != nil {
 		return err
 	}
-	for _, h := range slices.Clone(g.holdings.list) {
-		a.discard(h)
+	for _, held := range agent.listHoldings() {
+		a.discard(held)
 	}
-	a.restock(g, noInventory)
-	delete(a.agents, agent)
-	a.roster.remove(g)
+	agent.filters = agentFilters{}
+	a.setInventory(agent, noInventory)
+	delete(a.agents, agentID)
+	a.agentList.remove(agent)
 	return nil
 }
 
 // DeactivateAgent stops offers from an agent. It still counts in the total.
-func (a *Allocator) DeactivateAgent(agent string) error { return a.setAgentInactive(agent, true) }
+func (a *Allocator) DeactivateAgent(agentID string) error { return a.setAgentInactive(agentID, true) }
 
 // ActivateAgent resumes offers from an agent.
-func (a *Allocator) ActivateAgent(agent string) error { return a.setAgentInactive(agent, false) }
+func (a *Allocator) ActivateAgent(agentID string) error { return a.setAgentInactive(agentID, false) }
 
 func (a *Allocator) setAgentInactive(id string, inactive bool) error {
-	g, err := a.agent(id)
-	if err == nil {
-		g.inactive = inactive
+	agent, err := a.agent(id)
+	if err != nil {
+		return err
 	}
-	return err
+	agent.inactive = inactive
+	return nil
 }
 
 func (a *Allocator) agent(id string) (*agent, error) {
-	if g := a.agents[id]; g != nil {
-		return g, nil
+	if found := a.agents[id]; found != nil {
+		return found, nil
 	}
 	return nil, notFound("agent", id)
 }

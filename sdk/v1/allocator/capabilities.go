@@ -3,15 +3,13 @@
 package allocator
 
 import (
-	"math/bits"
 	"strings"
 
-	"github.com/allot/allot/internal/drf"
 	sdk "github.com/allot/allot/sdk/v1"
 )
 
-// barriers is a set of reasons to keep a whole agent from a seat. Both have
-// such a set, and the agent is barred if the two meet.
+// barriers is a set of reasons to keep a whole agent from a subscription. Both
+// have such a set, and the agent is barred if the two meet.
 type barriers uint8
 
 const (
@@ -19,80 +17,70 @@ const (
 	regionBarrier
 	multiRoleBarrier
 	hierarchyBarrier
-	barrierSets // how many sets there are
 )
 
-// features is a set of kinds of resource that a framework must ask for.
+// barrierCapabilities names the capability that lifts each barrier.
+var barrierCapabilities = map[barriers]string{
+	gpuBarrier:       "GPU_RESOURCES",
+	regionBarrier:    "REGION_AWARE",
+	multiRoleBarrier: "MULTI_ROLE",
+	hierarchyBarrier: "HIERARCHICAL_ROLE",
+}
+
+// first returns the lowest member of the set.
+func (b barriers) first() barriers { return b & -b }
+
+// barrierRule returns the rule for the first of some barriers.
+func (a *Allocator) barrierRule(met barriers) Rule {
+	if met.first() == regionBarrier && a.options.Region == "" {
+		return RegionUnset
+	}
+	return Capability
+}
+
+func (a *Allocator) agentBarriers(agent *agent) barriers {
+	region := agent.description.domain.Region
+	return when(!a.options.OfferGPUsToAll && agent.total.scalars.Get("gpus") > 0, gpuBarrier) |
+		when(region != "" && region != a.options.Region, regionBarrier) |
+		when(!agent.capabilities.MultiRole, multiRoleBarrier) |
+		when(!agent.capabilities.HierarchicalRole, hierarchyBarrier)
+}
+
+func frameworkBarriers(capabilities sdk.FrameworkCapabilities, role string) barriers {
+	return when(!capabilities.GPUResources, gpuBarrier) |
+		when(!capabilities.RegionAware, regionBarrier) |
+		when(capabilities.MultiRole, multiRoleBarrier) |
+		when(strings.Contains(role, "/"), hierarchyBarrier)
+}
+
+// features is a set of sorts of resource that a framework must ask for.
 type features uint8
 
 const (
 	revocableFeature features = 1 << iota
 	sharedFeature
 	refinedFeature
-	featureSets
+
+	allFeatures = revocableFeature | sharedFeature | refinedFeature
 )
 
-// The capabilities that lift each barrier and admit each feature, in the order of the bits.
-var (
-	barrierNames = [...]string{"GPU_RESOURCES", "REGION_AWARE", "MULTI_ROLE", "HIERARCHICAL_ROLE"}
-	featureNames = [...]string{"REVOCABLE_RESOURCES", "SHARED_RESOURCES", "RESERVATION_REFINEMENT"}
-)
+// featureCapabilities names the capability that admits each feature.
+var featureCapabilities = map[features]string{
+	revocableFeature: "REVOCABLE_RESOURCES",
+	sharedFeature:    "SHARED_RESOURCES",
+	refinedFeature:   "RESERVATION_REFINEMENT",
+}
 
-func (b barriers) capability() string { return barrierNames[bits.TrailingZeros8(uint8(b))] }
-func (f features) capability() string { return featureNames[bits.TrailingZeros8(uint8(f))] }
+func hiddenFrom(capabilities sdk.FrameworkCapabilities) features {
+	return when(!capabilities.RevocableResources, revocableFeature) |
+		when(!capabilities.SharedResources, sharedFeature) |
+		when(!capabilities.ReservationRefinement, refinedFeature)
+}
 
-func when[S ~uint8](condition bool, set S) S {
+// when returns a set if a condition holds, and otherwise the empty one.
+func when[Set barriers | features](condition bool, set Set) Set {
 	if condition {
 		return set
 	}
 	return 0
-}
-
-func (a *Allocator) barriersOf(g *agent) barriers {
-	return when(!a.options.OfferGPUsToAll && g.scalars.Get("gpus") > 0, gpuBarrier) |
-		when(g.remote, regionBarrier) |
-		when(!g.capabilities.MultiRole, multiRoleBarrier) |
-		when(!g.capabilities.HierarchicalRole, hierarchyBarrier)
-}
-
-func barriersFor(c sdk.FrameworkCapabilities, role string) barriers {
-	return when(!c.GPUResources, gpuBarrier) |
-		when(!c.RegionAware, regionBarrier) |
-		when(c.MultiRole, multiRoleBarrier) |
-		when(strings.Contains(role, "/"), hierarchyBarrier)
-}
-
-func hiddenFrom(c sdk.FrameworkCapabilities) features {
-	return when(!c.RevocableResources, revocableFeature) |
-		when(!c.SharedResources, sharedFeature) |
-		when(!c.ReservationRefinement, refinedFeature)
-}
-
-// A queue is some of the eligible seats. It has one lane of the tree for each
-// set of barriers, so a walk never meets a seat that is barred or not queued.
-type queue uint8
-
-const (
-	everyone queue = iota
-	// guaranteed has the seats of roles whose guarantees are not met.
-	guaranteed
-	// unlimited lacks the seats that a limit has stopped.
-	unlimited
-)
-
-// lanes moves lanes of everyone to the same place in q.
-func (q queue) lanes(lanes drf.Lanes) drf.Lanes { return lanes << (uint(q) * uint(barrierSets)) }
-
-// lane is where an agent with these barriers finds seats in the queue everyone.
-func (b barriers) lane() drf.Lanes { return 1 << b }
-
-// lanesPast returns the lanes of the agents that do not bar a seat with these barriers.
-func (b barriers) lanesPast() drf.Lanes {
-	var lanes drf.Lanes
-	for other := range barrierSets {
-		if other&b == 0 {
-			lanes |= other.lane()
-		}
-	}
-	return lanes
 }

@@ -3,69 +3,67 @@
 package allocator
 
 import (
-	"github.com/allot/allot/internal/quantity"
+	"github.com/allot/allot/internal/quota"
 	sdk "github.com/allot/allot/sdk/v1"
 )
 
-// charge makes a seat and its roles pay for r. The seat pays already for the
-// shared volumes in kept, and a role pays once for each volume on an agent.
-func (a *Allocator) charge(h *holding, r, kept sdk.Resources) {
-	s, g, forRole := h.seat, h.agent, r
-	if volumes := r.Shared(); !volumes.IsEmpty() {
-		r, forRole = apartFrom(r, kept), apartFrom(r, g.shared[s.role])
-		put(&g.shared, s.role, g.shared[s.role].Add(volumes))
-	}
-	amounts := scalars(r)
-	a.tree.Charge(s.node, &amounts)
-	all, plain, reserved := classify(forRole)
-	for n := s.node.Parent(); n != nil; n = n.Parent() {
-		a.tree.Charge(n, &all)
-	}
-	s.account.heldPlain.Add(&plain)
-	a.books.heldReserved.Add(&reserved)
+// A payer pays once for each shared volume that it holds on an agent. It is a
+// subscription, or if framework is nil, a role. A role's ancestors pay what it does.
+type payer struct {
+	agent     *agent
+	role      string
+	framework *framework
 }
 
-// chargePlain is charge for resources whose scalars are all plain and not shared.
-func (a *Allocator) chargePlain(s *seat, amounts *quantity.Vector) {
-	for n := s.node; n != nil; n = n.Parent() {
-		a.tree.Charge(n, amounts)
+// charge adds what a holding has gained to the shares of its subscription and its
+// roles. It returns what the caller must count toward quota.
+func (a *Allocator) charge(held *holding, gained *portion) *quota.Usage {
+	forFramework, forRole := gained, gained
+	if gained.hasShared {
+		forFramework, forRole = payable(held, gained.resources, a.sharedCopies.Hold)
 	}
-	s.account.heldPlain.Add(amounts)
+	leaf := held.subscription.node
+	a.tree.Charge(leaf, &forFramework.scalars)
+	for role := leaf.Parent(); role != nil; role = role.Parent() {
+		a.tree.Charge(role, &forRole.scalars)
+	}
+	return &forRole.Usage
 }
 
 // refund undoes charge.
-func (a *Allocator) refund(h *holding, r, kept sdk.Resources) {
-	s, g, forRole := h.seat, h.agent, r
-	if volumes := r.Shared(); !volumes.IsEmpty() {
-		if g.shared[s.role] = g.shared[s.role].Sub(volumes); g.shared[s.role].IsEmpty() {
-			delete(g.shared, s.role)
-		}
-		r, forRole = apartFrom(r, kept), apartFrom(r, g.shared[s.role])
+func (a *Allocator) refund(held *holding, lost *portion) *quota.Usage {
+	forFramework, forRole := lost, lost
+	if lost.hasShared {
+		forFramework, forRole = payable(held, lost.resources, a.sharedCopies.Release)
 	}
-	amounts := scalars(r)
-	a.tree.Refund(s.node, &amounts)
-	all, plain, reserved := classify(forRole)
-	for n := s.node.Parent(); n != nil; n = n.Parent() {
-		a.tree.Refund(n, &all)
+	leaf := held.subscription.node
+	a.tree.Refund(leaf, &forFramework.scalars)
+	for role := leaf.Parent(); role != nil; role = role.Parent() {
+		a.tree.Refund(role, &forRole.scalars)
 	}
-	s.account.heldPlain.Sub(&plain)
-	a.books.heldReserved.Sub(&reserved)
+	return &forRole.Usage
 }
 
-// apartFrom leaves out the volumes that other copies pay for.
-func apartFrom(r, volumes sdk.Resources) sdk.Resources {
-	return r.Filter(func(one sdk.Resource) bool { return volumes.Count(one) == 0 })
+// payable records a change of copies for both of a holding's payers, and returns
+// the part of it that each pays for.
+func payable(held *holding, changed sdk.Resources, record func(payer, sdk.Resources) sdk.Resources) (forFramework, forRole *portion) {
+	sub := held.subscription
+	forFramework, forRole = new(portion), new(portion)
+	forFramework.measure(record(payer{held.agent, sub.role, sub.framework}, changed))
+	forRole.measure(record(payer{held.agent, sub.role, nil}, changed))
+	return forFramework, forRole
 }
 
-// classify returns r's scalars, and those of them that are plain and reserved.
-func classify(r sdk.Resources) (all, plain, reserved quantity.Vector) {
-	all = scalars(r)
-	if common := r.Filter(isCommon); common.Len() < r.Len() {
-		return all, scalars(common), scalars(r.Reserved())
-	}
-	return all, all, reserved
+// chargeOutsideCycle counts what a holding has gained toward shares and quota.
+func (a *Allocator) chargeOutsideCycle(held *holding, resources sdk.Resources) {
+	var gained portion
+	gained.measure(resources)
+	a.ledger.Hold(held.subscription.holder, a.charge(held, &gained))
 }
 
-// isCommon reports whether r is plain, given that it is a scalar. Plain
-// resources are the only ones that quota cuts.
-func isCommon(r sdk.Resource) bool { return !r.IsReserved() && !r.IsRevocable() }
+// refundOutsideCycle undoes a grant, or chargeOutsideCycle.
+func (a *Allocator) refundOutsideCycle(held *holding, resources sdk.Resources) {
+	var lost portion
+	lost.measure(resources)
+	a.ledger.Release(held.subscription.holder, a.refund(held, &lost))
+}

@@ -20,3 +20,6 @@
 // A call that returns an error has changed nothing. No call keeps or changes a
 // message, slice or map that it is given.
 package allocator
+
+// To read the code, begin with cycle.go, which has the policy. The files named
+// shortcuts*.go only make it fast. The rest keeps the state that events change.

@@ -9,68 +9,132 @@ import (
 	sdk "github.com/allot/allot/sdk/v1"
 )
 
-// A filter keeps a seat from being offered what it has declined, or any part of that.
+// A filter keeps a subscription from being offered what it has declined on an
+// agent, or any part of that.
 type filter struct {
 	refused sdk.Resources
 	until   time.Time
 }
 
-// Mesos's stand-ins for a refusal that is negative or too long.
+// covers reports whether f refuses all that another does, for at least as long.
+func (f *filter) covers(other *filter) bool {
+	return !f.until.Before(other.until) && f.refused.Contains(other.refused)
+}
+
+// These are Mesos's stand-ins for a refusal that is negative or too long.
 const (
 	defaultRefusal = 5 * time.Second
 	longestRefusal = 365 * 24 * time.Hour
 )
 
-func (a *Allocator) addFilter(h *holding, refused sdk.Resources, refuse time.Duration) {
+func (a *Allocator) addFilter(agent *agent, sub *subscription, refused sdk.Resources, refuse time.Duration) {
 	if refuse < 0 {
 		refuse = defaultRefusal
 	}
-	g, until := h.agent, a.now().Add(max(min(refuse, longestRefusal), a.options.Interval))
-	h.filters = append(h.filters, filter{refused, until})
-	if !g.filtered || until.Before(g.expiry) {
-		g.filtered, g.expiry = true, until
+	now := a.now()
+	until := now.Add(max(min(refuse, longestRefusal), a.options.Interval))
+	agent.filters.add(sub, filter{refused: refused, until: until}, now)
+	if !sub.hasFilters || until.After(sub.filtersUntil) {
+		sub.hasFilters = true
+		sub.filtersUntil = until
 	}
 }
 
-// refuses reports whether one filter contains all of offer, and when the last
-// such filter expires. h may be nil.
-func (h *holding) refuses(offer sdk.Resources, now time.Time) (until time.Time, refused bool) {
-	if h == nil {
-		return until, false
+// dropFilters drops a subscription's filters on all agents, without going to each.
+func (s *subscription) dropFilters() {
+	s.filterGeneration++
+	s.hasFilters = false
+}
+
+// agentFilters is the filters on one agent. Those that have expired or been dropped
+// are ignored, and stay only until their room is needed.
+type agentFilters struct {
+	sets table[filterSet]
+	// until is when the last of all expires.
+	until time.Time
+}
+
+// A filterSet is the filters of one subscription on one agent.
+type filterSet struct {
+	// The filters have been dropped if generation is not the subscription's.
+	generation uint64
+	// until is when the last of them expires.
+	until time.Time
+	// No filter in list covers another, so refusals that repeat do not pile up.
+	list []filter
+}
+
+func (s *filterSet) isInForce(sub *subscription, now time.Time) bool {
+	return now.Before(s.until) && s.generation == sub.filterGeneration
+}
+
+// covering returns, of the filters in force that contain all of an offer, the one
+// that lasts longest. It returns nil if there is none.
+func (f *agentFilters) covering(sub *subscription, offer sdk.Resources, now time.Time) *filter {
+	set := f.sets.find(sub)
+	if set == nil || !set.isInForce(sub, now) {
+		return nil
 	}
-	until = now
-	for _, f := range h.filters {
-		if f.until.After(until) && f.refused.Contains(offer) {
-			until, refused = f.until, true
+	var longest *filter
+	until := now
+	for i := range set.list {
+		candidate := &set.list[i]
+		if candidate.until.After(until) && candidate.refused.Contains(offer) {
+			longest = candidate
+			until = candidate.until
 		}
 	}
-	return until, refused
+	return longest
 }
 
-// dropFilters drops those of a seat's or an agent's holdings.
-func (a *Allocator) dropFilters(list []*holding) {
-	// Backwards, because tidying moves the last holding into the gap.
-	for _, h := range slices.Backward(list) {
-		if len(h.filters) > 0 {
-			h.filters, h.agent.quiet = nil, 0
-			a.tidy(h)
-		}
+func (f *agentFilters) add(sub *subscription, added filter, now time.Time) {
+	if f.sets.len() == 0 || added.until.After(f.until) {
+		f.until = added.until
 	}
-}
-
-// expireFilters drops an agent's filters whose time has come.
-func (a *Allocator) expireFilters(g *agent, now time.Time) {
-	if !g.filtered || now.Before(g.expiry) {
+	set := f.sets.find(sub)
+	if set != nil && set.isInForce(sub, now) {
+		set.add(added, now)
 		return
 	}
-	g.filtered, g.quiet = false, 0
-	for _, h := range slices.Backward(g.holdings.list) {
-		h.filters = slices.DeleteFunc(h.filters, func(f filter) bool { return !now.Before(f.until) })
-		for _, f := range h.filters {
-			if !g.filtered || f.until.Before(g.expiry) {
-				g.filtered, g.expiry = true, f.until
-			}
+	fresh := filterSet{generation: sub.filterGeneration, until: added.until, list: []filter{added}}
+	if set != nil {
+		*set = fresh
+		return
+	}
+	f.makeRoom(now)
+	f.sets.add(sub, fresh)
+}
+
+// makeRoom removes the sets that are no longer in force, if the table is full. It
+// leaves room for a share of those that are, so that its cost is spread over many calls.
+func (f *agentFilters) makeRoom(now time.Time) {
+	if len(f.sets.rows) < cap(f.sets.rows) {
+		return
+	}
+	for place := len(f.sets.rows) - 1; place >= 0; place-- {
+		if row := &f.sets.rows[place]; !row.value.isInForce(row.key, now) {
+			f.sets.removeAt(place)
 		}
-		a.tidy(h)
+	}
+	f.sets.rows = slices.Grow(f.sets.rows, len(f.sets.rows)/4)
+}
+
+func (s *filterSet) add(added filter, now time.Time) {
+	for i := range s.list {
+		if s.list[i].covers(&added) {
+			return
+		}
+	}
+	s.list = slices.DeleteFunc(s.list, func(old filter) bool { return !now.Before(old.until) || added.covers(&old) })
+	s.list = append(s.list, added)
+	if added.until.After(s.until) {
+		s.until = added.until
+	}
+}
+
+// forgetIfAllExpired gives back the memory of an agent that nobody refuses any more.
+func (f *agentFilters) forgetIfAllExpired(now time.Time) {
+	if f.sets.len() > 0 && !now.Before(f.until) {
+		*f = agentFilters{}
 	}
 }

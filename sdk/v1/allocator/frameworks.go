@@ -14,16 +14,22 @@ type framework struct {
 	// that it uses.
 	added    bool
 	inactive bool
-	seats    map[string]*seat // by role
+	// subscriptions has the role as its key.
+	subscriptions map[string]*subscription
 }
 
-// sortedSeats returns a new list, which stays whole while seats come and go.
-func (f *framework) sortedSeats() []*seat {
-	seats := make([]*seat, 0, len(f.seats))
-	for _, role := range sortedKeys(f.seats) {
-		seats = append(seats, f.seats[role])
+// sortedSubscriptions returns a new list, which stays whole while subscriptions come and go.
+func (f *framework) sortedSubscriptions() []*subscription {
+	list := make([]*subscription, 0, len(f.subscriptions))
+	for _, role := range sortedKeys(f.subscriptions) {
+		list = append(list, f.subscriptions[role])
 	}
-	return seats
+	return list
+}
+
+func (f *framework) subscribesTo(role string) bool {
+	sub := f.subscriptions[role]
+	return sub != nil && sub.subscribed
 }
 
 // AddFramework adds an active framework. It reads info's ID, role or roles,
@@ -33,20 +39,23 @@ func (a *Allocator) AddFramework(info *pb.FrameworkInfo, suppressed ...string) e
 	id := info.GetId().GetValue()
 	if id == "" {
 		return failed("add framework", info.GetName(), errNoID)
-	} else if f := a.frameworks[id]; f != nil && f.added {
+	}
+	if known := a.frameworks[id]; known != nil && known.added {
 		return failed("add framework", id, ErrExists)
 	}
-	sub, err := a.subscriptionOf(info, suppressed)
+	asked, err := a.readRegistration(info, suppressed)
 	if err != nil {
 		return failed("add framework", id, err)
 	}
-	f := a.frameworkOrStandIn(id)
-	f.added = true
-	a.subscribe(f, sub)
-	for _, s := range f.sortedSeats() {
-		for _, h := range s.holdings {
-			a.charge(h, h.held(), nothing)
-			a.tree.Count(s.node)
+	framework := a.frameworkOrStandIn(id)
+	framework.added = true
+	a.register(framework, asked)
+
+	// What agents have reported for it counts from now on.
+	for _, sub := range framework.sortedSubscriptions() {
+		for _, held := range sub.holdings {
+			a.chargeOutsideCycle(held, held.all())
+			a.tree.Count(sub.node)
 		}
 	}
 	return nil
@@ -54,136 +63,162 @@ func (a *Allocator) AddFramework(info *pb.FrameworkInfo, suppressed ...string) e
 
 // UpdateFramework replaces a framework's roles, capabilities, offer_filters and
 // suppressed roles. It drops the filters for roles that it leaves, and for
-// those that are no longer suppressed. What it holds stays.
+// those that are no longer suppressed. What it holds stays, and so do the offer
+// constraints for the roles that it keeps.
 func (a *Allocator) UpdateFramework(info *pb.FrameworkInfo, suppressed ...string) error {
-	f, err := a.framework(info.GetId().GetValue())
+	framework, err := a.framework(info.GetId().GetValue())
 	if err != nil {
 		return err
 	}
-	sub, err := a.subscriptionOf(info, suppressed)
+	asked, err := a.readRegistration(info, suppressed)
 	if err != nil {
-		return failed("update framework", f.id, err)
+		return failed("update framework", framework.id, err)
 	}
-	a.subscribe(f, sub)
+	a.register(framework, asked)
 	return nil
 }
 
-func (a *Allocator) subscribe(f *framework, sub subscription) {
-	// Join first, so that no ancestor of both an old and a new role forgets its count.
-	for role := range sub.roles {
-		a.join(a.seat(f, role))
+func (a *Allocator) register(framework *framework, asked registration) {
+	// It joins first, so that no ancestor of both an old and a new role forgets its count.
+	for role := range asked {
+		a.join(a.subscriptionOf(framework, role))
 	}
-	for _, s := range f.sortedSeats() {
-		terms, subscribed := sub.roles[s.role]
-		if s.subscribed && !subscribed || s.suppressed && !terms.suppressed {
-			a.dropFilters(s.holdings)
+	for _, sub := range framework.sortedSubscriptions() {
+		if wanted := asked[sub.role]; wanted != nil {
+			sub.subscribe(*wanted)
+		} else if sub.subscribed {
+			sub.unsubscribe()
 		}
-		s.terms, s.subscribed = terms, subscribed
-		s.barriers, s.hidden = barriersFor(sub.capabilities, s.role), hiddenFrom(sub.capabilities)
-		a.review(s)
+		a.review(sub)
 	}
-	a.era++
+}
+
+func (s *subscription) subscribe(wanted terms) {
+	if s.suppressed && !wanted.suppressed {
+		s.dropFilters()
+	}
+	s.subscribed = true
+	s.terms = wanted
+}
+
+func (s *subscription) unsubscribe() {
+	s.dropFilters()
+	s.subscribed = false
+	s.terms = terms{}
+	s.constraints = nil
 }
 
 // RemoveFramework frees all that a framework holds, and forgets it and its
 // filters. It also takes one that agents have reported but nobody has added.
-func (a *Allocator) RemoveFramework(framework string) error {
-	f := a.frameworks[framework]
-	if f == nil {
-		return notFound("framework", framework)
+func (a *Allocator) RemoveFramework(frameworkID string) error {
+	framework := a.frameworks[frameworkID]
+	if framework == nil {
+		return notFound("framework", frameworkID)
 	}
-	for _, s := range f.sortedSeats() {
-		for _, h := range slices.Clone(s.holdings) {
-			g, held := h.agent, h.held()
-			a.discard(h)
-			a.free(g, held)
+	for _, sub := range framework.sortedSubscriptions() {
+		for _, held := range slices.Clone(sub.holdings) {
+			agent, resources := held.agent, held.all()
+			a.discard(held)
+			a.makeFree(agent, resources, false)
 		}
-		s.subscribed = false
-		a.review(s)
+		sub.unsubscribe()
+		a.review(sub)
 	}
-	delete(a.frameworks, framework)
+	delete(a.frameworks, frameworkID)
 	return nil
 }
 
 // DeactivateFramework stops a framework's offers and drops all its filters.
 // What it holds stays, and so do its suppressed roles.
-func (a *Allocator) DeactivateFramework(framework string) error {
-	return a.setFrameworkInactive(framework, true)
-}
-
-// ActivateFramework resumes a framework's offers.
-func (a *Allocator) ActivateFramework(framework string) error {
-	return a.setFrameworkInactive(framework, false)
-}
-
-func (a *Allocator) setFrameworkInactive(id string, inactive bool) error {
-	f, err := a.framework(id)
+func (a *Allocator) DeactivateFramework(frameworkID string) error {
+	framework, err := a.framework(frameworkID)
 	if err != nil {
 		return err
 	}
-	f.inactive = inactive
-	for _, s := range f.sortedSeats() {
-		if inactive {
-			a.dropFilters(s.holdings)
-		}
-		a.review(s)
+	framework.inactive = true
+	for _, sub := range framework.sortedSubscriptions() {
+		sub.dropFilters()
+		a.review(sub)
+	}
+	return nil
+}
+
+// ActivateFramework resumes a framework's offers.
+func (a *Allocator) ActivateFramework(frameworkID string) error {
+	framework, err := a.framework(frameworkID)
+	if err != nil || !framework.inactive {
+		return err
+	}
+	framework.inactive = false
+	for _, sub := range framework.sortedSubscriptions() {
+		a.review(sub)
 	}
 	return nil
 }
 
 // Suppress stops a framework's offers for some of its roles, or for all if none is given.
-func (a *Allocator) Suppress(framework string, roles ...string) error {
-	seats, err := a.subscribedSeats("suppress", framework, roles)
-	for _, s := range seats {
-		s.suppressed = true
-		a.review(s)
+func (a *Allocator) Suppress(frameworkID string, roles ...string) error {
+	list, err := a.subscriptionsFor("suppress framework", frameworkID, roles)
+	if err != nil {
+		return err
 	}
-	return err
+	for _, sub := range list {
+		sub.suppressed = true
+		a.review(sub)
+	}
+	return nil
 }
 
 // Revive undoes [Allocator.Suppress] for some of a framework's roles, or for
 // all if none is given, and drops its filters for them. An inactive framework
 // stays inactive.
-func (a *Allocator) Revive(framework string, roles ...string) error {
-	seats, err := a.subscribedSeats("revive", framework, roles)
-	for _, s := range seats {
-		s.suppressed = false
-		a.dropFilters(s.holdings)
-		a.review(s)
+func (a *Allocator) Revive(frameworkID string, roles ...string) error {
+	list, err := a.subscriptionsFor("revive framework", frameworkID, roles)
+	if err != nil {
+		return err
 	}
-	return err
+	for _, sub := range list {
+		if sub.suppressed || sub.hasFilters {
+			sub.suppressed = false
+			sub.dropFilters()
+			a.review(sub)
+		}
+	}
+	return nil
 }
 
-func (a *Allocator) subscribedSeats(event, id string, roles []string) ([]*seat, error) {
-	f, err := a.framework(id)
+// subscriptionsFor returns those of a framework for some of its roles, or for all if none is given.
+func (a *Allocator) subscriptionsFor(event, frameworkID string, roles []string) ([]*subscription, error) {
+	framework, err := a.framework(frameworkID)
 	if err != nil {
 		return nil, err
 	}
 	if len(roles) == 0 {
-		return slices.DeleteFunc(f.sortedSeats(), func(s *seat) bool { return !s.subscribed }), nil
+		return slices.DeleteFunc(framework.sortedSubscriptions(), func(sub *subscription) bool { return !sub.subscribed }), nil
 	}
-	seats := make([]*seat, len(roles))
+	list := make([]*subscription, len(roles))
 	for i, role := range roles {
-		if seats[i] = f.seats[role]; seats[i] == nil || !seats[i].subscribed {
-			return nil, failed(event+" framework", id, notSubscribed(role))
+		if !framework.subscribesTo(role) {
+			return nil, failed(event, frameworkID, notSubscribed(role))
 		}
+		list[i] = framework.subscriptions[role]
 	}
-	return seats, nil
+	return list, nil
 }
 
 // framework returns one that has been added.
 func (a *Allocator) framework(id string) (*framework, error) {
-	if f := a.frameworks[id]; f != nil && f.added {
-		return f, nil
+	if found := a.frameworks[id]; found != nil && found.added {
+		return found, nil
 	}
 	return nil, notFound("framework", id)
 }
 
 func (a *Allocator) frameworkOrStandIn(id string) *framework {
-	f := a.frameworks[id]
-	if f == nil {
-		f = &framework{id: id, seats: map[string]*seat{}}
-		put(&a.frameworks, id, f)
+	found := a.frameworks[id]
+	if found == nil {
+		found = &framework{id: id, subscriptions: map[string]*subscription{}}
+		put(&a.frameworks, id, found)
 	}
-	return f
+	return found
 }

@@ -3,78 +3,102 @@
 package allocator
 
 import (
-	"errors"
-	"fmt"
-	"slices"
+	"time"
 
-	pb "github.com/allot/allot/gen/v1"
-	"github.com/allot/allot/internal/role"
+	"github.com/allot/allot/internal/quota"
 	sdk "github.com/allot/allot/sdk/v1"
 )
 
-// A subscription is what a FrameworkInfo asks for, once it has been checked.
+// A subscription is one framework in one role. After the framework has left the
+// role, it stays for as long as it has a holding or a filter.
 type subscription struct {
-	capabilities sdk.FrameworkCapabilities
-	roles        map[string]terms
+	framework *framework
+	role      string
+	// node is its place in the fair order. It is nil unless the framework has been
+	// added, and subscribes to the role or holds something under it.
+	node *node
+	// holder is its place in the quota ledger.
+	holder quota.Holder
+
+	subscribed bool
+	terms
+	constraints constraintGroups
+
+	holdings []*holding
+	// lastGrant and lastOffer are the same resources, without and with the role.
+	lastGrant, lastOffer sdk.Resources
+
+	// Its filters are kept by the agents, and count only if they have this generation.
+	filterGeneration uint64
+	// If hasFilters is true, it may have some until filtersUntil.
+	hasFilters   bool
+	filtersUntil time.Time
 }
 
-// terms are those of a framework in one role.
-type terms struct {
-	suppressed bool
-	minimum    minimum
+func (s *subscription) isEligible() bool {
+	return s.subscribed && !s.suppressed && !s.framework.inactive
 }
 
-func (a *Allocator) subscriptionOf(info *pb.FrameworkInfo, suppressed []string) (subscription, error) {
-	sub := subscription{sdk.FrameworkCapabilitiesFromProto(info.Capabilities...), map[string]terms{}}
-	roles, err := rolesOf(info, sub.capabilities)
-	if err != nil {
-		return sub, err
+// subscriptionOf returns that of a framework in a valid role, and makes it if need be.
+func (a *Allocator) subscriptionOf(framework *framework, role string) *subscription {
+	sub := framework.subscriptions[role]
+	if sub == nil {
+		sub = &subscription{framework: framework, role: role, holder: a.ledger.Open(role)}
+		framework.subscriptions[role] = sub
 	}
-	for _, name := range roles {
-		if err := role.Validate(name); err != nil {
-			return sub, err
-		} else if _, repeated := sub.roles[name]; repeated {
-			return sub, fmt.Errorf("role %q is listed twice", name)
-		}
-		sub.roles[name] = terms{minimum: a.minimum}
-	}
-	for _, name := range suppressed {
-		t, subscribed := sub.roles[name]
-		if !subscribed {
-			return sub, notSubscribed(name)
-		}
-		sub.roles[name] = terms{true, t.minimum}
-	}
-	return sub, sub.readMinimums(info.OfferFilters)
+	return sub
 }
 
-func notSubscribed(role string) error { return fmt.Errorf("it does not subscribe to role %.80q", role) }
-
-func rolesOf(info *pb.FrameworkInfo, capabilities sdk.FrameworkCapabilities) ([]string, error) {
-	switch one := info.GetRole(); {
-	case !capabilities.MultiRole && len(info.Roles) > 0:
-		return nil, errors.New("it lists roles, which takes the MULTI_ROLE capability; without that, set role")
-	case !capabilities.MultiRole:
-		return []string{one}, nil
-	case one != role.Any && !slices.Contains(info.Roles, one): // Mesos's JSON spells out the default
-		return nil, fmt.Errorf("it has the MULTI_ROLE capability, so role %.80q belongs in roles", one)
+// join puts a subscription in the fair order, unless it is there.
+func (a *Allocator) join(sub *subscription) {
+	if sub.node != nil {
+		return
 	}
-	return info.Roles, nil
+	sub.node = a.tree.AddMember(a.tree.Enter(sub.role), sub.framework.id)
+	sub.node.Value = sub
+	a.shortcuts.subscriptionChanged(sub)
 }
 
-func (sub subscription) readMinimums(filters map[string]*pb.OfferFilters) error {
-	for _, name := range sortedKeys(filters) {
-		own := filters[name].GetMinAllocatableResources()
-		alternatives := make([]sdk.ResourceQuantities, len(own.GetQuantities()))
-		for i, q := range own.GetQuantities() {
-			var err error
-			if alternatives[i], err = sdk.QuantitiesFromProto(q.GetQuantities()); err != nil {
-				return fmt.Errorf("offer_filters[%.80q]: %w", name, err)
-			}
-		}
-		if t, subscribed := sub.roles[name]; subscribed && own != nil {
-			sub.roles[name] = terms{t.suppressed, minimumOf(alternatives)}
-		}
+// review brings the fair order into line with a subscription that has changed, and
+// forgets the subscription if nothing is left of it.
+func (a *Allocator) review(sub *subscription) {
+	framework := sub.framework
+	isMember := sub.subscribed || len(sub.holdings) > 0
+	if framework.added && isMember {
+		a.join(sub)
+		a.shortcuts.subscriptionChanged(sub)
+	} else if sub.node != nil {
+		a.tree.Remove(sub.node)
+		sub.node = nil
 	}
-	return nil
+
+	isFiltering := !isMember && sub.hasFilters && a.now().Before(sub.filtersUntil)
+	isForgotten := framework.subscriptions[sub.role] != sub
+	if isMember || isFiltering || isForgotten {
+		return
+	}
+	delete(framework.subscriptions, sub.role)
+	a.ledger.Close(sub.holder)
+	if !framework.added && len(framework.subscriptions) == 0 {
+		delete(a.frameworks, framework.id)
+	}
+}
+
+// offerOf returns a grant with the subscription's role on it. One grant is much like
+// the last, and often the same.
+func (s *subscription) offerOf(granted sdk.Resources) sdk.Resources {
+	if !granted.Identical(s.lastGrant) {
+		s.lastOffer = s.allocate(granted)
+		s.lastGrant = granted
+	}
+	return s.lastOffer
+}
+
+// allocate returns resources with the subscription's role on them.
+func (s *subscription) allocate(resources sdk.Resources) sdk.Resources {
+	if !s.lastOffer.IsEmpty() {
+		return resources.AllocateLike(s.lastOffer)
+	}
+	allocated, _ := resources.Allocate(s.role) // A subscription's role is valid.
+	return allocated
 }

@@ -9,6 +9,7 @@ import (
 	sdk "github.com/allot/allot/sdk/v1"
 )
 
+// A nodeOnAgent pays once for each shared volume that is held at or below it.
 type nodeOnAgent struct {
 	node  *node
 	agent string
@@ -20,7 +21,7 @@ type nodeOnAgent struct {
 //
 // The sorter knows only an agent's quantities, and does not check that r is free.
 func (s *Sorter) Allocate(client, agent string, r sdk.Resources) error {
-	n, err := s.client(client)
+	leaf, err := s.client(client)
 	if err != nil {
 		return err
 	}
@@ -31,9 +32,9 @@ func (s *Sorter) Allocate(client, agent string, r sdk.Resources) error {
 	if !s.canCharge(&amounts) {
 		return fmt.Errorf("allocate to %.80q: %w", client, errTooLarge)
 	}
-	store(n.Value.held, agent, n.Value.held[agent].Add(r))
-	s.charge(n, agent, r, amounts)
-	s.tree.Count(n)
+	leaf.Value.setHeld(agent, leaf.Value.held[agent].Add(r))
+	s.charge(leaf, agent, r, amounts)
+	s.tree.Count(leaf)
 	return nil
 }
 
@@ -51,11 +52,11 @@ func (s *Sorter) Update(client, agent string, before, after sdk.Resources) error
 }
 
 func (s *Sorter) swap(verb, client, agent string, before, after sdk.Resources) error {
-	n, err := s.client(client)
+	leaf, err := s.client(client)
 	if err != nil {
 		return err
 	}
-	held, holds := n.Value.held[agent]
+	held, holds := leaf.Value.held[agent]
 	if !holds {
 		if _, exists := s.agents[agent]; !exists {
 			return notFound("agent", agent)
@@ -73,17 +74,18 @@ func (s *Sorter) swap(verb, client, agent string, before, after sdk.Resources) e
 	if err != nil {
 		return fmt.Errorf("%s for %.80q on %.80q: %w", verb, client, agent, err)
 	}
-	store(n.Value.held, agent, held.Add(after))
-	s.refund(n, agent, before)
-	s.charge(n, agent, after, amounts)
+	leaf.Value.setHeld(agent, held.Add(after))
+	s.refund(leaf, agent, before)
+	s.charge(leaf, agent, after, amounts)
 	return nil
 }
 
-func store[K comparable](held map[K]sdk.Resources, key K, r sdk.Resources) {
-	if r.IsEmpty() {
-		delete(held, key)
+// setHeld replaces what the client holds on an agent.
+func (c *client) setHeld(agent string, resources sdk.Resources) {
+	if resources.IsEmpty() {
+		delete(c.held, agent)
 	} else {
-		held[key] = r
+		c.held[agent] = resources
 	}
 }
 
@@ -94,36 +96,28 @@ func (s *Sorter) canCharge(amounts *quantity.Vector) bool {
 	return all.CanAdd(amounts)
 }
 
-// charge adds r, which has those scalars, to n and its ancestors.
-func (s *Sorter) charge(n *node, agent string, r sdk.Resources, amounts quantity.Vector) {
-	volumes := r.Shared()
-	if s.shared == nil {
-		s.shared = map[nodeOnAgent]sdk.Resources{}
+// charge adds resources, whose scalars are amounts, to a client and its ancestors.
+func (s *Sorter) charge(leaf *node, agent string, resources sdk.Resources, amounts quantity.Vector) {
+	if resources.IsEmpty() {
+		return
 	}
-	for ; n != nil && !r.IsEmpty(); n = n.Parent() {
-		if !volumes.IsEmpty() {
-			key := nodeOnAgent{n, agent}
-			amounts = scalarsApartFrom(r, s.shared[key])
-			s.shared[key] = s.shared[key].Add(volumes)
+	hasShared := !resources.Shared().IsEmpty()
+	for payer := leaf; payer != nil; payer = payer.Parent() {
+		if hasShared {
+			amounts = scalars(s.shared.Hold(nodeOnAgent{payer, agent}, resources))
 		}
-		s.tree.Charge(n, &amounts)
+		s.tree.Charge(payer, &amounts)
 	}
 }
 
-// refund takes r from n and its ancestors.
-func (s *Sorter) refund(n *node, agent string, r sdk.Resources) {
-	amounts, volumes := scalars(r), r.Shared()
-	for ; n != nil; n = n.Parent() {
-		if !volumes.IsEmpty() {
-			key := nodeOnAgent{n, agent}
-			store(s.shared, key, s.shared[key].Sub(volumes))
-			amounts = scalarsApartFrom(r, s.shared[key])
+// refund undoes charge.
+func (s *Sorter) refund(leaf *node, agent string, resources sdk.Resources) {
+	amounts := scalars(resources)
+	hasShared := !resources.Shared().IsEmpty()
+	for payer := leaf; payer != nil; payer = payer.Parent() {
+		if hasShared {
+			amounts = scalars(s.shared.Release(nodeOnAgent{payer, agent}, resources))
 		}
-		s.tree.Refund(n, &amounts)
+		s.tree.Refund(payer, &amounts)
 	}
-}
-
-// scalarsApartFrom leaves out the volumes that other copies pay for.
-func scalarsApartFrom(r, others sdk.Resources) quantity.Vector {
-	return scalars(r.Filter(func(one sdk.Resource) bool { return others.Count(one) == 0 }))
 }

@@ -17,8 +17,8 @@ import (
 // changes them all.
 func (s *Sorter) First() (client string, ok bool) {
 	s.tree.Settle()
-	if n := s.tree.Next(nil, active); n != nil {
-		return n.Value.path, true
+	if found := s.tree.Next(nil, active); found != nil {
+		return found.Value.path, true
 	}
 	return "", false
 }
@@ -27,8 +27,8 @@ func (s *Sorter) First() (client string, ok bool) {
 func (s *Sorter) Order() []string {
 	s.tree.Settle()
 	var order []string
-	for n := s.tree.Next(nil, active); n != nil; n = s.tree.Next(n, active) {
-		order = append(order, n.Value.path)
+	for found := s.tree.Next(nil, active); found != nil; found = s.tree.Next(found, active) {
+		order = append(order, found.Value.path)
 	}
 	return order
 }
@@ -37,40 +37,40 @@ func (s *Sorter) Order() []string {
 // by its weight. It covers the clients below too; for a client's own share
 // among them, add "/." to its path.
 func (s *Sorter) Share(path string) (float64, error) {
-	n, err := s.find(path)
+	found, err := s.find(path)
 	if err != nil {
 		return 0, err
 	}
-	return s.tree.Share(n), nil
+	return s.tree.Share(found), nil
 }
 
 // Allocated returns the scalars that count toward [Sorter.Share] of a path, and
 // those with excluded names.
 func (s *Sorter) Allocated(path string) (sdk.ResourceQuantities, error) {
-	n, err := s.find(path)
+	found, err := s.find(path)
 	if err != nil {
 		return sdk.ResourceQuantities{}, err
 	}
-	return sdk.ResourceQuantities(n.Charged()), nil
+	return sdk.ResourceQuantities(found.Charged()), nil
 }
 
 func (s *Sorter) find(path string) (*node, error) {
 	if client, hidden := strings.CutSuffix(path, drf.EntrySuffix); hidden {
 		return s.client(client)
 	}
-	if n := s.tree.Find(path); n != nil {
-		return n, nil
+	if found := s.tree.Find(path); found != nil {
+		return found, nil
 	}
 	return nil, notFound("path", path)
 }
 
 // Held returns a new map of what a client itself holds, by agent.
 func (s *Sorter) Held(client string) (map[string]sdk.Resources, error) {
-	n, err := s.client(client)
+	found, err := s.client(client)
 	if err != nil {
 		return nil, err
 	}
-	return maps.Clone(n.Value.held), nil
+	return maps.Clone(found.Value.held), nil
 }
 
 // Total returns the sum of the agents' quantities.
