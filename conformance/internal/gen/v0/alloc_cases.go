@@ -162,11 +162,14 @@ func CheckAllocatorVolumes(t *testing.T) {
 			held := c.Allocate()[0].Resources
 			held = ok(c.Apply("f1", "n1", held, sdk.GrowVolumeOp(one(held.PersistentVolumes()), 50)))(c.t)
 			c.wantTotal("disk(a):10;disk(a)[v2:data]:90")
+			wantResources(c.t, "still on offer", c.under("a", "disk(a):10"), held)
+			held = held.Add(c.offers("f1 n1 disk(a)[v2:data]:90")[0].Resources)
 			_, err := c.Apply("f1", "n1", held, sdk.ShrinkVolumeOp(one(held.PersistentVolumes()), 1), sdk.GrowVolumeOp(one(held.PersistentVolumes()), 1))
-			wantError(c.t, "the second of two operations", err, "GROW_VOLUME", "missing")
+			wantError(c.t, "the second of two operations", err, "GROW_VOLUME")
 			held = ok(c.Apply("f1", "n1", held, sdk.ShrinkVolumeOp(one(held.PersistentVolumes()), 70)))(c.t)
 			c.wantTotal("disk(a):80;disk(a)[v2:data]:20")
-			c.wantHeld("disk:100")
+			c.wantHeld("disk:10")
+			held = held.Add(c.offers("f1 n1 disk(a):70;disk(a)[v2:data]:20")[0].Resources)
 			destroy := sdk.DestroyOp(one(held.PersistentVolumes().Unallocate()))
 			wantError(c.t, "while on offer", c.ApplyToFree("n1", destroy), "missing")
 			c.must(c.Decline("f1", "n1", held, 0))
@@ -177,7 +180,7 @@ func CheckAllocatorVolumes(t *testing.T) {
 			c.framework("f1", "a")
 			c.agent("n1", "disk(a):64;"+allocShared)
 			_, err := c.Apply("f1", "n1", c.offers("f1 n1 disk(a):64")[0].Resources, sdk.CreateOp(one(c.under("a", allocShared))))
-			wantError(c.t, "create", err, "already")
+			wantError(c.t, "create", err, "v1")
 		},
 		"equal volumes keep their own mount points": func(c allocCluster) {
 			c.framework("f1", "a")

@@ -32,7 +32,7 @@ func CheckAllocatorExplains(t *testing.T) {
 		{allocator.Capability, "cpus:1;cpus{REV}:4", "framework lacks the capability REVOCABLE_RESOURCES", "cpus{REV}:4", "a", nil},
 		{allocator.Capability, "mem{REV}:1;" + allocShared, "framework lacks the capability SHARED_RESOURCES", allocShared, "a", nil},
 		{allocator.Capability, stack, "framework lacks the capability RESERVATION_REFINEMENT", stack, "a/x", nil},
-		{allocator.Capability, "cpus:4", "framework lacks the capability REGION_AWARE", "cpus:4", "a", func(c allocCluster) {
+		{allocator.RegionUnset, "cpus:4", "Options.Region is not set", "cpus:4", "a", func(c allocCluster) {
 			c.must(c.UpdateAgent((&allocStep{Agent: "n1", Region: "west", Capabilities: []string{"MULTI_ROLE"}}).agentInfo()))
 		}},
 		{allocator.Capability, "cpus:4", "agent lacks the capability MULTI_ROLE", "cpus:4", "a", func(c allocCluster) {

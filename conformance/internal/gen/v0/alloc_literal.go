@@ -237,6 +237,21 @@ func (l *allocLiteral) suppress(f *allocFramework, s *allocStep) bool {
 	return true
 }
 
+// applyAsMaster returns what a step's operations leave on offer and what they resize.
+func (l *allocLiteral) applyAsMaster(s *allocStep) (after, resized sdk.Resources, accepted bool) {
+	offer, err := sdk.NewOffer(s.Resources.value())
+	if err != nil {
+		return after, resized, false
+	}
+	checker := sdk.Checker{
+		Volumes:   l.agents[s.Agent].total,
+		Framework: sdk.FrameworkCapabilities{SharedResources: true},
+		Agent:     sdk.AgentCapabilities{HierarchicalRole: true, ReservationRefinement: true, ResizeVolume: true},
+	}
+	converted, err := offer.Apply(s.Operations...)
+	return converted.Resources(), converted.Resized(), err == nil && checker.Check(offer, s.Operations...) == nil
+}
+
 func (l *allocLiteral) holdingEvent(s *allocStep) bool {
 	r := s.Resources.value()
 	if l.agents[s.Agent] == nil || !l.knows(s.Framework) {
@@ -244,8 +259,8 @@ func (l *allocLiteral) holdingEvent(s *allocStep) bool {
 	}
 	roles := allocKeys(r.ByAllocationRole())
 	if len(roles) != 1 {
-		_, err := r.Apply(s.Operations...)
-		return len(roles) == 0 && err == nil
+		_, _, accepted := l.applyAsMaster(s)
+		return len(roles) == 0 && accepted
 	}
 	k := allocKey{s.Framework, roles[0], s.Agent}
 	h := l.holdings[k]
@@ -257,8 +272,8 @@ func (l *allocLiteral) holdingEvent(s *allocStep) bool {
 		valid = r.Filter(func(v sdk.Resource) bool { return h.all().Shared().Count(v) == 0 }).IsEmpty()
 		h.offered = h.offered.Add(r)
 	case s.Op == "apply":
-		after, err := r.Apply(s.Operations...)
-		valid = err == nil && h.offered.Contains(r) && l.convert(s.Agent, r.Unallocate(), after.Unallocate(), r.Unallocate())
+		after, resized, accepted := l.applyAsMaster(s)
+		valid = accepted && h.offered.Contains(r) && l.convert(s.Agent, r.Unallocate(), after.Add(resized).Unallocate(), r.Unallocate())
 		h.offered = h.offered.Sub(r).Add(after)
 	case s.Allocated:
 		valid, h.launched = h.launched.Contains(r), h.launched.Sub(r)

@@ -64,8 +64,9 @@ func CheckAllocatorRefuses(t *testing.T) {
 	refuses(c.Decline("f1", "n1", c.under("b", "cpus:1"), time.Hour), `under role "b"`)
 	refuses(c.Release("f1", "n1", offer), "not launched")
 	refuses(c.AddShared("f1", "n1", offer), "not a shared volume")
-	refuses(allocErrorOf(c.Apply("f1", "n1", offer, nil)), "not one of the six")
-	refuses(allocErrorOf(c.Apply("f1", "n1", offer, sdk.ReserveFromOp(c.under("a", "cpus:1"), c.under("b", "cpus(b):1")))), "both")
+	refuses(allocErrorOf(c.Apply("f1", "n1", offer, nil)), "operations[0]")
+	refuses(allocErrorOf(c.Apply("f1", "n1", offer, sdk.ReserveFromOp(c.under("a", "cpus:1"), c.under("b", "cpus(b):1")))), "only an operator")
+	refuses(c.Convert("f1", "n1", c.under("a", "cpus:1"), c.under("b", "cpus(b):1")), "both")
 	if err := c.Release("f1", "n1", offer); !errors.As(err, new(*sdk.MissingError)) {
 		t.Errorf("%v is no MissingError", err)
 	}
