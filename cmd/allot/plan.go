@@ -43,21 +43,16 @@ milliseconds or RFC 3339, and a duration is milliseconds or like 90m.
 	}
 	svg := svgFlag(cmd, "the bookings against capacity")
 	suggest := cmd.Flags().Bool("suggest", false, "find a later deadline for each submission that is refused")
-	strict := cmd.Flags().Bool("strict", false, "exit with 1 if any definition is refused")
+	strict := cmd.Flags().Bool("strict", false, "exit with 1 if anything is refused or evicted")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		var s agenda.Scenario
-		file, err := scenario.Read(a.in, args[0], &s)
+		report, err := runPlan(a, args[0], *suggest)
 		if err != nil {
 			return err
-		}
-		report, err := s.Run(*suggest)
-		if err != nil {
-			return file.Wrap(err)
 		}
 		if err := planShow(a, report, *svg); err != nil {
 			return err
 		}
-		if _, refused := report.Tally(); refused > 0 && *strict {
+		if *strict && !report.Tally().IsClean() {
 			return errNo
 		}
 		return nil
@@ -65,20 +60,40 @@ milliseconds or RFC 3339, and a duration is milliseconds or like 90m.
 	return cmd
 }
 
+func runPlan(a *app, path string, suggest bool) (*agenda.Report, error) {
+	file, err := a.in.Text(path, scenario.MaxMiB)
+	if err != nil {
+		return nil, err
+	}
+	read, err := agenda.Decode(file.Data)
+	if err != nil {
+		return nil, file.Wrap(err)
+	}
+	report, err := read.Run(suggest)
+	if err != nil {
+		return nil, file.Wrap(err)
+	}
+	for _, warning := range report.Warnings {
+		a.warn("%s", warning)
+	}
+	return report, nil
+}
+
 // planShow prints nothing unless all of the output can be made.
 func planShow(a *app, report *agenda.Report, svg string) (err error) {
 	var plain agenda.ReportJSON
 	if a.json {
-		if plain, err = report.JSON(); err != nil {
+		plain, err = report.JSON()
+		if err != nil {
 			return err
 		}
 	}
 	if svg != "" {
-		picture, cut := report.Chart()
+		picture, isCut := report.Chart()
 		if err := a.writeSVG(svg, picture); err != nil {
 			return err
 		}
-		if cut {
+		if isCut {
 			a.warn("the picture stops early, because a recurrence repeats too often to draw")
 		}
 	}

@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/allot/allot/cmd/allot/internal/agenda"
@@ -12,92 +11,117 @@ import (
 )
 
 // planPrint prints a row for each entry, and then the reasons for the refusals.
+// A booking's row shows it as it stands at the end.
 func planPrint(out *output.Printer, report *agenda.Report) {
 	table := output.NewTable(">#", "NAME", "USER", "RESULT", "START (UTC)", ">LASTS", ">EVERY", "HOLDS AT MOST")
-	row := func(index, name, user string, result output.Cell, b reservation.Booking) {
-		table.Row(append([]output.Cell{output.Text(index), output.Text(name), output.Text(user), result}, planPlacement(b)...)...)
+	addRow := func(index, name, user string, result output.Cell, booking reservation.Booking) {
+		cells := []output.Cell{output.Text(index), output.Text(name), output.Text(user), result}
+		table.Row(append(cells, planPlacement(booking)...)...)
 	}
-	for i, o := range report.Outcomes {
-		row(fmt.Sprint(i), o.Name, o.User, planResult(o), o.Booking)
-		for _, c := range o.Changes {
-			result := output.Yellow.Textf("moves %d", agenda.Index(c.Before))
-			if c.Evicted {
-				result = output.Red.Textf("evicts %d", agenda.Index(c.Before))
-			}
-			row("", c.Before.Definition().Name, c.Before.User(), result, c.After)
+	for i, outcome := range report.Outcomes {
+		addRow(fmt.Sprint(i), outcome.Name, outcome.User, planResult(outcome), outcome.Final)
+		for _, change := range outcome.Changes {
+			addRow("", change.Before.Definition().Name, change.Before.User(), planChange(change), change.After)
 		}
 	}
 	if !table.IsEmpty() {
 		out.Table(table)
 		out.Line()
 	}
-	for i, o := range report.Outcomes {
-		planNote(out, i, o)
+	for i, outcome := range report.Outcomes {
+		planNote(out, i, outcome)
 	}
-	accepted, refused := report.Tally()
-	out.Linef("%d booked, %d refused", accepted, refused)
+	out.Linef("%s", planSummary(report.Tally()))
 }
 
-func planResult(o agenda.Outcome) output.Cell {
-	switch {
-	case o.Refusal != nil:
-		return output.Red.Text("refused")
-	case o.Op == "update":
-		return output.Green.Textf("updates %d", *o.Target)
-	case o.Op == "delete":
-		return output.Textf("deletes %d", *o.Target)
-	case o.Op != "submit":
-		return output.Text(o.Op)
+func planSummary(tally agenda.Tally) string {
+	summary := fmt.Sprintf("%d booked, %d refused", tally.Accepted, tally.Refused)
+	for _, part := range []struct {
+		count int
+		word  string
+	}{{tally.Evicted, "evicted"}, {tally.Moved, "moved"}, {tally.Cancelled, "cancelled"}} {
+		if part.count > 0 {
+			summary += fmt.Sprintf(", %d %s", part.count, part.word)
+		}
 	}
-	return output.Green.Text("booked")
+	if tally.Standing != tally.Accepted {
+		summary += fmt.Sprintf("; %d left in the plan", tally.Standing)
+	}
+	return summary
+}
+
+func planResult(outcome agenda.Outcome) output.Cell {
+	result := string(outcome.Op)
+	switch outcome.Op {
+	case agenda.Submit:
+		result = "booked"
+	case agenda.Update, agenda.Delete:
+		result = fmt.Sprintf("%ss %d", outcome.Op, *outcome.Target)
+	}
+	if outcome.Fate != "" {
+		fate := fmt.Sprintf("%s by %d", outcome.Fate, outcome.FateBy)
+		if outcome.Op == agenda.Submit {
+			result = fate
+		} else {
+			result += ", " + fate
+		}
+	}
+	switch {
+	case outcome.Refusal != nil:
+		return output.Red.Text("refused")
+	case outcome.Fate == agenda.Evicted:
+		return output.Red.Text(result)
+	case outcome.Fate != "":
+		return output.Yellow.Text(result)
+	case outcome.Op == agenda.Submit || outcome.Op == agenda.Update:
+		return output.Green.Text(result)
+	}
+	return output.Text(result)
+}
+
+func planChange(change reservation.Change) output.Cell {
+	target := agenda.Index(change.Before)
+	if change.Evicted {
+		return output.Red.Textf("evicts %d", target)
+	}
+	return output.Yellow.Textf("moves %d", target)
 }
 
 // planNote says what does not fit in an entry's row.
-func planNote(out *output.Printer, i int, o agenda.Outcome) {
-	stages := o.Booking.Definition().Stages
+func planNote(out *output.Printer, index int, outcome agenda.Outcome) {
+	stages := outcome.Final.Definition().Stages
 	switch {
-	case o.Refusal != nil:
-		out.Linef("#%d is refused (%s): %s", i, o.Refusal.Reason, o.Refusal.Detail)
-		if !o.Suggested.IsZero() {
-			out.Linef("#%d would fit with the deadline %s", i, o.Suggested.Format(time.RFC3339Nano))
+	case outcome.Refusal != nil:
+		out.Linef("#%d is refused (%s): %s", index, outcome.Refusal.Reason, outcome.Refusal.Detail)
+		if !outcome.Suggested.IsZero() {
+			out.Linef("#%d would fit with the deadline %s", index, planTime(outcome.Suggested))
 		}
-	case o.Op == "shrink":
-		out.Linef("#%d sets the capacity to %v", i, o.Capacity)
-	case o.Op == "advance":
-		out.Linef("#%d sets the clock to %s", i, o.At.UTC().Format(time.RFC3339Nano))
+	case outcome.Op == agenda.Shrink:
+		out.Linef("#%d sets the capacity to %v", index, outcome.Capacity)
+	case outcome.Op == agenda.Advance:
+		out.Linef("#%d sets the clock to %s", index, planTime(outcome.At))
 	case stages.Interpreter() == reservation.Any && len(stages.List()) > 1:
-		for batch := range o.Booking.Batches() {
-			out.Linef("#%d takes stage %d of its alternatives", i, batch.Stage)
+		for batch := range outcome.Final.Batches() {
+			out.Linef("#%d takes stage %d of its alternatives", index, batch.Stage)
 			break
 		}
 	}
 }
 
-func planPlacement(b reservation.Booking) []output.Cell {
+func planTime(t time.Time) string { return t.UTC().Format(time.RFC3339Nano) }
+
+func planPlacement(booking reservation.Booking) []output.Cell {
 	var peak sdk.ResourceQuantities
-	for _, a := range b.Allocations() {
-		peak = peak.Add(a.Amount.Sub(peak))
+	for _, allocation := range booking.Allocations() {
+		peak = peak.Add(allocation.Amount.Sub(peak))
 	}
 	if peak.IsEmpty() {
 		return nil
 	}
 	return []output.Cell{
-		output.Text(b.Start().Format("2006-01-02 15:04:05.999")), output.Text(planLength(b.End().UnixMilli() - b.Start().UnixMilli())),
-		output.Text(planLength(b.Definition().Period.Milliseconds())), output.Text(peak.String()),
+		output.Text(booking.Start().Format("2006-01-02 15:04:05.999")),
+		output.Text(agenda.FormatLength(booking.End().UnixMilli() - booking.Start().UnixMilli())),
+		output.Text(agenda.FormatLength(booking.Definition().Period.Milliseconds())),
+		output.Text(peak.String()),
 	}
-}
-
-// planLength returns the likes of 1h30m, or nothing for zero.
-func planLength(ms int64) string {
-	var b strings.Builder
-	for _, unit := range []struct {
-		name string
-		ms   int64
-	}{{"h", 3_600_000}, {"m", 60_000}, {"s", 1000}, {"ms", 1}} {
-		if ms >= unit.ms {
-			fmt.Fprint(&b, ms/unit.ms, unit.name)
-			ms %= unit.ms
-		}
-	}
-	return b.String()
 }

@@ -38,9 +38,9 @@ func TestReservationsPageIsTrue(t *testing.T) {
 func TestPlanJSON(t *testing.T) {
 	scenario := planHead + entry(4, "deadline: 3600000, period: 2h") + entry(3, "deadline: 1970-01-01T03:00:00Z") + entry(2, "deadline: 7200000") +
 		"\n- {op: shrink, capacity: {vcores: 3}}\n- {op: delete, target: 0}" + entry(3, "deadline: 3600000") + "\n  op: update\n  target: 1"
-	want := `{"accepted": 3, "refused": 1, "submissions": [
-		{"op": "submit", "accepted": true, "gangs": [{"stage": 0, "start": 0, "end": 3600000, "count": 1}], "period_ms": 7200000},
-		{"op": "submit", "accepted": true, "gangs": [{"stage": 0, "start": 3600000, "end": 7200000, "count": 1}]},
+	want := `{"accepted": 3, "refused": 1, "evicted": 1, "moved": 0, "cancelled": 0, "standing": 1, "submissions": [
+		{"op": "submit", "accepted": true, "gangs": [{"stage": 0, "start": 0, "end": 3600000, "count": 1}], "period_ms": 7200000, "fate": "evicted", "fate_by": 3},
+		{"op": "submit", "accepted": true, "gangs": [{"stage": 0, "start": 3600000, "end": 7200000, "count": 1}], "fate": "replaced", "fate_by": 5},
 		{"op": "submit", "accepted": false, "gangs": [], "reason": "no_room", "stage": 0, "resource": "cpus",
 		 "detail": "stage 0: too little \"cpus\" is free within the window", "suggested_deadline": 14400000},
 		{"op": "shrink", "accepted": true, "gangs": [], "changes": [{"target": 0, "evicted": true, "gangs": []}]},
@@ -50,7 +50,7 @@ func TestPlanJSON(t *testing.T) {
 	if diff := cmp.Diff(decoded[any](outcome{t: t, stdout: want}), decoded[any](got)); diff != "" {
 		t.Errorf("(-want +got)\n%s", diff)
 	}
-	allot(t, scenario, "plan", "-", "--strict").exits(exitNo).prints("evicts 0", "updates 1", "3 booked, 1 refused")
+	allot(t, scenario, "plan", "-", "--strict").exits(exitNo).prints("evicts 0", "updates 1", "evicted by 3", "replaced by 5", "3 booked, 1 refused, 1 evicted; 1 left in the plan")
 }
 
 func TestPlanReadsTheRecordingsAndItsHelp(t *testing.T) {

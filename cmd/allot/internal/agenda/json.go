@@ -11,19 +11,21 @@ const MaxBatches = 2_000_000
 
 // ReportJSON is what --json prints. Times are Unix milliseconds.
 type ReportJSON struct {
-	Accepted    int           `json:"accepted"`
-	Refused     int           `json:"refused"`
+	Tally
 	Submissions []outcomeJSON `json:"submissions"`
+	Warnings    []string      `json:"warnings,omitempty"`
 }
 
 type outcomeJSON struct {
-	Op        string       `json:"op"`
+	Op        Op           `json:"op"`
 	Target    *int         `json:"target,omitempty"`
 	User      string       `json:"user,omitempty"`
 	Name      string       `json:"name,omitempty"`
 	Accepted  bool         `json:"accepted"`
 	Gangs     []batchJSON  `json:"gangs"`
 	Period    int64        `json:"period_ms,omitempty"`
+	Fate      Fate         `json:"fate,omitempty"`
+	FateBy    int          `json:"fate_by,omitempty"`
 	Reason    string       `json:"reason,omitempty"`
 	Stage     *int         `json:"stage,omitempty"`
 	Resource  string       `json:"resource,omitempty"`
@@ -47,43 +49,58 @@ type changeJSON struct {
 
 // JSON returns the report for --json.
 func (r *Report) JSON() (ReportJSON, error) {
-	out, room := ReportJSON{Submissions: make([]outcomeJSON, len(r.Outcomes))}, MaxBatches
-	out.Accepted, out.Refused = r.Tally()
-	for i, o := range r.Outcomes {
-		if out.Submissions[i] = o.json(&room); room < 0 {
-			return out, fmt.Errorf("submissions[%d]: the gangs start at more than %d times, which is too many for --json", i, MaxBatches)
+	report := ReportJSON{Tally: r.Tally(), Submissions: make([]outcomeJSON, len(r.Outcomes)), Warnings: r.Warnings}
+	var lister batchLister
+	for i, outcome := range r.Outcomes {
+		report.Submissions[i] = outcome.json(&lister)
+		if lister.count > MaxBatches {
+			return report, fmt.Errorf("submissions[%d]: the gangs start at more than %d times, which is too many for --json", i, MaxBatches)
 		}
 	}
-	return out, nil
+	return report, nil
 }
 
-func (o Outcome) json(room *int) outcomeJSON {
-	out := outcomeJSON{
-		Op: o.Op, Target: o.Target, User: o.User, Name: o.Name, Accepted: o.Refusal == nil,
-		Gangs: batches(o.Booking, room), Period: o.Booking.Definition().Period.Milliseconds(),
+func (o Outcome) json(lister *batchLister) outcomeJSON {
+	item := outcomeJSON{
+		Op:       o.Op,
+		Target:   o.Target,
+		User:     o.User,
+		Name:     o.Name,
+		Accepted: o.Refusal == nil,
+		Gangs:    lister.list(o.Booking),
+		Period:   o.Booking.Definition().Period.Milliseconds(),
+		Fate:     o.Fate,
+		FateBy:   o.FateBy,
 	}
-	if r := o.Refusal; r != nil {
-		if out.Reason, out.Resource, out.Detail = string(r.Reason), r.Resource, r.Detail; r.Stage >= 0 {
-			out.Stage = &r.Stage
+	if o.Refusal != nil {
+		item.Reason = string(o.Refusal.Reason)
+		item.Resource = o.Refusal.Resource
+		item.Detail = o.Refusal.Detail
+		if o.Refusal.Stage >= 0 {
+			item.Stage = &o.Refusal.Stage
 		}
 	}
-	if ms := o.Suggested.UnixMilli(); !o.Suggested.IsZero() {
-		out.Suggested = &ms
+	if !o.Suggested.IsZero() {
+		millis := o.Suggested.UnixMilli()
+		item.Suggested = &millis
 	}
-	for _, c := range o.Changes {
-		out.Changes = append(out.Changes, changeJSON{Index(c.Before), c.Evicted, batches(c.After, room)})
+	for _, change := range o.Changes {
+		item.Changes = append(item.Changes, changeJSON{Target: Index(change.Before), Evicted: change.Evicted, Gangs: lister.list(change.After)})
 	}
-	return out
+	return item
 }
 
-// batches lists b's batches, for as long as there is room.
-func batches(b reservation.Booking, room *int) []batchJSON {
-	list := []batchJSON{}
-	for batch := range b.Batches() {
-		if *room--; *room < 0 {
+// A batchLister lists the batches of bookings until it has passed MaxBatches in all.
+type batchLister struct{ count int }
+
+func (l *batchLister) list(booking reservation.Booking) []batchJSON {
+	batches := []batchJSON{}
+	for batch := range booking.Batches() {
+		l.count++
+		if l.count > MaxBatches {
 			break
 		}
-		list = append(list, batchJSON{batch.Stage, batch.Start.UnixMilli(), batch.End.UnixMilli(), batch.Gangs})
+		batches = append(batches, batchJSON{batch.Stage, batch.Start.UnixMilli(), batch.End.UnixMilli(), batch.Gangs})
 	}
-	return list
+	return batches
 }

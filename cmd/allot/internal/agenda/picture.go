@@ -3,110 +3,183 @@ package agenda
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/allot/allot/cmd/allot/internal/chart"
 	"github.com/allot/allot/cmd/allot/internal/output"
 	"github.com/allot/allot/internal/fixed"
+	"github.com/allot/allot/internal/units"
+	sdk "github.com/allot/allot/sdk/v1"
 	"github.com/allot/allot/sdk/v1/reservation"
 )
 
-const (
-	maxBands       = 10   // with more bookings than this, each user has one band
-	maxOccurrences = 1000 // of one recurrence; the picture ends there
-)
+// maxOccurrences is how often one recurrence is drawn. The picture ends there.
+const maxOccurrences = 1000
+
+// A span is the time that the picture shows, in Unix milliseconds.
+type span struct{ from, to int64 }
+
+// A band is the bookings that are drawn in one colour.
+type band struct {
+	name     string
+	bookings []reservation.Booking
+}
 
 // Chart draws the final bookings, stacked, under the capacity. It shows each
 // recurrence at least twice. It is cut short if one would repeat too often.
-func (r *Report) Chart() (c chart.Chart, cut bool) {
-	from, to, cut := r.span()
-	c = chart.Chart{Title: "Bookings against capacity", Subtitle: output.Count(len(r.Bookings), "booking"), X: chart.Time, XLabel: "time (UTC)"}
-	if _, refused := r.Tally(); refused > 0 {
-		c.Subtitle += fmt.Sprintf(", %d refused", refused)
+func (r *Report) Chart() (picture chart.Chart, isCut bool) {
+	shown, isCut := r.span()
+	picture = chart.Chart{Title: "Bookings against capacity", Subtitle: r.subtitle(), X: chart.Time, XLabel: "time (UTC)"}
+	largest := r.Capacity
+	for _, outcome := range r.Outcomes {
+		largest = largest.Add(outcome.Capacity.Sub(largest))
 	}
-	every := r.Capacity
-	for _, o := range r.Outcomes {
-		every = every.Add(o.Capacity)
+	bands := r.bands(shown, largest)
+	for resource, capacity := range largest.All() {
+		panel := chart.Panel{Title: resource, Y: chart.Number}
+		for _, band := range bands {
+			panel.Series = append(panel.Series, band.series(resource, shown))
+		}
+		panel.Series = append(panel.Series, r.capacityLine(resource, shown))
+		if units.IsSize(resource) {
+			panel = panel.InSizeUnit(capacity)
+		}
+		picture.Panels = append(picture.Panels, panel)
 	}
-	for name := range every.All() {
-		series := append(r.bands(name, to), r.capacityLine(name, from, to))
-		c.Panels = append(c.Panels, chart.Panel{Title: name, Y: chart.Number, Series: series})
-	}
-	return c, cut
+	return picture, isCut
 }
 
-func (r *Report) span() (from, to int64, cut bool) {
+func (r *Report) subtitle() string {
+	tally := r.Tally()
+	subtitle := output.Count(tally.Standing, "booking")
+	if tally.Refused > 0 {
+		subtitle += fmt.Sprintf(", %d refused", tally.Refused)
+	}
+	if tally.Evicted > 0 {
+		subtitle += fmt.Sprintf(", %d evicted", tally.Evicted)
+	}
+	return subtitle
+}
+
+func (r *Report) span() (shown span, isCut bool) {
 	if len(r.Bookings) == 0 {
 		if len(r.Outcomes) > 0 {
-			from = r.Outcomes[0].At.UnixMilli()
+			shown.from = r.Outcomes[0].At.UnixMilli()
 		}
-		return from, from + 3_600_000, false
+		return span{shown.from, shown.from + time.Hour.Milliseconds()}, false
 	}
-	from, to = r.Bookings[0].Start().UnixMilli(), r.Bookings[0].End().UnixMilli()
-	for _, b := range r.Bookings {
-		d, start := b.Definition(), b.Start().UnixMilli()
-		from, to = min(from, start), max(to, b.End().UnixMilli())
-		if occurs(d, 1) {
-			to = max(to, b.End().Add(d.Period).UnixMilli())
+	shown = span{r.Bookings[0].Start().UnixMilli(), r.Bookings[0].End().UnixMilli()}
+	for _, booking := range r.Bookings {
+		end := booking.End()
+		if definition := booking.Definition(); occurs(definition, 1) {
+			end = end.Add(definition.Period)
+		}
+		shown.from = min(shown.from, booking.Start().UnixMilli())
+		shown.to = max(shown.to, end.UnixMilli())
+	}
+	for _, booking := range r.Bookings {
+		definition := booking.Definition()
+		latest := booking.Start().UnixMilli() + maxOccurrences*definition.Period.Milliseconds()
+		if occurs(definition, maxOccurrences) && latest < shown.to {
+			shown.to = latest
+			isCut = true
 		}
 	}
-	for _, b := range r.Bookings {
-		d := b.Definition()
-		if most := b.Start().UnixMilli() + maxOccurrences*d.Period.Milliseconds(); occurs(d, maxOccurrences) && most < to {
-			to, cut = most, true
-		}
-	}
-	return from, to, cut
+	return shown, isCut
 }
 
-// occurs reports whether d has an occurrence k periods after its first.
-func occurs(d reservation.Definition, k int64) bool {
-	return k == 0 || d.Period > 0 && (d.Until.IsZero() || d.Deadline.UnixMilli()+k*d.Period.Milliseconds() <= d.Until.UnixMilli())
+// occurs reports whether a definition has an occurrence so many periods after its first.
+func occurs(definition reservation.Definition, periods int64) bool {
+	deadline := definition.Deadline.UnixMilli() + periods*definition.Period.Milliseconds()
+	return periods == 0 || definition.Period > 0 && (definition.Until.IsZero() || deadline <= definition.Until.UnixMilli())
 }
 
-// bands returns a series for each booking or user, of one resource.
-func (r *Report) bands(resource string, to int64) []chart.Series {
-	var names []string
-	changes := map[string]map[int64]int64{} // by band, then by time
-	for _, b := range r.Bookings {
-		d, name := b.Definition(), cmp.Or(b.User(), "no user")
-		if len(r.Bookings) <= maxBands {
-			name = fmt.Sprintf("%d %s", Index(b), cmp.Or(d.Name, b.User()))
+// bands returns a band for each booking or, if the chart has too few colours, for
+// each user. The chart folds the last bands into one, so the largest users are first.
+func (r *Report) bands(shown span, capacity sdk.ResourceQuantities) []band {
+	var bands []band
+	if len(r.Bookings) <= chart.MaxNamed {
+		for _, booking := range r.Bookings {
+			name := fmt.Sprintf("%d %s", Index(booking), cmp.Or(booking.Definition().Name, booking.User()))
+			bands = append(bands, band{name, []reservation.Booking{booking}})
 		}
-		if changes[name] == nil {
-			names, changes[name] = append(names, name), map[int64]int64{}
+		return bands
+	}
+	byUser := map[string][]reservation.Booking{}
+	for _, booking := range r.Bookings {
+		user := cmp.Or(booking.User(), "no user")
+		byUser[user] = append(byUser[user], booking)
+	}
+	sizes := map[string]float64{}
+	for _, user := range slices.Sorted(maps.Keys(byUser)) {
+		userBand := band{user, byUser[user]}
+		sizes[user] = userBand.size(shown, capacity)
+		bands = append(bands, userBand)
+	}
+	slices.SortStableFunc(bands, func(a, b band) int { return cmp.Compare(sizes[b.name], sizes[a.name]) })
+	return bands
+}
+
+// size returns the band's area in the panel of which it fills the most.
+func (b band) size(shown span, capacity sdk.ResourceQuantities) float64 {
+	areas := map[string]float64{}
+	size := 0.0
+	for held, amounts := range b.holdings(shown) {
+		for resource, amount := range amounts.All() {
+			areas[resource] += amount / capacity.Get(resource) * float64(held.to-held.from)
+			size = max(size, areas[resource])
 		}
-		for _, a := range b.Allocations() {
-			start, end, period := a.Start.UnixMilli(), a.End.UnixMilli(), d.Period.Milliseconds()
-			for k := int64(0); occurs(d, k) && start+k*period < to; k++ {
-				changes[name][start+k*period] += a.Amount.Thousandths(resource)
-				changes[name][min(end+k*period, to)] -= a.Amount.Thousandths(resource)
+	}
+	return size
+}
+
+// holdings yields what each of the band's bookings holds within shown, and when.
+func (b band) holdings(shown span) iter.Seq2[span, sdk.ResourceQuantities] {
+	return func(yield func(span, sdk.ResourceQuantities) bool) {
+		for _, booking := range b.bookings {
+			definition := booking.Definition()
+			period := definition.Period.Milliseconds()
+			for _, allocation := range booking.Allocations() {
+				start, end := allocation.Start.UnixMilli(), allocation.End.UnixMilli()
+				for i := int64(0); occurs(definition, i) && start+i*period < shown.to; i++ {
+					if !yield(span{start + i*period, min(end+i*period, shown.to)}, allocation.Amount) {
+						return
+					}
+				}
 			}
 		}
 	}
-	series := make([]chart.Series, len(names))
-	for i, name := range names {
-		series[i] = chart.Series{Name: name, Style: chart.Stack}
-		var held int64
-		for _, t := range slices.Sorted(maps.Keys(changes[name])) {
-			held += changes[name][t]
-			series[i].Points = append(series[i].Points, chart.Point{X: float64(t), Y: fixed.Float(held)})
-		}
+}
+
+func (b band) series(resource string, shown span) chart.Series {
+	changes := map[int64]int64{} // It has the change in thousandths at each time.
+	for held, amounts := range b.holdings(shown) {
+		changes[held.from] += amounts.Thousandths(resource)
+		changes[held.to] -= amounts.Thousandths(resource)
+	}
+	series := chart.Series{Name: b.name, Style: chart.Stack}
+	var level int64
+	for _, at := range slices.Sorted(maps.Keys(changes)) {
+		level += changes[at]
+		series.Points = append(series.Points, chart.Point{X: float64(at), Y: fixed.Float(level)})
 	}
 	return series
 }
 
-func (r *Report) capacityLine(resource string, from, to int64) chart.Series {
-	points := []chart.Point{{X: float64(from), Y: r.Capacity.Get(resource)}}
-	for _, o := range r.Outcomes {
-		p := chart.Point{X: float64(max(o.At.UnixMilli(), from)), Y: o.Capacity.Get(resource)}
-		if last := &points[len(points)-1]; p.X == last.X {
-			last.Y = p.Y
-		} else if p.Y != last.Y && p.X < float64(to) {
-			points = append(points, p)
+func (r *Report) capacityLine(resource string, shown span) chart.Series {
+	points := []chart.Point{{X: float64(shown.from), Y: r.Capacity.Get(resource)}}
+	for _, outcome := range r.Outcomes {
+		point := chart.Point{X: float64(max(outcome.At.UnixMilli(), shown.from)), Y: outcome.Capacity.Get(resource)}
+		last := &points[len(points)-1]
+		if point.X == last.X {
+			last.Y = point.Y
+		} else if point.Y != last.Y && point.X < float64(shown.to) {
+			points = append(points, point)
 		}
 	}
-	points = append(points, chart.Point{X: float64(to), Y: points[len(points)-1].Y})
+	points = append(points, chart.Point{X: float64(shown.to), Y: points[len(points)-1].Y})
 	return chart.Series{Name: "capacity", Style: chart.Limit, Points: points}
 }

@@ -6,131 +6,136 @@ import (
 	"slices"
 	"time"
 
-	sdk "github.com/allot/allot/sdk/v1"
 	"github.com/allot/allot/sdk/v1/reservation"
 )
 
-// unknownID is the reason for an update or deletion of what is not booked.
+// unknownID is the reason for a change to what is not booked.
 const unknownID reservation.Reason = "unknown_id"
 
-// An Outcome is the answer to one entry.
-type Outcome struct {
-	Op, User, Name string
-	Target         *int
-	// Booking is the placement as it was made. A later entry may change it.
-	Booking reservation.Booking
-	Refusal *reservation.Refusal
-	// Suggested is a later deadline that would do, if one was asked for and found.
-	Suggested time.Time
-	// At and Capacity are those in force after the entry.
-	At       time.Time
-	Capacity sdk.ResourceQuantities
-	Changes  []reservation.Change
-}
-
-// A Report is the outcome of a scenario.
-type Report struct {
-	Outcomes []Outcome
-	Capacity sdk.ResourceQuantities // at the start
-	Bookings []reservation.Booking  // at the end
-}
-
-// Index returns the index of the entry that first submitted b.
-func Index(b reservation.Booking) int { return int(b.ID().Sequence) }
-
+// A runner makes the calls of one scenario.
 type runner struct {
-	plan    *reservation.Plan
-	now     time.Time
-	ids     []reservation.ID // for each entry
-	suggest bool
+	plan     *reservation.Plan
+	now      time.Time
+	suggests bool
+
+	outcomes []Outcome
+	ids      []reservation.ID       // It has the booking that each entry is about.
+	placedBy map[reservation.ID]int // It has the entry that last submitted or updated each booking.
 }
 
 // Run makes each call in turn. With suggest, it looks for a later deadline for
 // each submission that is refused.
 func (s *Scenario) Run(suggest bool) (*Report, error) {
-	r := &runner{suggest: suggest}
+	r := &runner{suggests: suggest, placedBy: map[reservation.ID]int{}}
 	config, err := s.config(func() time.Time { return r.now })
 	if err != nil {
 		return nil, err
 	}
-	if r.now, err = s.start(); err != nil {
+	r.now, err = s.start()
+	if err != nil {
 		return nil, err
 	}
-	if r.plan, err = reservation.New(config); err != nil {
+	r.plan, err = reservation.New(config)
+	if err != nil {
 		return nil, err
 	}
-	report := &Report{Capacity: config.Capacity, Outcomes: make([]Outcome, len(s.Submissions))}
+	warnings := warner{ids: map[string]bool{}}
+	warnings.checkInstant("now_ms", s.Now)
 	for i := range s.Submissions {
-		if err = s.check(i); err == nil {
-			err = r.call(&s.Submissions[i], &report.Outcomes[i])
-		}
-		if err != nil {
+		entry := &s.Submissions[i]
+		warnings.checkEntry(i, entry, r.plan.Config().Capacity)
+		if err := r.run(entry); err != nil {
 			return nil, fmt.Errorf("submissions[%d]: %w", i, err)
 		}
 	}
-	report.Bookings = r.plan.List(time.Time{}, time.Time{})
-	slices.SortFunc(report.Bookings, func(a, b reservation.Booking) int { return Index(a) - Index(b) })
-	return report, nil
+	bookings := r.plan.List(time.Time{}, time.Time{})
+	slices.SortFunc(bookings, func(a, b reservation.Booking) int { return Index(a) - Index(b) })
+	return &Report{Outcomes: r.outcomes, Capacity: config.Capacity, Bookings: bookings, Warnings: warnings.list()}, nil
 }
 
-func (r *runner) call(e *entry, o *Outcome) (err error) {
-	id := reservation.ID{Cluster: 1, Sequence: int64(len(r.ids))}
-	*o = Outcome{Op: e.Op, User: e.User, Target: e.Target}
+// run makes the call of the next entry, and records its outcome. A refusal is an
+// outcome and no error.
+func (r *runner) run(e *entry) error {
+	outcome := Outcome{Op: e.Op, User: e.User, Target: e.Target}
+	id := reservation.ID{Cluster: 1, Sequence: int64(len(r.outcomes))}
 	if e.Target != nil {
 		id = r.ids[*e.Target]
-		if old, ok := r.plan.Get(id); ok && o.User == "" {
-			o.User = old.User()
+		if old, isBooked := r.plan.Get(id); isBooked && outcome.User == "" {
+			outcome.User = old.User()
 		}
 	}
-	r.ids = append(r.ids, id)
-	switch e.Op {
-	case "delete":
-		err = r.plan.Delete(id)
-	case "shrink":
-		o.Changes, err = r.plan.SetCapacity(e.Capacity.quantities())
-	case "advance":
-		if time.Time(*e.Now).Before(r.now) {
-			return errors.New("now_ms: the clock cannot go back")
-		}
-		r.now = time.Time(*e.Now)
-	default:
-		err = r.book(id, e, o)
-	}
-	o.At, o.Capacity = r.now, r.plan.Config().Capacity
-	if errors.Is(err, reservation.ErrUnknownID) {
-		o.Refusal = &reservation.Refusal{Reason: unknownID, Stage: -1, Detail: fmt.Sprintf("entry %d is not booked", *e.Target)}
-	} else if !errors.As(err, &o.Refusal) {
+	err := r.call(id, e, &outcome)
+	switch {
+	case err == nil:
+		r.recordFates(id, &outcome)
+	case errors.Is(err, reservation.ErrUnknownID):
+		outcome.Refusal = &reservation.Refusal{Reason: unknownID, Stage: -1, Detail: fmt.Sprintf("entry %d is not booked", *e.Target)}
+	case !errors.As(err, &outcome.Refusal):
 		return err
 	}
+	outcome.At = r.now
+	outcome.Capacity = r.plan.Config().Capacity
+	r.ids = append(r.ids, id)
+	r.outcomes = append(r.outcomes, outcome)
 	return nil
 }
 
-func (r *runner) book(id reservation.ID, e *entry, o *Outcome) error {
-	o.Name = e.Definition.message.GetReservationName()
-	d, err := reservation.DefinitionFromProto(e.Definition.message)
-	if err != nil {
+func (r *runner) call(id reservation.ID, e *entry, outcome *Outcome) (err error) {
+	switch e.Op {
+	case Delete:
+		return r.plan.Delete(id)
+	case Shrink:
+		outcome.Changes, err = r.plan.SetCapacity(e.Capacity.quantities())
 		return err
+	case Advance:
+		if e.Now.Before(r.now) {
+			return errors.New("now_ms: the clock cannot go back")
+		}
+		r.now = e.Now.Time
+		return nil
 	}
-	if e.Op == "update" {
-		o.Booking, err = r.plan.Update(id, o.User, d)
-		return err
+	return r.book(id, e, outcome)
+}
+
+func (r *runner) book(id reservation.ID, e *entry, outcome *Outcome) error {
+	outcome.Name = e.Definition.message.GetReservationName()
+	definition, err := reservation.DefinitionFromProto(e.Definition.message)
+	switch {
+	case err != nil:
+	case e.Op == Update:
+		outcome.Booking, err = r.plan.Update(id, outcome.User, definition)
+	default:
+		outcome.Booking, err = r.plan.Submit(id, outcome.User, definition)
+		if err != nil && r.suggests {
+			outcome.Suggested, _ = r.plan.SuggestDeadline(outcome.User, definition) // It is zero if there is none.
+		}
 	}
-	if o.Booking, err = r.plan.Submit(id, o.User, d); err != nil && r.suggest {
-		o.Suggested, _ = r.plan.SuggestDeadline(o.User, d) // zero if there is none
+	if refusal := new(reservation.Refusal); errors.As(err, &refusal) {
+		refusal.Detail = e.Definition.reword(refusal, definition, r.plan.Config().MaxPeriod)
 	}
 	return err
 }
 
-// Tally counts the entries with a definition that were booked, and that were not.
-func (r *Report) Tally() (accepted, refused int) {
-	for _, o := range r.Outcomes {
-		switch {
-		case o.Op != "submit" && o.Op != "update":
-		case o.Refusal == nil:
-			accepted++
-		default:
-			refused++
-		}
+// recordFates marks the earlier outcomes whose bookings the next one changes.
+func (r *runner) recordFates(id reservation.ID, next *Outcome) {
+	switch next.Op {
+	case Submit:
+		r.placedBy[id] = len(r.outcomes)
+	case Update:
+		r.mark(id, Replaced, reservation.Booking{})
+		r.placedBy[id] = len(r.outcomes)
+	case Delete:
+		r.mark(id, Cancelled, reservation.Booking{})
 	}
-	return accepted, refused
+	next.Final = next.Booking
+	for _, change := range next.Changes {
+		r.mark(change.Before.ID(), FateOf(change), change.After)
+	}
+}
+
+func (r *runner) mark(id reservation.ID, fate Fate, final reservation.Booking) {
+	placing := &r.outcomes[r.placedBy[id]]
+	placing.Fate = fate
+	placing.FateBy = len(r.outcomes)
+	placing.Final = final
 }

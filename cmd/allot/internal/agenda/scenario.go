@@ -10,6 +10,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/allot/allot/cmd/allot/internal/scenario"
+	"github.com/allot/allot/internal/jsondoc"
 	sdk "github.com/allot/allot/sdk/v1"
 	"github.com/allot/allot/sdk/v1/reservation"
 )
@@ -27,12 +29,14 @@ type Scenario struct {
 	Submissions  []entry  `json:"submissions" scenario:"required"`
 
 	// A recording of YARN has these too, and they change nothing.
-	ID         ignored `json:"id"`
-	Kind       ignored `json:"kind"`
-	Calculator ignored `json:"calculator"`
-	Agent      ignored `json:"agent"`
-	Summary    ignored `json:"summary"`
+	ID         ignored `json:"id" scenario:"hidden"`
+	Kind       ignored `json:"kind" scenario:"hidden"`
+	Calculator ignored `json:"calculator" scenario:"hidden"`
+	Agent      ignored `json:"agent" scenario:"hidden"`
+	Summary    ignored `json:"summary" scenario:"hidden"`
 }
+
+type ignored = json.RawMessage
 
 type policy struct {
 	Kind    string   `json:"kind"`
@@ -41,45 +45,64 @@ type policy struct {
 	Window  *length  `json:"window_ms"`
 }
 
-// An entry is a submission, or with Op another call.
-type entry struct {
-	User       string      `json:"user"`
-	Definition *definition `json:"definition"`
-	Op         string      `json:"op"`
-	Target     *int        `json:"target"`
-	Capacity   *amounts    `json:"capacity"`
-	Now        *instant    `json:"now_ms"`
-
-	// What a recording says that YARN answered.
-	Valid      ignored `json:"valid"`
-	Rule       ignored `json:"rule"`
-	Accepted   ignored `json:"accepted"`
-	Allocation ignored `json:"allocation"`
-	Reason     ignored `json:"reason"`
-	Greedy     ignored `json:"greedy"`
-	Audit      ignored `json:"audit"`
-	Remaining  ignored `json:"remaining"`
-	Committed  ignored `json:"committed_memory_now"`
+// Decode reads a scenario from YAML or JSON.
+func Decode(data []byte) (*Scenario, error) {
+	var read Scenario
+	if err := scenario.Decode(data, &read); err != nil {
+		return nil, cmp.Or(refuseBody(data), err)
+	}
+	for i := range read.Submissions {
+		if err := read.Submissions[i].normalize(read.Submissions[:i]); err != nil {
+			return nil, fmt.Errorf("submissions[%d]: %w", i, err)
+		}
+	}
+	return &read, nil
 }
 
-type ignored = json.RawMessage
+// bodyKeys are the outermost keys of the bodies of YARN's REST API.
+var bodyKeys = []string{
+	"reservation-definition", "reservation-requests", "reservation-id", "reservations",
+	"reservation-submission-context", "reservation-update-context", "reservation-delete-context",
+}
+
+// refuseBody says how to make a scenario of data, if that is a body of YARN's
+// REST API or a list of them. Otherwise it returns nil.
+func refuseBody(data []byte) error {
+	var raw json.RawMessage
+	_ = scenario.Decode(data, &raw) // What cannot be read is no body.
+	document, _ := jsondoc.Parse(raw)
+	object := document.First().Or(document).MaybeObject()
+	if !slices.ContainsFunc(bodyKeys, func(key string) bool { return object.Has(key) }) {
+		return nil
+	}
+	const form = `{"capacity": {"memory": 65536, "vcores": 32}, "submissions": [BODY]}`
+	if object.Has("capacity") {
+		return errors.New("found the keys of a YARN submit body beside the capacity; put the body in a list of submissions, as in " + form)
+	}
+	return errors.New("found a body of YARN's REST API, such as a submit body, and no capacity to book it against; a scenario needs a capacity, as in " + form)
+}
 
 func (s *Scenario) config(clock func() time.Time) (reservation.Config, error) {
-	c := reservation.Config{
-		Capacity: s.Capacity.quantities(), MaxContainer: sdk.ResourceLimits(s.MaxContainer),
-		Step: s.Step.orZero(), MaxPeriod: s.MaxPeriod.orZero(), UserWindow: s.Policy.Window.orZero(),
-		ListedOrder: s.ListedOrder, Earliest: s.Earliest, Now: clock,
+	config := reservation.Config{
+		Capacity:     s.Capacity.quantities(),
+		MaxContainer: sdk.ResourceLimits(s.MaxContainer),
+		Step:         s.Step.orZero(),
+		MaxPeriod:    s.MaxPeriod.orZero(),
+		UserWindow:   s.Policy.Window.orZero(),
+		ListedOrder:  s.ListedOrder,
+		Earliest:     s.Earliest,
+		Now:          clock,
+	}
+	if kind := s.Policy.Kind; kind != "" && kind != "no_overcommit" && kind != "capacity_over_time" {
+		return config, fmt.Errorf("policy.kind: expected no_overcommit or capacity_over_time, found %.80q", kind)
+	}
+	if config.Capacity.IsEmpty() {
+		return config, errors.New("capacity: it has no resources")
 	}
 	var peakErr, averageErr error
-	c.UserPeakPercent, peakErr = s.Policy.share("instantaneous_pct", s.Policy.Peak)
-	c.UserAveragePercent, averageErr = s.Policy.share("average_pct", s.Policy.Average)
-	if kind := s.Policy.Kind; kind != "" && kind != "no_overcommit" && kind != "capacity_over_time" {
-		return c, fmt.Errorf("policy.kind: expected no_overcommit or capacity_over_time, found %.80q", kind)
-	}
-	if c.Capacity.IsEmpty() {
-		return c, errors.New("capacity: it has no resources")
-	}
-	return c, cmp.Or(peakErr, averageErr)
+	config.UserPeakPercent, peakErr = s.Policy.share("instantaneous_pct", s.Policy.Peak)
+	config.UserAveragePercent, averageErr = s.Policy.share("average_pct", s.Policy.Average)
+	return config, cmp.Or(peakErr, averageErr)
 }
 
 func (p policy) share(key string, percent *float64) (float64, error) {
@@ -98,44 +121,20 @@ func (p policy) share(key string, percent *float64) (float64, error) {
 // answer on any day.
 func (s *Scenario) start() (time.Time, error) {
 	if s.Now != nil {
-		return time.Time(*s.Now), nil
+		return s.Now.Time, nil
 	}
 	var arrivals []int64
-	for i, e := range s.Submissions {
-		if e.Definition == nil {
+	for i, entry := range s.Submissions {
+		if entry.Definition == nil {
 			continue
 		}
-		if !e.Definition.arrives {
+		if !entry.Definition.given.Has("arrival") {
 			return time.Time{}, fmt.Errorf("submissions[%d]: a definition with no arrival starts now, so the scenario needs now_ms", i)
 		}
-		arrivals = append(arrivals, e.Definition.message.GetArrival())
+		arrivals = append(arrivals, entry.Definition.message.GetArrival())
 	}
 	if len(arrivals) == 0 {
 		return time.UnixMilli(0), nil
 	}
 	return time.UnixMilli(slices.Min(arrivals)), nil
-}
-
-// check makes sure that entry i has the keys of its op, and no others.
-func (s *Scenario) check(i int) error {
-	e := &s.Submissions[i]
-	e.Op = cmp.Or(e.Op, "submit")
-	needs, known := map[string][4]bool{
-		"submit": {true}, "update": {true, true}, "delete": {1: true}, "shrink": {2: true}, "advance": {3: true},
-	}[e.Op]
-	if !known {
-		return fmt.Errorf("unknown op %.80q; expected submit, update, delete, shrink or advance", e.Op)
-	}
-	given := [4]bool{e.Definition != nil, e.Target != nil, e.Capacity != nil, e.Now != nil}
-	for k, key := range [4]string{"definition", "target", "capacity", "now_ms"} {
-		if needs[k] && !given[k] {
-			return fmt.Errorf("%s needs the key %q", e.Op, key)
-		} else if given[k] && !needs[k] {
-			return fmt.Errorf("%s takes no key %q", e.Op, key)
-		}
-	}
-	if t := e.Target; t != nil && (*t < 0 || *t >= i || s.Submissions[*t].Definition == nil) {
-		return fmt.Errorf("target %d is not the index, from 0, of an earlier entry with a definition", *t)
-	}
-	return nil
 }

@@ -2,6 +2,8 @@ package agenda
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	pb "github.com/allot/allot/gen/v1"
@@ -18,19 +20,31 @@ var reader = yarn.Reader{Relaxed: true}
 // A definition is well-formed JSON. Whether a plan takes it is another matter.
 type definition struct {
 	message *pb.YarnReservationDefinition
-	arrives bool // whether an arrival is given, though it be 0
+
+	// These say how it was written, since message has zero for a key that was
+	// left out, and milliseconds for both 6 and 6ms.
+	given       jsondoc.Object
+	givenStages []jsondoc.Object
 }
 
 func (d *definition) UnmarshalJSON(data []byte) error {
-	d.message = &pb.YarnReservationDefinition{}
-	value, err := jsondoc.ParseFragment(data)
+	value, err := jsondoc.ParseFragment(slices.Clone(data))
 	if err != nil {
 		return err
 	}
+	d.message = &pb.YarnReservationDefinition{}
 	if err := reader.Decode(value, d.message); err != nil {
 		return err
 	}
-	d.arrives = value.Object().Has("arrival")
+	d.given = value.Object()
+	stages := d.given.Get("reservation-requests").Get("reservation-request")
+	if stages.IsObject() {
+		d.givenStages = []jsondoc.Object{stages.Object()}
+		return nil
+	}
+	for stage := range stages.Items() {
+		d.givenStages = append(d.givenStages, stage.Object())
+	}
 	return nil
 }
 
@@ -43,14 +57,14 @@ func readMillis(data []byte, read func(jsondoc.Value) int64) (int64, error) {
 	return millis, value.Err()
 }
 
-type instant time.Time
+type instant struct{ time.Time }
 
 func (t *instant) UnmarshalJSON(data []byte) error {
-	ms, err := readMillis(data, reader.Instant)
-	if err == nil && ms != planner.Clamp(ms) {
-		return fmt.Errorf("%d is past the year 9999; times are in milliseconds", ms)
+	millis, err := readMillis(data, reader.Instant)
+	if err == nil && millis != planner.Clamp(millis) {
+		return fmt.Errorf("%d is past the year 9999; times are in milliseconds", millis)
 	}
-	*t = instant(time.UnixMilli(ms))
+	t.Time = time.UnixMilli(millis)
 	return err
 }
 
@@ -58,11 +72,11 @@ func (t *instant) UnmarshalJSON(data []byte) error {
 type length time.Duration
 
 func (l *length) UnmarshalJSON(data []byte) error {
-	ms, err := readMillis(data, reader.Length)
-	if err == nil && (ms <= 0 || ms > planner.MaxLength) {
+	millis, err := readMillis(data, reader.Length)
+	if err == nil && (millis <= 0 || millis > planner.MaxLength) {
 		return fmt.Errorf("expected a positive length of time under 292 years, found %.40s", data)
 	}
-	*l = length(time.Duration(ms) * time.Millisecond)
+	*l = length(time.Duration(millis) * time.Millisecond)
 	return err
 }
 
@@ -73,13 +87,36 @@ func (l *length) orZero() time.Duration {
 	return time.Duration(*l)
 }
 
+// FormatLength returns the likes of 1h30m, or nothing for zero.
+func FormatLength(millis int64) string {
+	text := ""
+	for _, unit := range []struct {
+		name   string
+		millis int64
+	}{{"h", 3_600_000}, {"m", 60_000}, {"s", 1000}, {"ms", 1}} {
+		if millis >= unit.millis {
+			text += fmt.Sprint(millis/unit.millis, unit.name)
+			millis %= unit.millis
+		}
+	}
+	return text
+}
+
 // amounts is a mapping or text of resources, under YARN's names or allot's. It
 // keeps a zero, which as a limit means something.
 type amounts sdk.ResourceLimits
 
 func (a *amounts) UnmarshalJSON(data []byte) error {
-	var given sdk.ResourceLimits
-	if err := given.UnmarshalJSON(data); err != nil {
+	value, err := jsondoc.ParseFragment(data)
+	if err != nil {
+		return err
+	}
+	entries := entriesOf(value)
+	if err := value.Err(); err != nil {
+		return err
+	}
+	given, err := sdk.ParseLimitsWithUnits(entries)
+	if err != nil {
 		return err
 	}
 	var items []quantity.Item
@@ -89,16 +126,42 @@ func (a *amounts) UnmarshalJSON(data []byte) error {
 		if seen[name] {
 			return fmt.Errorf("%s is given twice, under two names", name)
 		}
-		items, seen[name] = append(items, quantity.Item{Name: name, Amount: amount}), true
+		seen[name] = true
+		items = append(items, quantity.Item{Name: name, Amount: amount})
 	}
 	*a = amounts(quantity.LimitsOf(items...))
 	return nil
 }
 
-func (a *amounts) quantities() sdk.ResourceQuantities {
-	var b quantity.Builder
-	for name, amount := range quantity.Limits(*a).All() {
-		b.Add(name, amount)
+// entriesOf returns text as it is, and a mapping as "name:amount;name:amount;".
+func entriesOf(value jsondoc.Value) string {
+	if value.IsString() {
+		return value.Text()
 	}
-	return sdk.ResourceQuantities(b.Vector())
+	var entries strings.Builder
+	for _, member := range value.Object().WithoutNulls().Members {
+		if strings.Contains(member.Value.Text(), ";") {
+			member.Value.Expected("one amount")
+		}
+		fmt.Fprintf(&entries, "%q:%s;", member.Key, member.Value.Text())
+	}
+	return entries.String()
+}
+
+func (a *amounts) quantities() sdk.ResourceQuantities {
+	var sum quantity.Builder
+	for name, amount := range quantity.Limits(*a).All() {
+		sum.Add(name, amount)
+	}
+	return sdk.ResourceQuantities(sum.Vector())
+}
+
+// names reports whether a has the resource, though its amount be zero.
+func (a *amounts) names(resource string) bool {
+	for name := range quantity.Limits(*a).All() {
+		if name == resource {
+			return true
+		}
+	}
+	return false
 }

@@ -11,7 +11,7 @@ type axis struct {
 	unit       Unit
 	low, high  float64
 	start, end float64
-	step       float64 // between marks
+	step       float64 // It is the distance between marks.
 }
 
 const (

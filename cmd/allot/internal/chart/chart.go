@@ -9,7 +9,7 @@ import (
 // A Chart is panels, one above the other, that share an x axis and a legend.
 // Series of one name have one colour throughout.
 //
-// Past maxNamed names, the rest are drawn in grey as "others", so put first the
+// Past MaxNamed names, the rest are drawn in grey as "others", so put first the
 // series that matter most.
 type Chart struct {
 	Title, Subtitle string
@@ -23,6 +23,26 @@ type Panel struct {
 	Title  string
 	Y      Unit
 	Series []Series
+}
+
+// InSizeUnit takes a panel of megabytes, and returns it in the unit that suits
+// amounts up to largest. Its title names the unit.
+func (p Panel) InSizeUnit(largest float64) Panel {
+	units := []string{"MiB", "GiB", "TiB", "PiB"}
+	scale := 1.0
+	for len(units) > 1 && largest/scale >= 4*1024 {
+		units = units[1:]
+		scale *= 1024
+	}
+	scaled := Panel{Title: p.Title + " (" + units[0] + ")", Y: p.Y}
+	for _, series := range p.Series {
+		points := make([]Point, len(series.Points))
+		for i, point := range series.Points {
+			points[i] = Point{point.X, point.Y / scale}
+		}
+		scaled.Series = append(scaled.Series, Series{series.Name, series.Style, points})
+	}
+	return scaled
 }
 
 // A Unit says how an axis is marked.
@@ -71,11 +91,12 @@ const (
 func (c Chart) extent() (low, high float64, err error) {
 	low, high = math.Inf(1), math.Inf(-1)
 	for _, panel := range c.Panels {
-		for _, s := range panel.Series {
-			for i, p := range s.Points {
+		for _, series := range panel.Series {
+			for i, p := range series.Points {
 				const largest = 1e30
-				if !(math.Abs(p.X) < largest && p.Y >= 0 && p.Y < largest) || i > 0 && p.X < s.Points[i-1].X {
-					return 0, 0, fmt.Errorf("series %.80q: point %d, %v, is out of range or order", s.Name, i, p)
+				isInRange := math.Abs(p.X) < largest && p.Y >= 0 && p.Y < largest
+				if !isInRange || i > 0 && p.X < series.Points[i-1].X {
+					return 0, 0, fmt.Errorf("series %.80q: point %d, %v, is out of range or order", series.Name, i, p)
 				}
 				low, high = min(low, p.X), max(high, p.X)
 			}

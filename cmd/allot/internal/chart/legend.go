@@ -11,10 +11,13 @@ var palette = [...]string{
 	"#2fb0bd", "#d4b22c", "#d873ab", "#96694c", "#87a83a",
 }
 
-const (
-	maxNamed = len(palette)
-	maxLines = 100 // grey ones in a panel
+// MaxNamed is how many series have a colour and a name of their own.
+const MaxNamed = len(palette)
 
+// maxGreyLines is how many lines of the other series a panel shows.
+const maxGreyLines = 100
+
+const (
 	ink    = "#24292f"
 	muted  = "#656d76"
 	grid   = "#e6e9ed"
@@ -36,51 +39,91 @@ type legend struct {
 func newLegend(panels []Panel) legend {
 	l := legend{colours: map[string]string{}}
 	var limits []key
-	rest, isLimit := key{colour: others}, map[string]bool{}
+	isLimit := map[string]bool{}
+	rest := key{colour: others}
 	for _, panel := range panels {
-		for _, s := range panel.Series {
+		for _, series := range panel.Series {
 			switch {
-			case s.Style == Limit && !isLimit[s.Name]:
-				isLimit[s.Name] = true
-				limits = append(limits, key{s.Name, ink, Limit})
-			case s.Style == Limit || l.colours[s.Name] != "":
-			case len(l.keys) < maxNamed:
-				l.colours[s.Name] = palette[len(l.keys)]
-				l.keys = append(l.keys, key{s.Name, l.colours[s.Name], s.Style})
+			case series.Style == Limit && !isLimit[series.Name]:
+				isLimit[series.Name] = true
+				limits = append(limits, key{series.Name, ink, Limit})
+			case series.Style == Limit || l.colours[series.Name] != "":
+				// An earlier panel has given it a key.
+			case len(l.keys) < MaxNamed:
+				l.colours[series.Name] = palette[len(l.keys)]
+				l.keys = append(l.keys, key{series.Name, l.colours[series.Name], series.Style})
 			default:
-				l.colours[s.Name], rest.style = others, s.Style
+				l.colours[series.Name] = others
+				rest.style = series.Style
 			}
 		}
 	}
-	if n := len(l.colours) - len(l.keys); n > 0 {
-		rest.name = output.Count(n, "other")
+	if unnamed := len(l.colours) - len(l.keys); unnamed > 0 {
+		rest.name = output.Count(unnamed, "other")
 		l.keys = append(l.keys, rest)
 	}
 	l.keys = append(l.keys, limits...)
 	return l
 }
 
-// drawLegend draws rows of keys, and moves down past them.
+// The layout of the legend, in pixels.
+const (
+	legendRowHeight = 20
+	swatchWidth     = 24
+	letterWidth     = 7
+	keyGap          = 18
+)
+
+// maxNameShown is how many characters of a name the legend shows.
+const maxNameShown = 1000
+
+// drawLegend draws rows of keys, and moves down past them. A name that is wider
+// than the picture goes on in the next row.
 func (d *drawing) drawLegend() {
-	const rowHeight, swatch, letter = 20, 24, 7
 	x := float64(margin)
-	for _, k := range d.legend.keys {
-		name := shorten(k.name, 40)
-		size := float64(swatch + letter*output.Width(name) + 18)
-		if x+size > width-margin {
-			x, d.top = margin, d.top+rowHeight
+	for _, entry := range d.legend.keys {
+		name := shorten(entry.name, maxNameShown)
+		keyWidth := float64(swatchWidth + letterWidth*output.Width(name) + keyGap)
+		if x > margin && x+keyWidth > width-margin {
+			x = margin
+			d.top += legendRowHeight
 		}
-		if y := d.top + 8; k.style == Stack {
-			fmt.Fprintf(d, `<rect x="%g" y="%g" width="18" height="12" rx="2" fill="%s"/>`+"\n", x, y-6, k.colour)
-		} else {
-			d.stroke([]Point{{x, y}, {x + 18, y}}, k)
+		d.drawSwatch(x, d.top+8, entry)
+		for i, line := range wrap(name, (width-2*margin-swatchWidth)/letterWidth) {
+			if i > 0 {
+				d.top += legendRowHeight
+			}
+			d.text(x+swatchWidth, d.top+12, `fill="`+ink+`"`, line)
 		}
-		d.text(x+swatch, d.top+12, `fill="`+ink+`"`, name)
-		x += size
+		x += keyWidth
 	}
 	if len(d.legend.keys) > 0 {
-		d.top += rowHeight
+		d.top += legendRowHeight
 	}
+}
+
+func (d *drawing) drawSwatch(x, y float64, entry key) {
+	if entry.style == Stack {
+		fmt.Fprintf(d, `<rect x="%g" y="%g" width="18" height="12" rx="2" fill="%s"/>`+"\n", x, y-6, entry.colour)
+	} else {
+		d.stroke([]Point{{x, y}, {x + 18, y}}, entry)
+	}
+}
+
+// wrap cuts printable text into lines of at most the given width.
+func wrap(text string, columns int) []string {
+	lines := []string{""}
+	used := 0
+	for _, char := range text {
+		charWidth := output.Width(string(char))
+		if used+charWidth > columns {
+			lines = append(lines, "")
+			used = 0
+		}
+		lines[len(lines)-1] += string(char)
+		used += charWidth
+	}
+	return lines
 }
 
 // shorten makes text printable, and cuts it to the given number of characters.

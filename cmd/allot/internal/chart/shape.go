@@ -14,7 +14,8 @@ func sum(series ...[]Point) []Point {
 	for _, points := range series {
 		before := 0.0
 		for _, p := range points {
-			changes, before = append(changes, Point{p.X, p.Y - before}), p.Y
+			changes = append(changes, Point{p.X, p.Y - before})
+			before = p.Y
 		}
 	}
 	slices.SortStableFunc(changes, func(a, b Point) int { return cmp.Compare(a.X, b.X) })
@@ -56,7 +57,8 @@ func thin(pixels []Point) []Point {
 		if n > 4 {
 			column = []Point{column[0], slices.MinFunc(column, byHeight), slices.MaxFunc(column, byHeight), column[n-1]}
 		}
-		kept, pixels = append(kept, column...), pixels[n:]
+		kept = append(kept, column...)
+		pixels = pixels[n:]
 	}
 	return slices.Compact(kept)
 }

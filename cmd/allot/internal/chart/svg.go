@@ -19,7 +19,7 @@ const (
 // A drawing is a picture being written from the top down.
 type drawing struct {
 	bytes.Buffer
-	top    float64 // where the next part goes
+	top    float64 // It is where the next part goes.
 	x      axis
 	legend legend
 }
@@ -92,10 +92,11 @@ func (d *drawing) arrange(series []Series) (layers, lines []Series) {
 			below = sum(below, s.Points)
 			layers = append(layers, Series{s.Name, Stack, below})
 		case s.Style == Stack:
-			rest, restName = append(rest, s.Points), s.Name
+			rest = append(rest, s.Points)
+			restName = s.Name
 		case named:
 			lines = append(lines, s)
-		case len(grey) < maxLines:
+		case len(grey) < maxGreyLines:
 			grey = append(grey, s)
 		}
 	}

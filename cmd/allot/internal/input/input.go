@@ -44,7 +44,7 @@ func (s *Source) IsInput(path string) bool {
 
 // A File is the whole of one input.
 type File struct {
-	Name string // for messages: the path, or "standard input"
+	Name string // It is the path, or "standard input".
 	Data []byte
 }
 
@@ -65,7 +65,8 @@ func (s *Source) Bytes(path string, limitMiB int) (File, error) {
 		s.Protect(path)
 		f.Data, err = readFile(path, limitMiB)
 	case s.stdin == nil:
-		f.Name, err = "standard input", errors.New("it can be read only once")
+		f.Name = "standard input"
+		err = errors.New("it can be read only once")
 	default:
 		f.Name = "standard input"
 		if redirected, isFile := s.stdin.(*os.File); isFile {

@@ -33,7 +33,10 @@ func NewTable(headings ...string) *Table {
 }
 
 // Row adds a row, which may have any number of cells.
-func (t *Table) Row(cells ...Cell) { t.rows, t.body = append(t.rows, cells), true }
+func (t *Table) Row(cells ...Cell) {
+	t.rows = append(t.rows, cells)
+	t.body = true
+}
 
 // IsEmpty reports whether no row has been added.
 func (t *Table) IsEmpty() bool { return !t.body }

@@ -121,10 +121,14 @@ func listAt(log string, start int) (string, error) {
 	return listAtStart(rest)
 }
 
-// checkFirstName refuses a list whose first name began on the line before.
+// checkFirstName refuses a list that began on the line before, with its first name or all of it.
 func checkFirstName(list logList) error {
 	const enough = 200 // It is more than a line's last word and the spaces after it.
 	tail := lastWord.FindStringSubmatch(list.before[max(len(list.before)-enough, 0):])
+	before := strings.TrimRight(list.before, spaces)
+	if strings.HasSuffix(before, ";") && strings.Contains(before[max(len(before)-enough, 0):], "\n(") {
+		return brokenLine(lastEntry(before[:len(before)-1]), list.text)
+	}
 	if tail != nil && startsWithUsualName.MatchString(tail[1]+list.text[:min(len(list.text), enough)]) {
 		return brokenLine(tail[1], list.text)
 	}
