@@ -64,7 +64,7 @@ func TestManySeriesFoldIntoOthers(t *testing.T) {
 	}
 	p := draw(t, Chart{Panels: []Panel{{Series: series}}})
 	p.shows(t, "r9", "19990 others", "20000")
-	if len(p.Polygons) != maxNamed+1 || p.size > 100_000 {
+	if len(p.Polygons) != MaxNamed+1 || p.size > 100_000 {
 		t.Errorf("%d layers in %d bytes", len(p.Polygons), p.size)
 	}
 }
@@ -102,6 +102,24 @@ func TestOddPoints(t *testing.T) {
 	for _, c := range []Chart{of(Point{0, math.NaN()}), of(Point{0, -1}), of(Point{1, 0}, Point{0, 0})} {
 		if _, err := c.SVG(); err == nil {
 			t.Errorf("drew %v", c)
+		}
+	}
+}
+
+func TestALongNameGoesOnInTheNextRow(t *testing.T) {
+	name := strings.Repeat("a", 150) + "z"
+	svg, err := Chart{Panels: []Panel{{Series: []Series{{Name: name}}}}}.SVG()
+	if err != nil || strings.Contains(string(svg), name) || !strings.Contains(string(svg), "az</text>") {
+		t.Errorf("got %s, %v", svg, err)
+	}
+}
+
+func TestInSizeUnit(t *testing.T) {
+	panel := Panel{Title: "mem", Series: []Series{{Points: []Point{{1, 2048}}}}}
+	for largest, want := range map[float64]string{2048: "mem (MiB) 2048", 65536: "mem (GiB) 2"} {
+		scaled := panel.InSizeUnit(largest)
+		if got := fmt.Sprint(scaled.Title, " ", scaled.Series[0].Points[0].Y); got != want {
+			t.Errorf("got %s, want %s", got, want)
 		}
 	}
 }

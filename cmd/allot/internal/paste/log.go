@@ -23,6 +23,7 @@ var (
 
 	startsWithUsualName = regexp.MustCompile(`^\s*` + usualNames + `\b`)
 	startsWithEntry     = regexp.MustCompile(`^\s*[A-Za-z_][\w-]*(?:[(\[{]|:\S)`)
+	lastPartOfEntry     = regexp.MustCompile(`\S*[)\]}]:[\d.]+;\s*\z`)
 	lastWord            = regexp.MustCompile(`([a-z]{1,4})[ \t]*\r?\n\s*\z`)
 
 	// afterList is how Mesos's log goes on after a list.
@@ -100,7 +101,7 @@ func onlyList(log string) (logList, error) {
 	case 0:
 		return logList{}, errNoList
 	case 1:
-		return lists[0], checkFirstName(lists[0])
+		return lists[0], checkStart(lists[0])
 	}
 	texts := make([]string, len(lists))
 	for i, list := range lists {
@@ -121,13 +122,13 @@ func listAt(log string, start int) (string, error) {
 	return listAtStart(rest)
 }
 
-// checkFirstName refuses a list that began on the line before, with its first name or all of it.
-func checkFirstName(list logList) error {
-	const enough = 200 // It is more than a line's last word and the spaces after it.
-	tail := lastWord.FindStringSubmatch(list.before[max(len(list.before)-enough, 0):])
-	before := strings.TrimRight(list.before, spaces)
-	if strings.HasSuffix(before, ";") && strings.Contains(before[max(len(before)-enough, 0):], "\n(") {
-		return brokenLine(lastEntry(before[:len(before)-1]), list.text)
+// checkStart refuses a list that began on the line before, with its first name or all of it.
+func checkStart(list logList) error {
+	const enough = 200 // It is more than a last word and the spaces after it.
+	before := list.before[max(len(list.before)-enough, 0):]
+	tail := lastWord.FindStringSubmatch(before)
+	if entry := lastPartOfEntry.FindString(before); entry != "" {
+		return fmt.Errorf("%q is no whole resource, so the line may have been wrapped or cut before it", strings.TrimSpace(entry))
 	}
 	if tail != nil && startsWithUsualName.MatchString(tail[1]+list.text[:min(len(list.text), enough)]) {
 		return brokenLine(tail[1], list.text)
