@@ -1,6 +1,8 @@
 package main
 
 import (
+	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -11,64 +13,97 @@ import (
 var (
 	consoleBlock = regexp.MustCompile("(?ms)^```console\n(.*?)^```")
 	goBlock      = regexp.MustCompile("(?ms)^```go\n(.*?)^```")
-	shellWord    = regexp.MustCompile(`'[^']*'|\S+`)
+	anyBlock     = regexp.MustCompile("(?ms)^```.*?^```")
+	prompt       = regexp.MustCompile(`(?m)^\$ `)
+	commandLine  = regexp.MustCompile(`\A(?:.*\\\n)*.*\n?`)
+	anyLines     = regexp.MustCompile(`(?m)^ *\\\.\\\.\\\.\n`)
+	localLink    = regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`)
+	heading      = regexp.MustCompile(`(?m)^#+ +(.*)`)
+	notInAnchor  = regexp.MustCompile(`[^\pL\d _-]`)
 )
 
-// checkConsole runs each "$ allot ..." in the console blocks of a page, from the
-// project's root, and compares its warnings and output with what follows it.
-// A line that is only "..." stands for any number of lines.
-func checkConsole(t *testing.T, page string) {
-	t.Chdir("../..")
-	ran := 0
-	for _, block := range consoleBlock.FindAllStringSubmatch(strings.ReplaceAll(contentOf(t, page), "\r\n", "\n"), -1) {
-		for _, session := range regexp.MustCompile(`(?m)^\$ `).Split(block[1], -1)[1:] {
-			command, want, _ := strings.Cut(session, "\n")
-			got := runPipeline(t, command)
-			pattern := regexp.MustCompile(`(?m)^ *\\\.\\\.\\\.\n`).ReplaceAllString(regexp.QuoteMeta(want), `(.*\n)*`)
-			if !regexp.MustCompile(`\A` + pattern + `\z`).MatchString(got) {
-				t.Errorf("%s: %s (-page +got)\n%s", page, command, cmp.Diff(want, got))
+// forEachPage runs a subtest for the README and for each page under docs.
+func forEachPage(t *testing.T, check func(t *testing.T, root, page, text string)) {
+	root, err := filepath.Abs("../..")
+	if err != nil {
+		t.Fatal(err)
+	}
+	pages, _ := filepath.Glob(filepath.Join(root, "docs", "*.md"))
+	if len(pages) == 0 {
+		t.Fatal("found no pages")
+	}
+	for _, page := range append(pages, filepath.Join(root, "README.md")) {
+		t.Run(filepath.Base(page), func(t *testing.T) { check(t, root, page, pageText(t, page)) })
+	}
+}
+
+func pageText(t *testing.T, page string) string {
+	return strings.ReplaceAll(contentOf(t, page), "\r\n", "\n")
+}
+
+// Each "$ ..." in a console block must show what follows it, warnings first. A
+// line that is only "..." stands for any number of lines.
+func TestTheManualsCommandsAreTrue(t *testing.T) {
+	forEachPage(t, func(t *testing.T, root, _, text string) {
+		blocks := consoleBlock.FindAllStringSubmatch(text, -1)
+		if len(blocks) == 0 {
+			return
+		}
+		shell := newConsole(t, root)
+		for _, block := range blocks {
+			for _, session := range prompt.Split(block[1], -1)[1:] {
+				command := commandLine.FindString(session)
+				want := session[len(command):]
+				got := shell.run(command)
+				pattern := anyLines.ReplaceAllString(regexp.QuoteMeta(want), `(.*\n)*`)
+				if !regexp.MustCompile(`\A` + pattern + `\z`).MatchString(got) {
+					t.Errorf("%s(-page +got)\n%s", command, cmp.Diff(want, got))
+				}
 			}
-			ran++
 		}
-	}
-	if ran == 0 {
-		t.Errorf("%s has no commands", page)
-	}
+	})
 }
 
-func runPipeline(t *testing.T, line string) string {
-	var stdout, stderr string
-	for command := range strings.SplitSeq(line, " | ") {
-		args := shellWord.FindAllString(strings.Replace(command, "go run ./cmd/allot", "allot", 1), -1)
-		if args[0] != "allot" {
-			t.Fatalf("cannot run %s", command)
+func TestTheManualsLinksLeadSomewhere(t *testing.T) {
+	forEachPage(t, func(t *testing.T, _, page, text string) {
+		prose := regexp.MustCompile("`[^`\n]*`").ReplaceAllString(anyBlock.ReplaceAllString(text, ""), "")
+		for _, link := range localLink.FindAllStringSubmatch(prose, -1) {
+			target, anchor := page, link[2]
+			if link[1] != "" {
+				target = filepath.Join(filepath.Dir(page), link[1])
+			}
+			if _, err := os.Stat(target); err != nil {
+				t.Error(err)
+			} else if anchor != "" && !hasAnchor(pageText(t, target), anchor) {
+				t.Errorf("%s has no heading #%s", filepath.Base(target), anchor)
+			}
 		}
-		for i := range args {
-			args[i] = strings.Trim(args[i], "'")
-		}
-		o := allot(t, stdout, args[1:]...)
-		stdout, stderr = o.stdout, stderr+o.stderr
-	}
-	return stderr + stdout
+	})
 }
 
-// checkCode wants each Go block of a page to be in a file that a test runs.
+func hasAnchor(text, anchor string) bool {
+	for _, title := range heading.FindAllStringSubmatch(text, -1) {
+		words := notInAnchor.ReplaceAllString(strings.ToLower(title[1]), "")
+		if strings.ReplaceAll(words, " ", "-") == anchor {
+			return true
+		}
+	}
+	return false
+}
+
+// checkCode wants each Go block of a page to be in a file that a test runs. The
+// paths are from the project's root.
 func checkCode(t *testing.T, page, source string) {
 	words := func(text string) string { return strings.Join(strings.Fields(text), " ") }
-	blocks := goBlock.FindAllStringSubmatch(contentOf(t, page), -1)
+	blocks := goBlock.FindAllStringSubmatch(pageText(t, filepath.Join("../..", page)), -1)
 	if len(blocks) == 0 {
 		t.Errorf("%s has no code", page)
 	}
 	for _, block := range blocks {
-		if !strings.Contains(words(contentOf(t, source)), words(block[1])) {
+		if !strings.Contains(words(contentOf(t, filepath.Join("../..", source))), words(block[1])) {
 			t.Errorf("this code of %s is not in %s:\n%s", page, source, block[1])
 		}
 	}
 }
 
-func TestReadmeIsTrue(t *testing.T) {
-	checkConsole(t, "README.md")
-	checkCode(t, "README.md", "examples/first/main.go")
-}
-
-func TestCommandPageIsTrue(t *testing.T) { checkConsole(t, "docs/command.md") }
+func TestTheReadmesCodeRuns(t *testing.T) { checkCode(t, "README.md", "examples/first/main.go") }

@@ -54,7 +54,6 @@ func TestSimulatePictureIsFresh(t *testing.T) {
 }
 
 func TestAllocatorPageIsTrue(t *testing.T) {
-	checkConsole(t, "docs/allocator.md")
 	checkCode(t, "docs/allocator.md", "sdk/v1/allocator/example_test.go")
 }
 
