@@ -19,9 +19,9 @@ const maxResources = 1_000_000
 // revocableSuffix is how Mesos's flat maps keep revocable resources apart.
 const revocableSuffix = "_revocable"
 
-// IsResidue reports whether amount stands for zero. Mesos before 0.28 summed
-// doubles, which left the likes of 3.55e-15 where nothing remained.
-func IsResidue(amount float64) bool { return amount != 0 && math.Abs(amount) < 1e-9 }
+// IsResidue reports whether amount stands for zero. Old releases of Mesos
+// summed doubles, which left the likes of 3.55e-15 where nothing remained.
+func IsResidue(amount float64) bool { return amount != 0 && math.Abs(amount) < 1e-5 }
 
 func clearResidue(resource *pb.Resource) {
 	if IsResidue(resource.GetScalar().GetValue()) {
@@ -74,7 +74,7 @@ func decode(value jsondoc.Value, message proto.Message) {
 // hasBareValue reports whether a resource or an attribute is as Marathon writes
 // it: with no type, and with 4 in place of {"value": 4}.
 func hasBareValue(object jsondoc.Object) bool {
-	isBare := object.Get("scalar").IsNumber() || object.Get("text").IsString() ||
+	isBare := object.Get("scalar").IsNumber() || object.Get("scalar").IsString() || object.Get("text").IsString() ||
 		object.Get("ranges").IsArray() || object.Get("set").IsArray()
 	return isBare && object.Has("name") && !object.Has("type")
 }

@@ -18,6 +18,9 @@ var (
 	fieldName   = regexp.MustCompile(`^(?:\s|#.*)*(\w+)\s*(:?)\s*`)
 	scalarValue = regexp.MustCompile(`^(?:"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|[\w.+-]+)`)
 
+	// plainSpaces also reads #012, which is how rsyslog writes a line end.
+	plainSpaces = strings.NewReplacer("\u00a0", " ", "\r\n", "\n", "\r", "\n", "#012", "\n")
+
 	// escapes undoes what a logger does to keep a message on one line.
 	escapes = strings.NewReplacer(`\n`, "\n", `\"`, `"`, `\\`, `\`)
 )
@@ -25,9 +28,7 @@ var (
 // withoutLogMarks removes what a log adds within a message. It keeps the numbers
 // of the lines, unless the log had joined them.
 func withoutLogMarks(log string) string {
-	log = linePrefix.ReplaceAllString(log, "")
-	log = strings.ReplaceAll(log, "#012", "\n") // It is how rsyslog writes a line end.
-	log = strings.ReplaceAll(log, "\u00a0", " ")
+	log = linePrefix.ReplaceAllString(plainSpaces.Replace(log), "")
 	if strings.Contains(log, `{\n`) {
 		return escapes.Replace(log)
 	}

@@ -12,8 +12,9 @@ import (
 )
 
 // jsonStart also admits a Python dict, which the JSON reader refuses by name. It
-// does not admit {}, which is the empty list, or a log's "[2027-01-15".
-var jsonStart = regexp.MustCompile(`^\s*(?:\{\s*u?["']|\[\s*(?:[\[\]{"]|\d+\s*[,\]]|\z))`)
+// does not admit {}, which is the empty list, a log's "[2027-01-15", or a
+// command line written as an array of strings.
+var jsonStart = regexp.MustCompile(`^\s*(?:\{\s*u?["']|\[\s*(?:[\[\]{]|\d+\s*[,\]]|\z))`)
 
 // metricKey is a key of /metrics/snapshot, of GET_METRICS or of a container's statistics.
 var metricKey = regexp.MustCompile(`^(?:master|slave|agent|allocator|system|registrar|containerizer|frameworks|scheduler|resource_providers?)/|` +

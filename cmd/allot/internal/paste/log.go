@@ -42,8 +42,10 @@ func IsLogLine(text string) bool {
 
 // withoutTerminalMarks undoes what a pager or a web page does to text.
 func withoutTerminalMarks(text string) string {
-	return strings.ReplaceAll(colours.ReplaceAllString(text, ""), "\u00a0", " ")
+	return plainSpaces.Replace(colours.ReplaceAllString(text, ""))
 }
+
+var plainSpaces = strings.NewReplacer("\u00a0", " ", "\r\n", "\n", "\r", "\n")
 
 // A logList is a list of resources within a log.
 type logList struct{ before, text, after string }

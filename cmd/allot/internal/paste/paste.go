@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/allot/allot/cmd/allot/internal/message"
+	pb "github.com/allot/allot/gen/v1"
 	sdk "github.com/allot/allot/sdk/v1"
 )
 
@@ -80,14 +81,30 @@ func (r *reader) search(text string, isList bool) (sdk.Resources, error) {
 	switch {
 	case err != nil:
 		return sdk.Resources{}, err
-	case len(lists) > 1:
-		return sdk.Resources{}, fmt.Errorf("the protobuf text has several lists of resources, %d in all; give just one", len(lists))
-	case len(lists) == 1:
-		return sdk.FromProto(lists[0]...)
+	case len(lists) > 0:
+		return commonValue(lists)
 	case IsLogLine(text):
 		return readLog(text)
 	}
 	return r.readBareLog(text, isList)
+}
+
+// commonValue returns what all the lists hold. An agent that refuses to recover
+// logs its old description and its new one, which may well agree on resources.
+func commonValue(lists [][]*pb.Resource) (sdk.Resources, error) {
+	var first sdk.Resources
+	for i, list := range lists {
+		resources, err := sdk.FromProto(list...)
+		switch {
+		case err != nil:
+			return sdk.Resources{}, err
+		case i == 0:
+			first = resources
+		case !resources.Equal(first):
+			return sdk.Resources{}, fmt.Errorf("the protobuf text has several lists of resources, %.200q and %.200q; give just one", first, resources)
+		}
+	}
+	return first, nil
 }
 
 // tinyAmount is an amount with a negative exponent, and the colon before it.

@@ -23,7 +23,7 @@ var pastes = []string{
 	`'cpus:4;mem:1024'`,
 	`"cpus:4; mem:1024"`,
 	"```\ncpus:4;mem:1024\n```",
-	"cpus(*):4; mem(*):1024; disk(*):-2.84217e-14",
+	"cpus(*):4; mem(*):1024; disk(*):-2.84217e-14; gpus(*):2.38419e-07",
 	"cpus:4; mem:1024 (allocated: {})",
 
 	"MESOS_RESOURCES=cpus:4;mem:1024",
@@ -35,6 +35,8 @@ var pastes = []string{
 	`MESOS_RESOURCES="` + strings.ReplaceAll(bothJSON, `"`, `\"`) + `"`,
 	`docker run -e MESOS_RESOURCES=cpus:4\;mem:1024 -e A=b mesos`,
 	"mesos-agent \\\n  --resources=\"cpus:4;\\\nmem:1024\" \\\n  --port=5051",
+	`["mesos-agent", "--resources=cpus:4;mem:1024", "--port=1"]`,
+	"# agent\rMESOS_PORT=1\rMESOS_RESOURCES=cpus:4;mem:1024\r",
 	"mesos-agent --resources 'cpus:4;mem:1024' --attributes=rack:3",
 	glog + `Flags at startup: --port="5051" --resources="` + bothJSON + `" --strict="true"`,
 	"curl -d slaveId=S1 -d resources='" + bothJSON + "' -X POST http://master:5050/master/reserve",
