@@ -95,7 +95,8 @@ func shellQuote(word string) string {
 
 // writeKnownFailures leaves the file alone after a run that did not finish, whose list would be short.
 func (call *invocation) writeKnownFailures(found outcome) error {
-	if call.writeKnownPath == "" || found.err != nil {
+	finished := found.err == nil
+	if call.writeKnownPath == "" || !finished {
 		return nil
 	}
 	lines := []string{fmt.Sprintf("# These cases fail with seed %d. Remove each line once its cases pass.", found.Seed)}

@@ -58,7 +58,7 @@ func handle[Request, Reply any](answer func(Request) (Reply, error)) handler {
 		case errors.Is(err, errors.ErrUnsupported):
 			return nil, err
 		case err != nil:
-			return []byte(`{"error":true}`), nil
+			return json.Marshal(map[string]bool{"error": true})
 		default:
 			return json.Marshal(reply)
 		}
