@@ -50,6 +50,8 @@ type metadata struct {
 	size value
 	// msg is the resource in the current format, with no value or allocation.
 	msg *pb.Resource
+	// bare says that msg has a name and a type, and nothing else.
+	bare bool
 	// exactKey encodes all of msg and size, whether it is identity or not.
 	exactKey string
 }
@@ -165,6 +167,7 @@ func newKind(m *pb.Resource, v value, exactKey string) (*kind, error) {
 	// The name comes after the marks that say that the message and its name are present.
 	k.keyPrefix = binary.BigEndian.Uint64([]byte(k.key[2:10]))
 	k.unallocated = k
+	k.bare = proto.Size(msg) == proto.Size(&pb.Resource{Name: &k.name, Type: &k.valueType})
 	if last := k.topReservation(); last != nil {
 		k.role = last.GetRole()
 	}
@@ -205,8 +208,16 @@ func (k *kind) allocated(info *pb.Resource_AllocationInfo) *kind {
 
 // message returns a new message of this kind, with no value.
 func (k *kind) message() *pb.Resource {
-	m := proto.CloneOf(k.msg)
-	m.AllocationInfo = proto.CloneOf(k.allocation)
+	var m *pb.Resource
+	if k.bare {
+		// Most resources are bare, and cloning one by reflection takes several times as long.
+		m = &pb.Resource{Name: proto.String(k.name), Type: k.valueType.Enum()}
+	} else {
+		m = proto.CloneOf(k.msg)
+	}
+	if k.allocation != nil {
+		m.AllocationInfo = proto.CloneOf(k.allocation)
+	}
 	return m
 }
 

@@ -139,4 +139,7 @@ func (m *Master) StopMaintenance(agentID string) error {
 
 func (m *Master) setUnavailability(a *agent, window sdk.Unavailability) {
 	a.unavailability = window
+	if a.isRegistered() {
+		m.expect(m.allocator.SetUnavailability(a.id, window))
+	}
 }

@@ -64,6 +64,46 @@ func TestQuotaLimitsAnOffer(t *testing.T) {
 	same(t, "the offer", sdk.MustParse("cpus:1; mem:4096; disk:1000"), f.stream.Offers()[0].Resources().Unallocate())
 }
 
+func TestOfferConstraints(t *testing.T) {
+	f := newFixture(t, mastertest.Options{})
+	constrain := func(role string) error {
+		call := sdk.UpdateFrameworkCall(f.info)
+		call.UpdateFramework.OfferConstraints = &pb.OfferConstraints{}
+		_, err := sdk.DecodeJSON([]byte(`{"role_constraints": {"`+role+`": {"groups": [{"attribute_constraints": [
+			{"selector": {"attribute_name": "rack"}, "predicate": {"text_equals": {"value": "r2"}}}]}]}}}`), call.UpdateFramework.OfferConstraints)
+		f.must(err)
+		return f.stream.Send(call)
+	}
+	f.wantStatus(constrain("ops"), 400, mastertest.CauseBadConstraints)
+	f.must(constrain("web"))
+	f.send(sdk.DeclineCall(0, f.stream.Offers()...))
+	f.MustAddAgent("a2", agentResources, "rack:r2")
+	f.Advance(time.Minute)
+	f.wantEvents("OFFERS a2")
+	f.wantRule(allocator.OfferConstraint)
+}
+
+func TestTwoOffersOfOneAgentServeOneTask(t *testing.T) {
+	f := newFixture(t, mastertest.Options{})
+	makeOffer := func(frameworkID, role string, resources sdk.Resources) error {
+		_, err := f.MakeOffer(frameworkID, role, "a1", resources)
+		return err
+	}
+	wantError(t, makeOffer(frameworkID, "web", small), "missing")
+	f.accept()
+	wantError(t, makeOffer("other", "web", small), "not found")
+	wantError(t, makeOffer(frameworkID, "ops", small), "does not subscribe")
+	wantError(t, makeOffer(frameworkID, "web", sdk.Resources{}), "no resources")
+	f.must(makeOffer(frameworkID, "web", small))
+	f.must(makeOffer(frameworkID, "web", small))
+
+	both, err := sdk.MergeOffers(f.stream.Offers()...)
+	f.must(err)
+	f.send(sdk.AcceptCall(both, 0, sdk.LaunchOp(sdk.NewCommandTask("t1", "a1", both.Resources(), "true"))))
+	f.wantEvents("OFFERS a1", "OFFERS a1", "t1 RUNNING")
+	f.wantUsed("cpus:2; mem:256")
+}
+
 func TestAnOldFrameworkIsOfferedTheLegacyFormat(t *testing.T) {
 	master := mastertest.MustNew(mastertest.Options{})
 	master.MustAddAgent("a1", "cpus(web):1")

@@ -170,8 +170,9 @@ func (m *Master) configure(info *pb.FrameworkInfo, suppressed []string, message 
 	if err := checkFrameworkInfo(info); err != nil {
 		return &Refusal{Status: statusBadRequest, Cause: CauseBadFramework, Err: err}
 	}
-	if len(message.GetRoleConstraints()) > 0 {
-		return refusalf(statusBadRequest, CauseBadConstraints, "the allocator has no offer constraints")
+	constraints, err := constraintsOf(info, message)
+	if err != nil {
+		return &Refusal{Status: statusBadRequest, Cause: CauseBadConstraints, Err: err}
 	}
 	id := info.Id.GetValue()
 	register := m.allocator.AddFramework
@@ -181,6 +182,7 @@ func (m *Master) configure(info *pb.FrameworkInfo, suppressed []string, message 
 	if err := register(info, suppressed...); err != nil {
 		return &Refusal{Status: statusBadRequest, Cause: CauseBadFramework, Err: err}
 	}
+	m.expect(m.allocator.SetOfferConstraints(id, constraints))
 	m.knownFramework(id).describe(info)
 	return nil
 }
@@ -194,6 +196,20 @@ func checkFrameworkInfo(info *pb.FrameworkInfo) error {
 		return fmt.Errorf("failover_timeout is %v seconds, which is not a time of at most 292 years", timeout)
 	}
 	return nil
+}
+
+func constraintsOf(info *pb.FrameworkInfo, message *pb.OfferConstraints) (allocator.OfferConstraints, error) {
+	constraints, err := allocator.NewOfferConstraints(message)
+	if err != nil {
+		return allocator.OfferConstraints{}, err
+	}
+	subscribed := slices.Sorted(slices.Values(rolesOf(info)))
+	for _, name := range constraints.Roles() {
+		if _, found := slices.BinarySearch(subscribed, name); !found {
+			return allocator.OfferConstraints{}, fmt.Errorf("there are offer constraints for role %.80q, which is not the framework's", name)
+		}
+	}
+	return constraints, nil
 }
 
 func rolesOf(info *pb.FrameworkInfo) []string {

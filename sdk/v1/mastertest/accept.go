@@ -158,7 +158,7 @@ func (work *acceptance) convert(outcome sdk.OperationOutcome) {
 	m, a := work.master, work.agent
 	consumed, given := work.allocated(outcome.Consumed), work.allocated(outcome.Given)
 	m.rescindOffersOf(a, consumed.Shared().Unallocate().Sub(given.Unallocate()))
-	if _, err := m.allocator.Apply(work.framework.id, a.id, consumed, withRole(outcome.Operation, work.role)); err != nil {
+	if err := m.allocator.Convert(work.framework.id, a.id, consumed, given); err != nil {
 		m.expect(err)
 		return
 	}

@@ -205,7 +205,11 @@ func (m *Master) register(a *agent, used map[string]sdk.Resources) error {
 		Attributes: a.attributes.Proto(),
 		Domain:     a.domain.Proto(),
 	}
-	return m.allocator.AddAgent(info, a.capabilities, used)
+	if err := m.allocator.AddAgent(info, a.capabilities, used); err != nil {
+		return err
+	}
+	m.expect(m.allocator.SetUnavailability(a.id, a.unavailability))
+	return nil
 }
 
 func (m *Master) updateActivation(a *agent) {

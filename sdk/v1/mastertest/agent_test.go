@@ -10,6 +10,7 @@ import (
 
 	pb "github.com/allot/allot/gen/v1"
 	sdk "github.com/allot/allot/sdk/v1"
+	"github.com/allot/allot/sdk/v1/allocator"
 	"github.com/allot/allot/sdk/v1/mastertest"
 )
 
@@ -129,7 +130,9 @@ func TestMaintenance(t *testing.T) {
 
 	f.must(f.StartMaintenance("a1"))
 	wantError(t, f.ReconnectAgent("a1"), "is down")
+	f.wantRule(allocator.Maintenance)
 	f.must(f.StopMaintenance("a1"))
+	f.wantRule(allocator.AgentInactive)
 	f.must(f.ReconnectAgent("a1"))
 	f.wantEvents("RESCIND", "FAILURE", "OFFERS a1")
 	same(t, "the window afterwards", sdk.Unavailability{}, f.stream.Offers()[0].Unavailability())

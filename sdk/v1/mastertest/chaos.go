@@ -49,6 +49,9 @@ type Chaos struct {
 	// Faults lists those to choose from, and may repeat one to make it likelier. If
 	// it is empty, all are equally likely.
 	Faults []Fault
+	// OnIncident, if not nil, is given each fault as it happens, and
+	// [Master.Incidents] then keeps none. It must not call the master.
+	OnIncident func(Incident)
 }
 
 // An Incident is a fault that has happened.
@@ -151,9 +154,15 @@ func (c *chaos) strike() {
 		return a.state != AgentConnected || a.deactivated || !a.unavailability.IsZero()
 	})
 	fault := c.Faults[c.random.IntN(len(c.Faults))]
-	if incident, happened := faults[fault](c, healthy); happened {
-		incident.Time = m.Now()
-		incident.Fault = fault
+	incident, happened := faults[fault](c, healthy)
+	if !happened {
+		return
+	}
+	incident.Time = m.Now()
+	incident.Fault = fault
+	if c.OnIncident != nil {
+		c.OnIncident(incident)
+	} else {
 		m.incidents = append(m.incidents, incident)
 	}
 }

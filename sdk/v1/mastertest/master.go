@@ -89,12 +89,7 @@ func MustNew(options Options) *Master {
 // SetQuota replaces the guarantees and limits of some roles, as
 // [allocator.Allocator.SetQuotas] does. It rescinds no offer.
 func (m *Master) SetQuota(configs ...*pb.QuotaConfig) error {
-	for _, config := range configs {
-		if err := m.allocator.SetQuota(config); err != nil {
-			return err
-		}
-	}
-	return nil
+	return m.allocator.SetQuotas(configs...)
 }
 
 // SetWeight sets a role's weight, as [allocator.Allocator.SetWeight] does. It
@@ -104,12 +99,24 @@ func (m *Master) SetWeight(role string, weight float64) error {
 }
 
 // Explain says why a framework gets no offer from an agent under one role, as
-// [allocator.Allocator.Explain] does.
+// [allocator.Allocator.Explain] does. The rule is [allocator.Maintenance] for an
+// agent that is down, and [allocator.AgentInactive] for one that is unreachable,
+// removed or gone.
 func (m *Master) Explain(frameworkID, role, agentID string) (allocator.Explanation, error) {
-	return m.allocator.Explain(frameworkID, role, agentID)
+	a, f := m.agents[agentID], m.frameworks[frameworkID]
+	switch {
+	case f == nil || f.removed:
+		return allocator.Explanation{}, notFound("framework", frameworkID)
+	case a == nil || a.isRegistered():
+		return m.allocator.Explain(frameworkID, role, agentID)
+	case a.state == AgentDown:
+		return allocator.Explanation{Rule: allocator.Maintenance, Unavailability: a.unavailability}, nil
+	}
+	return allocator.Explanation{Rule: allocator.AgentInactive}, nil
 }
 
-// info describes the master to a framework that subscribes.
+// info describes the master to a framework that subscribes. It does not claim
+// QUOTA_V2, which is about the operator API, and which mesos-go cannot read in JSON.
 func (m *Master) info() *pb.MasterInfo {
 	const loopback = 0x0100007f // This is 127.0.0.1 in the byte order that Mesos sends.
 	return &pb.MasterInfo{
@@ -121,7 +128,7 @@ func (m *Master) info() *pb.MasterInfo {
 		Version:      proto.String("1.12.0"),
 		Address:      loopbackAddress("localhost", 5050),
 		Domain:       m.options.Domain.Proto(),
-		Capabilities: sdk.MasterCapabilities{AgentUpdate: true, AgentDraining: true, QuotaV2: true}.Proto(),
+		Capabilities: sdk.MasterCapabilities{AgentUpdate: true, AgentDraining: true}.Proto(),
 	}
 }
 

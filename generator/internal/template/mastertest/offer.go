@@ -2,6 +2,8 @@ package mastertest
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -34,6 +36,47 @@ func (m *Master) Allocate() {
 	if len(m.streams) > 0 {
 		m.sendOffers(m.allocator.Allocate())
 	}
+}
+
+// MakeOffer offers a connected framework just the given resources now, under one of
+// its roles, whatever the allocator would decide. It sets up what is otherwise hard
+// to come by, such as two offers from one agent. The resources have to be free, and
+// such as the role may use.
+func (m *Master) MakeOffer(frameworkID, role, agentID string, resources sdk.Resources) (sdk.Offer, error) {
+	f := m.frameworks[frameworkID]
+	if f == nil || f.stream == nil {
+		return sdk.Offer{}, notFound("connected framework", frameworkID)
+	}
+	if !slices.Contains(rolesOf(f.info), role) {
+		return sdk.Offer{}, fmt.Errorf("framework %.80q does not subscribe to role %.80q", frameworkID, role)
+	}
+	if _, err := m.agentIn(agentID, AgentConnected); err != nil {
+		return sdk.Offer{}, err
+	}
+	allocated, err := resources.Allocate(role)
+	if err != nil {
+		return sdk.Offer{}, err
+	}
+	if err := f.checkOfferable(allocated); err != nil {
+		return sdk.Offer{}, fmt.Errorf("make an offer: %w", err)
+	}
+	grant := allocator.Offer{Framework: frameworkID, Role: role, Agent: agentID, Resources: allocated}
+	if err := m.allocator.AddOffer(grant); err != nil {
+		return sdk.Offer{}, err
+	}
+	return m.sendOffers([]allocator.Offer{grant})[0].sent, nil
+}
+
+func (f *framework) checkOfferable(resources sdk.Resources) error {
+	if resources.IsEmpty() {
+		return errors.New("it has no resources")
+	}
+	for resource := range resources.All() {
+		if len(resource.Reservations()) > 1 && !f.capabilities.ReservationRefinement {
+			return fmt.Errorf("%v needs the RESERVATION_REFINEMENT capability", resource)
+		}
+	}
+	return nil
 }
 
 func (m *Master) allocateFrom(a *agent) {
