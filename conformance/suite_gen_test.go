@@ -308,9 +308,19 @@ func TestRecordedAbortsAreRefused(t *testing.T) {
 	t.Run("v1", v1.CheckRecordedAbortsAreRefused)
 }
 
+func TestRecordedAbortsOnMaster(t *testing.T) {
+	t.Run("v0", v0.CheckRecordedAbortsOnMaster)
+	t.Run("v1", v1.CheckRecordedAbortsOnMaster)
+}
+
 func TestRecordedAcceptCalls(t *testing.T) {
 	t.Run("v0", v0.CheckRecordedAcceptCalls)
 	t.Run("v1", v1.CheckRecordedAcceptCalls)
+}
+
+func TestRecordedAcceptCallsOnMaster(t *testing.T) {
+	t.Run("v0", v0.CheckRecordedAcceptCallsOnMaster)
+	t.Run("v1", v1.CheckRecordedAcceptCallsOnMaster)
 }
 
 func TestRecordedAlgebra(t *testing.T) {
@@ -321,6 +331,11 @@ func TestRecordedAlgebra(t *testing.T) {
 func TestRecordedApply(t *testing.T) {
 	t.Run("v0", v0.CheckRecordedApply)
 	t.Run("v1", v1.CheckRecordedApply)
+}
+
+func TestRecordedConversations(t *testing.T) {
+	t.Run("v0", v0.CheckRecordedConversations)
+	t.Run("v1", v1.CheckRecordedConversations)
 }
 
 func TestRecordedConvert(t *testing.T) {
