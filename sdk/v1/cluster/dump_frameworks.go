@@ -32,10 +32,10 @@ const (
 
 // onlyRole returns the framework's role, or "" if it has several or the dump does not say.
 func (f *frameworkRecord) onlyRole() string {
-	if f == nil || len(f.Roles) != 1 {
+	if f == nil {
 		return ""
 	}
-	return f.Roles[0]
+	return f.Framework.onlyRole()
 }
 
 // A holderRecord is a live task, an executor or an offer: something that holds

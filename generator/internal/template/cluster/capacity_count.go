@@ -1,0 +1,157 @@
+package cluster
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	sdk "github.com/allot/allot/generator/internal/template"
+	"github.com/allot/allot/generator/internal/template/placement"
+	"github.com/allot/allot/internal/fixed"
+)
+
+// maxSingleFits limits the tasks of one query that are fitted one by one.
+const maxSingleFits = 20_000_000
+
+// A taskCounter fits as many tasks of one kind as will go on an agent.
+//
+// Where n tasks ask for just what one task of n times the size asks for, it
+// searches for the largest n, so a tiny task costs no more than a large one.
+// Tasks that each need a disk of their own or name a port are fitted one by one.
+type taskCounter struct {
+	*demand
+	needs []sdk.Need
+	// scales says that several tasks can be fitted as one, and multiples has those requests.
+	scales     bool
+	multiples  memo[int, sdk.Request]
+	singleFits int
+}
+
+func newTaskCounter(d *demand) *taskCounter {
+	needs := d.task.Needs()
+	standsAlone := func(n sdk.Need) bool {
+		return n.Amount == 0 || n.Disk != "" || n.Root != "" || n.Profile != "" || n.Volume != ""
+	}
+	return &taskCounter{demand: d, needs: needs, scales: !slices.ContainsFunc(needs, standsAlone)}
+}
+
+// A filling is what comes of fitting tasks to what is free on an agent.
+type filling struct {
+	tasks int
+	taken sdk.Resources
+	// before and after are what the role may use, and outOfReach is the rest. They
+	// have only the names that the task asks for.
+	before, after, outOfReach sdk.ResourceQuantities
+}
+
+func (t *taskCounter) roomOn(agent *Agent) (agentRoom, error) {
+	room := agentRoom{agent: agent, free: agent.leastFree(t.role)}
+	var err error
+	room.filled, err = t.fill(room.free, math.MaxInt)
+	room.atMost = room.filled.tasks
+	if err == nil && (agent.UseUnknown || agent.ReservationsInUseUnknown) {
+		var most filling
+		most, err = t.fill(agent.mostFree(t.role), math.MaxInt)
+		room.atMost = max(room.atMost, most.tasks)
+	}
+	return room, err
+}
+
+// stopOn cuts an agent's tasks down to its share, and says what keeps one more from it.
+func (t *taskCounter) stopOn(room *agentRoom, share placement.Share) (Reason, error) {
+	switch {
+	case share.Count < room.filled.tasks:
+		var err error
+		room.filled, err = t.fill(room.free, share.Count)
+		return Reason{Rule: Constrained, Text: fmt.Sprintf("%.200s allows no more", share.StoppedBy)}, err
+	case room.agent.UseUnknown:
+		return useUnknown, nil
+	}
+	reason := t.obstacle(room.agent.Total, room.free.Sub(room.filled.taken))
+	if reason.Rule == "" {
+		// Only a port that the agent has in two reservations leads here.
+		reason = Reason{Rule: NoFit, Text: fmt.Sprintf("%.200s is in use", t.named)}
+	}
+	return reason, nil
+}
+
+func (t *taskCounter) asksFor(resource sdk.Resource) bool {
+	return slices.ContainsFunc(t.needs, func(n sdk.Need) bool { return n.Name == resource.Name() && n.Revocable == resource.IsRevocable() })
+}
+
+// fill fits at most so many tasks to free.
+func (t *taskCounter) fill(free sdk.Resources, most int) (filling, error) {
+	free = free.Filter(t.asksFor)
+	usable := free.AllocatableTo(t.role)
+	offer := sdk.Offer{}.WithResources(usable)
+	if !t.named.IsEmpty() {
+		most = min(most, 1)
+	}
+	tasks := 0
+	if t.scales && usable.Quantities().Contains(t.amounts) {
+		// One task is tried first, as a multiple can hide a fault such as half a port.
+		if _, err := offer.Fit(t.task); err == nil {
+			tasks, offer = t.fitAsOne(offer, most)
+		}
+	}
+	for tasks < most && offer.Resources().Quantities().Contains(t.amounts) {
+		fit, err := offer.Fit(t.task)
+		if errors.As(err, new(*sdk.FitError)) {
+			break
+		}
+		t.singleFits++
+		switch {
+		case err != nil:
+			return filling{}, err
+		case fit.Taken.NonShared().IsEmpty():
+			return filling{}, errors.New("the task asks only for a shared volume, so any number fits")
+		case t.singleFits > maxSingleFits:
+			return filling{}, fmt.Errorf("more than %d such tasks fit, which is past the limit for counting them one by one", maxSingleFits)
+		}
+		offer = fit.Remaining
+		tasks++
+	}
+	left := offer.Resources()
+	return filling{
+		tasks: tasks, taken: usable.Sub(left),
+		before: Count(usable), after: Count(left), outOfReach: Count(free.Sub(usable)),
+	}, nil
+}
+
+// fitAsOne fits the largest multiple of the task that will go, and returns what is left.
+func (t *taskCounter) fitAsOne(offer sdk.Offer, most int) (int, sdk.Offer) {
+	amounts := offer.Resources().Quantities()
+	for name := range t.amounts.All() {
+		most = int(min(int64(most), amounts.Thousandths(name)/t.amounts.Thousandths(name)))
+	}
+	// The amounts alone nearly always decide, so their bound is tried first.
+	fitted, left := 0, offer
+	for tried := most; fitted < most; tried = most - (most-fitted)/2 {
+		remaining, fits := t.fitMultiple(offer, tried)
+		if fits {
+			fitted, left = tried, remaining
+		} else {
+			most = tried - 1
+		}
+	}
+	return fitted, left
+}
+
+func (t *taskCounter) fitMultiple(offer sdk.Offer, tasks int) (sdk.Offer, bool) {
+	request, known := t.multiples[tasks]
+	if !known {
+		needs := slices.Clone(t.needs)
+		for i := range needs {
+			needs[i].Amount = fixed.Float(int64(math.Round(needs[i].Amount*1000)) * int64(tasks))
+		}
+		var err error
+		request, err = sdk.NewRequest(needs...)
+		if err != nil {
+			return offer, false
+		}
+		t.multiples.remember(tasks, request)
+	}
+	fit, err := offer.Fit(request)
+	return fit.Remaining, err == nil
+}
