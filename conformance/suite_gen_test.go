@@ -343,6 +343,21 @@ func TestRecordedConvert(t *testing.T) {
 	t.Run("v1", v1.CheckRecordedConvert)
 }
 
+func TestRecordedDumpsBoundWhatFits(t *testing.T) {
+	t.Run("v0", v0.CheckRecordedDumpsBoundWhatFits)
+	t.Run("v1", v1.CheckRecordedDumpsBoundWhatFits)
+}
+
+func TestRecordedDumpsGiveAnAllocatorAndAMaster(t *testing.T) {
+	t.Run("v0", v0.CheckRecordedDumpsGiveAnAllocatorAndAMaster)
+	t.Run("v1", v1.CheckRecordedDumpsGiveAnAllocatorAndAMaster)
+}
+
+func TestRecordedDumpsGiveTheTruth(t *testing.T) {
+	t.Run("v0", v0.CheckRecordedDumpsGiveTheTruth)
+	t.Run("v1", v1.CheckRecordedDumpsGiveTheTruth)
+}
+
 func TestRecordedFind(t *testing.T) {
 	t.Run("v0", v0.CheckRecordedFind)
 	t.Run("v1", v1.CheckRecordedFind)
