@@ -62,8 +62,8 @@ func TestFitReadsEveryShape(t *testing.T) {
 
 func TestFitRefusals(t *testing.T) {
 	for text, want := range map[string]string{
-		`{"slaves": []}`:        "found a dump of a cluster, which is for 'allot usage'; expected an offer",
-		snapshot:                "for 'allot usage'",
+		`{"slaves": 3}`:         "slaves: expected an array",
+		`{"infos": []}`:         "no dump lists the agents",
 		`{"type": "HEARTBEAT"}`: `found an object of type "HEARTBEAT"; expected an offer`,
 		`[1]`:                   "found an array that starts with the number 1",
 		`{"resources": []}`:     `Offer lacks the required field "id"`,

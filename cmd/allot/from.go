@@ -31,10 +31,6 @@ func (a *app) readCluster(paths []string, topics ...cluster.Topic) (*cluster.Clu
 	if err != nil {
 		return nil, err
 	}
-	return a.combineDumps(dumps, paths, topics...)
-}
-
-func (a *app) combineDumps(dumps []*cluster.Dump, paths []string, topics ...cluster.Topic) (*cluster.Cluster, error) {
 	c, err := cluster.New(dumps...)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", namesOfFiles(paths), err)

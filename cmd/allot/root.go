@@ -35,6 +35,7 @@ The exit code is 0 for yes, 1 for no and 2 for bad input.`,
 	addGroup(root, "Questions about a cluster",
 		newUsageCommand(a),
 		newFitCommand(a),
+		newWhyCommand(a),
 	)
 	addGroup(root, "Trying out frameworks and quota",
 		newSimulateCommand(a),

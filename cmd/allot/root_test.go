@@ -9,7 +9,7 @@ import (
 func TestRootHelpAndCompletion(t *testing.T) {
 	allot(t, "").exits(exitYes).prints("Usage:", "--json", "Resources and messages:\n  calc", "Timed reservations:\n")
 	allot(t, "", "--version").exits(exitYes).prints("allot version")
-	allot(t, "", "help", "fit").exits(exitYes).prints("allot fit OFFERS NEED")
+	allot(t, "", "help", "fit").exits(exitYes).prints("allot fit {DUMP... | OFFERS} NEED")
 	allot(t, "", "completion", "bash").exits(exitYes).prints("__start_allot")
 	allot(t, "", "__complete", "convert", "--reservations", "").exits(exitYes).prints("current\nlegacy\nendpoint\n")
 	for _, cmd := range newRootCommand(&app{}).Commands() {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"time"
 
@@ -9,27 +10,36 @@ import (
 	"github.com/allot/allot/cmd/allot/internal/output"
 	"github.com/allot/allot/cmd/allot/internal/scenario"
 	"github.com/allot/allot/cmd/allot/internal/simulation"
+	"github.com/allot/allot/sdk/v1/cluster"
 )
 
 func newSimulateCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "simulate FILE",
 		Short: "Show who would get what under fair sharing",
-		Long: `Play frameworks against Mesos's allocation rules, and show who ends up with what
-and why the rest waits. In each round every agent is offered once.
+		Long: `Play frameworks against Mesos's allocation rules, and show who ends up with what,
+how long tasks waited, and why the rest still do. In each round every agent is
+offered once.
 
-FILE is YAML or JSON. Only the keys marked * are required.
+With --from, the run starts from a real cluster and FILE holds only the changes.
+A framework that has the name of one in the dump gives that one more tasks. The
+key "lose" lists agents that go, each by hostname, by ID or by a constraint such
+as @zone:IS:b. Their tasks are launched again, unless "relaunch" is false.
 
-  agents:                          # *
+FILE is YAML or JSON. The keys marked * are required, and without --from so are
+agents and frameworks.
+
+  agents:
     - name: small
       count: 10
-      resources: cpus:8; mem:32768 # *
+      resources: cpus:8; mem:32Gi  # *
+      attributes: rack:r1
   roles:
     - name: web                    # *
       weight: 2
       guarantees: cpus:16
       limits: cpus:48
-  frameworks:                      # *
+  frameworks:
     - name: shop                   # *
       task: cpus:2; mem:4096       # * as for allot fit
       role: web                    # default *
@@ -40,20 +50,24 @@ FILE is YAML or JSON. Only the keys marked * are required.
       duration: 20                 # rounds that a task lasts; default for ever
       capabilities: [GPU_RESOURCES]
   rounds: 100                      # default until nothing changes
+  nested_quota: false              # let quota serve and limit the roles below it
   all_at_once: false               # offer all agents before any framework answers
   seed: 1                          # shuffle the agents in each round
   fairness_exclude: [gpus]`,
 		Example: `  allot simulate examples/drf.yaml
   allot simulate examples/teams.yaml --svg shares.svg
+  allot simulate changes.yaml --from state.json --from quota.json
   allot simulate examples/teams.yaml --json | jq '.frameworks[] | {name, running}'`,
 		Args: needArgs("FILE"),
 	}
+	from := fromFlag(cmd)
 	svg := svgFlag(cmd, "the shares over the rounds")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		report, err := simulate(a, args[0], *svg)
+		report, err := simulate(cmd.Context(), a, args[0], *from, *svg)
 		if err != nil {
 			return err
-		} else if a.json {
+		}
+		if a.json {
 			return a.out.JSON(report)
 		}
 		printSimulation(a.out, report)
@@ -62,47 +76,52 @@ FILE is YAML or JSON. Only the keys marked * are required.
 	return cmd
 }
 
-func simulate(a *app, path, svg string) (*simulation.Report, error) {
-	var given simulation.Scenario
+func simulate(ctx context.Context, a *app, path string, from []string, svg string) (*cluster.Report, error) {
+	var given simulation.File
 	file, err := scenario.Read(a.in, path, &given)
 	if err != nil {
 		return nil, err
 	}
-	sim, err := simulation.New(&given)
+	c, err := a.readCluster(from)
+	if err != nil {
+		return nil, err
+	}
+	c, plan, err := given.Apply(c)
 	if err != nil {
 		return nil, file.Wrap(err)
 	}
-	for _, warning := range sim.Warnings() {
-		a.warn("%s", warning)
-	}
-	if svg != "" {
-		sim.KeepHistory()
-	}
-	report, err := sim.Run(simulationProgress(a.log, time.Now))
-	if a.log.Status(""); err != nil {
+	plan.KeepHistory = svg != ""
+	plan.Progress = simulationProgress(a.log, time.Now)
+	report, err := c.Simulate(ctx, plan)
+	a.log.Status("")
+	if err != nil {
 		return nil, file.Wrap(err)
 	}
-	if !report.Settled && (given.Rounds == nil || report.Rounds < *given.Rounds) {
-		a.warn("stopped at the limit of %d rounds or %d tasks", simulation.MaxRounds, simulation.MaxTasks)
+	for _, warning := range report.Warnings {
+		a.warn("%s", warning)
 	}
+	if !report.Settled && (given.Rounds == nil || report.Rounds < *given.Rounds) {
+		a.warn("stopped at the limit of %d rounds or %d tasks", cluster.MaxRounds, cluster.MaxTasks)
+	}
+	a.noteGaps(report.Gaps)
 	if svg != "" {
-		err = a.writeSVG(svg, sim.Chart(report))
+		err = a.writeSVG(svg, simulation.Chart(report))
 	}
 	return report, err
 }
 
 // simulationProgress keeps one line up to date on a terminal. A log gets a new
 // line now and then. A short run shows nothing.
-func simulationProgress(log *output.Printer, now func() time.Time) func(simulation.Progress) {
+func simulationProgress(log *output.Printer, now func() time.Time) func(round, launched int) {
 	every, show := 200*time.Millisecond, log.Status
 	if !log.Terminal() {
 		every, show = 5*time.Second, func(text string) { log.Linef("%s", text) }
 	}
 	last := now()
-	return func(p simulation.Progress) {
-		if t := now(); t.Sub(last) >= every {
-			last = t
-			show(fmt.Sprintf("round %d: %s launched", p.Round, output.Count(p.Launched, "task")))
+	return func(round, launched int) {
+		if current := now(); current.Sub(last) >= every {
+			last = current
+			show(fmt.Sprintf("round %d: %s launched", round, output.Count(launched, "task")))
 		}
 	}
 }

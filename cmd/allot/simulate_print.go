@@ -1,36 +1,47 @@
 package main
 
 import (
+	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
 
 	"github.com/allot/allot/cmd/allot/internal/output"
-	"github.com/allot/allot/cmd/allot/internal/simulation"
 	"github.com/allot/allot/internal/fixed"
 	sdk "github.com/allot/allot/sdk/v1"
+	"github.com/allot/allot/sdk/v1/cluster"
 )
 
-func printSimulation(out *output.Printer, r *simulation.Report) {
-	ending, running := "Stopped", 0
+func printSimulation(out *output.Printer, r *cluster.Report) {
+	ending := "Stopped"
 	if r.Settled {
 		ending = "Settled"
 	}
+	running, runningBefore := 0, 0
 	for _, f := range r.Frameworks {
 		running += f.Running
+		runningBefore += cmp.Or(f.Before, &cluster.Standing{}).Running
 	}
-	out.Line(output.Bold.Textf("%s after %s: ", ending, output.Count(r.Rounds, "round")),
-		output.Textf("%s running on %s", output.Count(running, "task"), output.Count(r.Agents, "agent")))
-	for _, table := range []*output.Table{simulatedFrameworks(r), simulatedRoles(r), simulatedQuotas(r), simulatedCluster(r), simulatedWaits(r)} {
-		if !table.IsEmpty() {
-			out.Line()
-			out.Table(table)
-		}
+	summary := fmt.Sprintf("%s running on %s", output.Count(running, "task"), output.Count(r.Agents, "agent"))
+	if r.Before != nil {
+		summary += fmt.Sprintf("; before, %d on %d", runningBefore, r.Before.Agents)
 	}
+	out.Line(output.Bold.Textf("%s after %s: ", ending, output.Count(r.Rounds, "round")), output.Text(summary))
+	printTables(out, simulatedFrameworks(r), simulatedRoles(r), simulatedQuotas(r), simulatedCluster(r), simulatedWaits(r), simulatedReasons(r))
 }
 
-func shareCells(share float64) []output.Cell {
-	return []output.Cell{output.Textf("%.1f%%", 100*share), output.Bar(share, 10)}
+// changeCell shows a figure, after what it was before if that is known and differs.
+func changeCell(isKnown bool, before, after string) output.Cell {
+	if isKnown && before != after {
+		return output.Text(before + " → " + after)
+	}
+	return output.Text(after)
+}
+
+func shareCells(before *cluster.Standing, share float64) []output.Cell {
+	text := func(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) }
+	return []output.Cell{changeCell(before != nil, text(cmp.Or(before, &cluster.Standing{}).Share), text(share)), output.Bar(share, 10)}
 }
 
 func holdsCell(q sdk.ResourceQuantities) output.Cell {
@@ -40,71 +51,101 @@ func holdsCell(q sdk.ResourceQuantities) output.Cell {
 	return output.Text(q.String())
 }
 
-func simulatedFrameworks(r *simulation.Report) *output.Table {
-	anyEnded := slices.ContainsFunc(r.Frameworks, func(f simulation.FrameworkReport) bool { return f.Finished > 0 })
-	t := output.NewTable("FRAMEWORK", "ROLE", ">RUNNING", only(anyEnded, ">FINISHED"), ">WAITING", ">SHARE", "", "HOLDS")
+func simulatedFrameworks(r *cluster.Report) *output.Table {
+	anyEnded := slices.ContainsFunc(r.Frameworks, func(f cluster.FrameworkReport) bool { return f.Finished > 0 })
+	anyLost := slices.ContainsFunc(r.Frameworks, func(f cluster.FrameworkReport) bool { return f.Lost > 0 })
+	table := output.NewTable("FRAMEWORK", "ROLE", only(r.Before != nil, ">BEFORE"), only(anyLost, ">LOST"), ">RUNNING",
+		only(anyEnded, ">FINISHED"), ">WAITING", ">SHARE", "", "HOLDS")
 	for _, f := range r.Frameworks {
-		waiting := "more"
+		before, waiting := "", "more"
+		if f.Before != nil {
+			before = strconv.Itoa(f.Before.Running)
+		}
 		if f.Waiting != nil {
 			waiting = strconv.Itoa(*f.Waiting)
 		}
-		t.Row(slices.Concat([]output.Cell{
-			output.Text(f.Name), output.Text(f.Role), output.Textf("%d", f.Running),
-			output.Text(only(anyEnded, strconv.Itoa(f.Finished))), output.Text(waiting),
-		}, shareCells(f.Share), []output.Cell{holdsCell(f.Holds)})...)
+		table.Row(slices.Concat([]output.Cell{
+			output.Text(f.Name), output.Text(f.Role), output.Text(before), output.Text(only(anyLost, strconv.Itoa(f.Lost))),
+			output.Textf("%d", f.Running), output.Text(only(anyEnded, strconv.Itoa(f.Finished))), output.Text(waiting),
+		}, shareCells(f.Before, f.Share), []output.Cell{holdsCell(f.Holds)})...)
 	}
-	return t
+	return table
 }
 
-func simulatedRoles(r *simulation.Report) *output.Table {
-	t := output.NewTable("ROLE", ">WEIGHT", ">SHARE", "", "HOLDS")
-	for i := 0; len(r.Roles) > 1 && i < len(r.Roles); i++ {
-		role := r.Roles[i]
-		t.Row(slices.Concat([]output.Cell{output.Text(role.Name), output.Textf("%v", role.Weight)}, shareCells(role.Share), []output.Cell{holdsCell(role.Holds)})...)
+func simulatedRoles(r *cluster.Report) *output.Table {
+	table := output.NewTable("ROLE", ">WEIGHT", ">SHARE", "", "HOLDS")
+	if len(r.Roles) < 2 {
+		return table
 	}
-	return t
+	for _, role := range r.Roles {
+		labels := []output.Cell{output.Text(role.Name), output.Textf("%v", role.Weight)}
+		table.Row(slices.Concat(labels, shareCells(role.Before, role.Share), []output.Cell{holdsCell(role.Holds)})...)
+	}
+	return table
 }
 
-func simulatedQuotas(r *simulation.Report) *output.Table {
-	t := output.NewTable("QUOTA OF", "RESOURCE", ">GUARANTEE", ">CONSUMED", ">LIMIT", "")
+func simulatedQuotas(r *cluster.Report) *output.Table {
+	table := output.NewTable("QUOTA OF", "RESOURCE", ">GUARANTEE", ">CONSUMED", ">LIMIT", "")
 	for _, role := range r.Roles {
 		names := slices.AppendSeq(slices.Collect(maps.Keys(role.Guarantees.Proto())), maps.Keys(role.Limits.Proto()))
 		slices.Sort(names)
 		for _, name := range slices.Compact(names) {
 			guarantee, consumed := role.Guarantees.Thousandths(name), role.Consumed.Thousandths(name)
-			limit, limited := role.Limits.Get(name)
-			t.Row(output.Text(role.Name), output.Text(name), output.Text(only(guarantee > 0, fixed.String(guarantee))), output.Text(fixed.String(consumed)),
-				output.Text(only(limited, strconv.FormatFloat(limit, 'f', -1, 64))), output.Yellow.Text(only(consumed < guarantee, "not met")))
+			limit, limited := role.Limits.Thousandths(name)
+			remark := only(consumed < guarantee, "not met") + only(limited && consumed > limit, "over")
+			table.Row(output.Text(role.Name), output.Text(name), output.Text(only(guarantee > 0, fixed.String(guarantee))),
+				output.Text(fixed.String(consumed)), output.Text(only(limited, fixed.String(limit))), output.Yellow.Text(remark))
 		}
 	}
-	return t
+	return table
 }
 
-func simulatedCluster(r *simulation.Report) *output.Table {
-	t := output.NewTable("RESOURCE", ">TOTAL", ">USED", ">FREE", "")
-	for name, total := range r.Total.All() {
-		amount := func(q sdk.ResourceQuantities) output.Cell { return output.Text(fixed.String(q.Thousandths(name))) }
-		t.Row(output.Text(name), amount(r.Total), amount(r.Used), amount(r.Free), output.Bar(r.Used.Get(name)/total, 10))
+func simulatedCluster(r *cluster.Report) *output.Table {
+	table := output.NewTable("RESOURCE", ">TOTAL", ">USED", ">FREE", "")
+	before := cmp.Or(r.Before, &r.Totals)
+	for name := range r.Total.Add(before.Total).All() {
+		amount := func(before, after sdk.ResourceQuantities) output.Cell {
+			return changeCell(true, amountText(&before, name), amountText(&after, name))
+		}
+		fraction := only(r.Total.Get(name) > 0, r.Used.Get(name)/r.Total.Get(name))
+		table.Row(output.Text(name), amount(before.Total, r.Total), amount(before.Used, r.Used), amount(before.Free, r.Free), output.Bar(fraction, 10))
 	}
-	return t
+	return table
 }
 
-func simulatedWaits(r *simulation.Report) *output.Table {
-	t := output.NewTable("WAITING", ">AGENTS", "BECAUSE")
+// simulatedWaits shows how long tasks waited. It is empty for a made-up cluster in
+// which no framework's tasks run out, since the last then always waits the whole run.
+func simulatedWaits(r *cluster.Report) *output.Table {
+	table := output.NewTable("ROUNDS WAITED BY", ">LAUNCHED", ">MEAN", ">MEDIAN", ">LONGEST")
+	if r.Before == nil && !slices.ContainsFunc(r.Frameworks, func(f cluster.FrameworkReport) bool { return f.Waiting != nil }) {
+		return table
+	}
+	for _, f := range r.Frameworks {
+		if waited := f.Waited; waited != nil {
+			table.Row(output.Text(f.Name), output.Textf("%d", waited.Tasks), output.Textf("%.1f", waited.Mean),
+				output.Textf("%d", waited.Median), output.Textf("%d", waited.Longest))
+		}
+	}
+	return table
+}
+
+func simulatedReasons(r *cluster.Report) *output.Table {
+	table := output.NewTable("WAITING", ">AGENTS", "BECAUSE")
 	for rest := r.Frameworks; len(rest) > 0; {
-		name, n := rest[0].Name, 1
-		for n < len(rest) && slices.Equal(rest[n].Reasons, rest[0].Reasons) {
-			n++
+		name, alike := rest[0].Name, 1
+		for alike < len(rest) && slices.Equal(rest[alike].Reasons, rest[0].Reasons) {
+			alike++
 		}
-		if n > 2 { // a long run of frameworks that wait alike is listed once
-			name += " to " + rest[n-1].Name
+		// A long run of frameworks that wait alike is listed once.
+		if alike > 2 {
+			name += " to " + rest[alike-1].Name
 		} else {
-			n = 1
+			alike = 1
 		}
 		for i, reason := range rest[0].Reasons {
-			t.Row(output.Text(only(i == 0, name)), output.Textf("%d", reason.Agents), output.Text(reason.Text))
+			table.Row(output.Text(only(i == 0, name)), output.Textf("%d", reason.Agents), output.Text(reason.Text))
 		}
-		rest = rest[n:]
+		rest = rest[alike:]
 	}
-	return t
+	return table
 }

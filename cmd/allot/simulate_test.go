@@ -12,7 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/allot/allot/cmd/allot/internal/output"
-	"github.com/allot/allot/cmd/allot/internal/simulation"
+	"github.com/allot/allot/sdk/v1/cluster"
 )
 
 const drfExample = "../../examples/drf.yaml"
@@ -21,7 +21,7 @@ const drfExample = "../../examples/drf.yaml"
 // with each framework's running and finished tasks and the rules that it waits on.
 func simulated(t *testing.T, scenario string) string {
 	t.Helper()
-	r := decoded[simulation.Report](allot(t, scenario, "simulate", "-", "--json").exits(exitYes))
+	r := decoded[cluster.Report](allot(t, scenario, "simulate", "-", "--json").exits(exitYes))
 	var parts []string
 	for _, f := range r.Frameworks {
 		part := fmt.Sprintf("%s %d/%d", f.Name, f.Running, f.Finished)
@@ -34,7 +34,7 @@ func simulated(t *testing.T, scenario string) string {
 }
 
 func TestSimulateGivesThePapersAnswer(t *testing.T) {
-	r := decoded[simulation.Report](allot(t, "", "simulate", drfExample, "--json").exits(exitYes))
+	r := decoded[cluster.Report](allot(t, "", "simulate", drfExample, "--json").exits(exitYes))
 	for i, want := range []int{3, 2} {
 		if f := r.Frameworks[i]; f.Running != want || f.Share != 2.0/3 || f.Waiting != nil {
 			t.Errorf("got %+v, want %d tasks and two thirds", f, want)
@@ -135,7 +135,7 @@ func TestSimulateRefuses(t *testing.T) {
 		"agents: [{resources: cpus:x}]\n" + frameworks:                         "line 1",
 		"agents: [{resources: {cpus:1}}]\n" + frameworks:                       "space after a colon",
 		"agents: [{resources: 4}]\n" + frameworks:                              "such as cpus:2",
-		"agents: [{name: big, resources: m:2e12}]\n" + frameworks:              "agents[0] (big): 2000000000000",
+		"agents: [{name: big, resources: m:2e12}]\n" + frameworks:              `agent "big": 2000000000000`,
 		"agents: [{count: -1, resources: a:1}]\n" + frameworks:                 "count is -1",
 		"agents: [&a {count: 200000, resources: a:1}, *a]\n" + frameworks:      "limit of 200000 agents",
 		agents + frameworks + "rounds: 0":                                      "rounds is 0",
@@ -189,7 +189,7 @@ func TestSimulateShowsProgress(t *testing.T) {
 		)
 		show := simulationProgress(output.NewPrinter(&log, terminal), func() time.Time { return now })
 		for round := range 12 {
-			show(simulation.Progress{Round: round, Launched: 7})
+			show(round, 7)
 			now = now.Add(time.Second)
 		}
 		if got := strings.Count(log.String(), ": 7 tasks launched"); got != want {

@@ -69,13 +69,24 @@ func TestSimulateGivesTheRealReason(t *testing.T) {
 	gpus := idle("cpus:8; gpus:1")
 	gpus.Roles = []cluster.Role{guarantee("a", "cpus:8")}
 	r := simulate(t, gpus, endless("plain", "a", "cpus:1"), endless("training", "b", "cpus:1; gpus:1"))
-	mentions(t, r.Frameworks[1].Reasons, "the unmet guarantee of a, whose frameworks are not offered this agent for lack of GPU_RESOURCES")
+	mentions(t, r.Frameworks[1].Reasons, "the guarantee of a, which lacks cpus:8, though none of its frameworks can be offered this agent, which has gpus")
 
 	above := idle("cpus:8; mem:8")
 	above.Roles = []cluster.Role{guarantee("a", "cpus:100")}
 	r = simulate(t, above, endless("A", "a", "cpus:1; mem:4"), endless("B", "b", "cpus:1"))
-	mentions(t, r.Frameworks[1].Reasons, "always will be: the guarantees add up to 100 cpus where the cluster has 8")
+	mentions(t, r.Frameworks[1].Reasons, "the guarantees exceed the whole cluster by cpus:92")
 	mentions(t, r.Warnings, "can never be met")
+}
+
+func TestSimulateHoldsATeamToItsParentsLimitOnlyWithNestedQuota(t *testing.T) {
+	c := idle("cpus:10")
+	c.Roles = []cluster.Role{{Name: "eng", Limits: sdk.MustParseLimits("cpus:6")}}
+	flat := simulate(t, c, endless("ci", "eng/ci", "cpus:1"))
+	is(t, flat.Frameworks[0].Running, "10")
+	mentions(t, flat.Warnings, "neither serves nor limits ci")
+	c.Options.NestedQuota = true
+	nested := simulate(t, c, endless("ci", "eng/ci", "cpus:1")).Frameworks[0]
+	is(t, []any{nested.Running, nested.Reasons[0].Text}, "[6 another task would pass the limits of eng (cpus:6)]")
 }
 
 func TestSimulateLeavesOutAgentsWhosePortIsTaken(t *testing.T) {

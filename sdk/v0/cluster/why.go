@@ -73,7 +73,7 @@ func (c *Cluster) Why(framework string) (*Diagnosis, error) {
 		return nil, err
 	}
 	for i, role := range f.Roles {
-		if !f.Active || !isUnsuppressed(&f, role) {
+		if !f.Active || slices.Contains(f.Suppressed, role) {
 			diagnosis.Roles[i].IfRevived = then.Roles[i].Reasons
 		}
 	}
@@ -87,7 +87,7 @@ func (c *Cluster) diagnose(f Framework) (*Diagnosis, error) {
 	}
 	// A rule that would hold even if every offer were declined comes first.
 	findings := make([]finding, len(f.Roles))
-	x := newExplainer(c, a, isUnsuppressed)
+	x := &explainer{cluster: c, allocator: a}
 	for i, role := range f.Roles {
 		findings[i] = finding{framework: &f, role: role}
 		if err := findings[i].findLastingRules(x); err != nil {
@@ -97,7 +97,7 @@ func (c *Cluster) diagnose(f Framework) (*Diagnosis, error) {
 	if err := c.addOffers(a); err != nil {
 		return nil, err
 	}
-	x = newExplainer(c, a, isUnsuppressed)
+	x = &explainer{cluster: c, allocator: a}
 	diagnosis := &Diagnosis{
 		ID: f.ID, Name: f.Name, Active: f.Active, Agents: len(c.Agents), Warnings: append([]string{}, c.Warnings...),
 		Gaps: c.GapsAbout(TopicUse, TopicReservations, TopicFrameworks, TopicQuota, TopicSettings, TopicRefusals),
@@ -111,8 +111,6 @@ func (c *Cluster) diagnose(f Framework) (*Diagnosis, error) {
 	}
 	return diagnosis, nil
 }
-
-func isUnsuppressed(f *Framework, role string) bool { return !slices.Contains(f.Suppressed, role) }
 
 // A finding is a RoleDiagnosis in the making.
 type finding struct {

@@ -91,8 +91,11 @@ func (t *taskCounter) fill(free sdk.Resources, most int) (filling, error) {
 		most = min(most, 1)
 	}
 	tasks := 0
-	if t.scales {
-		tasks, offer = t.fitAsOne(offer, most)
+	if t.scales && usable.Quantities().Contains(t.amounts) {
+		// One task is tried first, as a multiple can hide a fault such as half a port.
+		if _, err := offer.Fit(t.task); err == nil {
+			tasks, offer = t.fitAsOne(offer, most)
+		}
 	}
 	for tasks < most && offer.Resources().Quantities().Contains(t.amounts) {
 		fit, err := offer.Fit(t.task)

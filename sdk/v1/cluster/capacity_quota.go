@@ -69,7 +69,7 @@ func (c *Cluster) headroomRoom(a *allocator.Allocator, role string, need, reserv
 	top, _, _ := strings.Cut(role, "/")
 	var unmet, owed sdk.ResourceQuantities
 	for _, status := range a.Roles() {
-		lacking := status.Guarantees.Sub(status.Consumed)
+		lacking := status.Unmet
 		switch {
 		case isNested(status.Role):
 		case status.Role == role || status.Role == top && c.Options.NestedQuota:
@@ -79,11 +79,7 @@ func (c *Cluster) headroomRoom(a *allocator.Allocator, role string, need, reserv
 			room.Roles = append(room.Roles, status.Role)
 		}
 	}
-	var free tally
-	for i := range c.Agents {
-		free.add(c.Agents[i].Free().Unreserved().NonRevocable().ScalarQuantities())
-	}
-	spare := free.total().Sub(unmet)
+	spare := a.Headroom().Free.Sub(unmet)
 	var bound bool
 	room.Count, bound = tasksWithin(need, reservedTaken, func(name string) (int64, bool) {
 		// A role gets its own guarantee whatever others lack.

@@ -75,7 +75,7 @@ func (c *Cluster) addAgents(agents []Agent) error {
 
 // changeRoles gives c new Roles, and has an empty allocator judge them.
 func (c *Cluster) changeRoles(changes []RoleChange) error {
-	judge, err := allocator.New(allocator.Options{})
+	judge, err := allocator.New(allocator.Options{NestedQuota: c.Options.NestedQuota})
 	if err != nil {
 		return err
 	}
@@ -87,7 +87,7 @@ func (c *Cluster) changeRoles(changes []RoleChange) error {
 		role := change.appliedTo(byName[change.Name])
 		byName[role.Name] = role
 		err := judge.SetWeight(role.Name, role.Weight)
-		if err == nil && role.HasQuota() && (change.Guarantees != nil || change.Limits != nil) {
+		if err == nil && !c.Options.NestedQuota && role.HasQuota() && (change.Guarantees != nil || change.Limits != nil) {
 			err = judge.SetQuota(role.quotaConfig())
 		}
 		if err != nil {
@@ -95,6 +95,10 @@ func (c *Cluster) changeRoles(changes []RoleChange) error {
 		}
 	}
 	c.Roles = sortedRoles(byName)
+	if c.Options.NestedQuota && len(changes) > 0 {
+		// Nested quota is valid or not only as a whole.
+		return judge.SetQuotas(c.quotaConfigs()...)
+	}
 	return nil
 }
 

@@ -5,12 +5,8 @@ package cluster
 import (
 	"cmp"
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/allot/allot/internal/fixed"
-	roles "github.com/allot/allot/internal/role"
-	sdk "github.com/allot/allot/sdk/v1"
 	"github.com/allot/allot/sdk/v1/allocator"
 )
 
@@ -19,51 +15,8 @@ import (
 type explainer struct {
 	cluster   *Cluster
 	allocator *allocator.Allocator
-	// unmet has the roles whose guarantees are not met, and guaranteed is the sum of all guarantees.
-	unmet      []unmetGuarantee
-	guaranteed sdk.ResourceQuantities
-	// texts has the reasons that take long to word.
-	texts memo[string, Reason]
-}
-
-type unmetGuarantee struct {
-	role    string
-	lacking sdk.ResourceQuantities
-	// takers has one framework of each kind that the guarantee serves.
-	takers []subscription
-}
-
-type subscription struct{ framework, role string }
-
-// newExplainer returns an explainer for an allocator that has c's agents and
-// roles. asks reports whether a framework wants offers for one of its roles.
-func newExplainer(c *Cluster, a *allocator.Allocator, asks func(f *Framework, role string) bool) *explainer {
-	x := &explainer{cluster: c, allocator: a}
-	for _, status := range a.Roles() {
-		if !isNested(status.Role) {
-			x.guaranteed = x.guaranteed.Add(status.Guarantees)
-		}
-		if lacking := status.Guarantees.Sub(status.Consumed); !lacking.IsEmpty() {
-			x.unmet = append(x.unmet, unmetGuarantee{status.Role, lacking, c.takers(status.Role, asks)})
-		}
-	}
-	return x
-}
-
-func (c *Cluster) takers(guaranteed string, asks func(*Framework, string) bool) []subscription {
-	var takers []subscription
-	listed := map[sdk.FrameworkCapabilities]bool{}
-	for i := range c.Frameworks {
-		f := &c.Frameworks[i]
-		for _, role := range f.Roles {
-			isServed := role == guaranteed || c.Options.NestedQuota && roles.Within(role, guaranteed)
-			if isServed && f.Active && !listed[f.Capabilities] && asks(f, role) {
-				listed[f.Capabilities] = true
-				takers = append(takers, subscription{f.ID, role})
-			}
-		}
-	}
-	return takers
+	// limits has the reasons about limits, which take long to word.
+	limits memo[string, Reason]
 }
 
 // describe returns the reason for an explanation of the allocator's.
@@ -78,17 +31,23 @@ func (x *explainer) describe(e allocator.Explanation, f *Framework, role string,
 		return inactiveReason(agent)
 	case allocator.Capability:
 		reason.Remedy = capabilityRemedy(e.Capability)
+	case allocator.OfferConstraint:
+		reason.Remedy = "loosen its offer constraints with UPDATE_FRAMEWORK"
 	case allocator.NothingFree:
-		reason.Remedy = "end tasks there, or add agents"
+		reason.Text, reason.Remedy = "nothing is free on the agent", "end tasks there, or add agents"
 	case allocator.Minimum:
-		reason.Text, reason.Remedy = x.minimum(f, role)
+		minimum, lowering := x.minimum(f, role)
+		reason.Text, reason.Remedy = "what is free is below "+minimum, "end tasks there, or "+lowering
+		if e.TooSmall {
+			reason.Text, reason.Remedy = "even the whole agent is below "+minimum, lowering
+		}
 	case allocator.Reserved:
 		reason.Text = "what is free is reserved for other roles"
 		reason.Remedy = "unreserve it, or subscribe the framework to a role that it is reserved for"
 	case allocator.Limit:
-		return x.limit(role)
+		return x.limit(e, role)
 	case allocator.Headroom:
-		return x.headroom(role, e.Resources.Quantities(), agent)
+		return x.headroom(e, role, agent)
 	case allocator.Eligible:
 		reason.Text = "no rule in the dumps stops an offer"
 		reason.Remedy = "if none comes, it has declined the agent and must send REVIVE, or frameworks with lower shares take each offer first"
@@ -107,40 +66,34 @@ func capabilityRemedy(capability string) string {
 }
 
 // minimum words the least that must be free for an offer, and how to lower it.
-func (x *explainer) minimum(f *Framework, role string) (text, remedy string) {
+func (x *explainer) minimum(f *Framework, role string) (minimum, lowering string) {
 	if f.OfferFilters[role].GetMinAllocatableResources() != nil {
-		return "what is free is below the minimum in the framework's offer filters", "end tasks there, or lower that minimum"
+		return "the minimum in the framework's offer filters", "lower that minimum"
 	}
 	var alternatives []string
 	for _, amounts := range x.cluster.Options.Minimum {
 		alternatives = append(alternatives, amounts.String())
 	}
-	return "what is free is below the minimum for an offer (" + joined(alternatives, "or") + ")",
-		"end tasks there, or lower the master's --min_allocatable_resources"
+	return "the minimum for an offer (" + joined(alternatives, "or") + ")", "lower the master's --min_allocatable_resources"
 }
 
-// limit names the limits of a role, or of one above it, that leave the least.
-func (x *explainer) limit(role string) Reason {
-	key := "limit " + role
-	if reason, known := x.texts[key]; known {
-		return reason
-	}
-	var tightest allocator.RoleStatus
-	fullest := -1.0
-	for _, status := range x.governors(role) {
-		for name, limit := range status.Limits.All() {
-			// The small amount makes a limit of zero count as reached.
-			if fraction := (status.Consumed.Get(name) + 1e-6) / (limit + 1e-6); fraction > fullest {
-				tightest, fullest = status, fraction
-			}
+// limit names the limits that leave too little.
+func (x *explainer) limit(e allocator.Explanation, role string) Reason {
+	role = cmp.Or(e.QuotaRole, role)
+	reason, known := x.limits[role]
+	if !known {
+		// The role comes from the allocator, so it is a valid one.
+		status, _ := x.allocator.Role(role)
+		reason = Reason{
+			Rule:   allocator.Limit,
+			Text:   fmt.Sprintf("the limits of %s leave too little for an offer: it consumes %s", role, consumption(status)),
+			Remedy: fmt.Sprintf("raise the limits of %s, or end some of its tasks", role),
 		}
+		x.limits.remember(role, reason)
 	}
-	reason := Reason{
-		Rule:   allocator.Limit,
-		Text:   fmt.Sprintf("the limits of %s leave too little for an offer: it consumes %s", tightest.Role, consumption(tightest)),
-		Remedy: fmt.Sprintf("raise the limits of %s, or end some of its tasks", tightest.Role),
+	if !e.Unmet.IsEmpty() {
+		reason.Text += fmt.Sprintf(", and %v more is kept for the guarantees of other roles below it", e.Unmet)
 	}
-	x.texts.remember(key, reason)
 	return reason
 }
 
@@ -166,66 +119,25 @@ func consumption(status allocator.RoleStatus) string {
 	return joined(parts, "and")
 }
 
-// headroom says whose guarantees keep some resources of an agent from a role, and
-// whether anything will come of that.
-func (x *explainer) headroom(role string, kept sdk.ResourceQuantities, agent *Agent) Reason {
-	var holders []unmetGuarantee
-	var lacking sdk.ResourceQuantities
-	for _, unmet := range x.unmet {
-		if unmet.role != role && sharesName(unmet.lacking, kept) {
-			holders = append(holders, unmet)
-			lacking = lacking.Add(unmet.lacking)
-		}
+// headroom says whose guarantee keeps an agent from a role, and whether anything will come of that.
+func (x *explainer) headroom(e allocator.Explanation, role string, agent *Agent) Reason {
+	if e.QuotaRole == "" {
+		return Reason{Rule: e.Rule, Text: e.String(), Remedy: "lower the guarantees, or add agents"}
 	}
-	names := slices.DeleteFunc(namesIn(kept), func(name string) bool { return lacking.Thousandths(name) == 0 })
-	reason := Reason{Rule: allocator.Headroom, Text: "what is free is held back for quota guarantees that are not met"}
-	if len(holders) == 0 {
-		return reason
+	reason := Reason{
+		Rule:   e.Rule,
+		Text:   fmt.Sprintf("what is free is held back for the guarantee of %s, which lacks %v", e.QuotaRole, e.Unmet),
+		Remedy: fmt.Sprintf("lower the guarantee of %s, give %s one of its own, or add agents", e.QuotaRole, role),
 	}
-	var holderNames []string
-	for _, holder := range holders {
-		holderNames = append(holderNames, holder.role)
-	}
-	whose := someOf(holderNames)
-	reason.Text = fmt.Sprintf("what is free of %s is held back for the unmet guarantee of %s", joined(names, "and"), whose)
-	reason.Remedy = fmt.Sprintf("lower the guarantee of %s, give %s one of its own, or add agents", whose, role)
-	if excess := x.excess(names); excess != "" {
-		reason.Text += ", and always will be: " + excess
-	} else if futility := x.futility(holders, agent); futility != "" {
-		reason.Text += ", " + futility
+	switch {
+	case !e.Excess.IsEmpty():
+		reason.Text += fmt.Sprintf("; the guarantees exceed the whole cluster by %v, so they will never be met", e.Excess)
+		reason.Remedy = "lower the guarantees to what the cluster has, or add agents"
+	case e.Stranded && agent.Total.Thousandths("gpus") > 0:
+		reason.Text += ", though none of its frameworks can be offered this agent, which has gpus"
+		reason.Remedy = fmt.Sprintf("add GPU_RESOURCES to the frameworks of %s, or %s", e.QuotaRole, reason.Remedy)
+	case e.Stranded:
+		reason.Text += ", though none of its frameworks can be offered this agent"
 	}
 	return reason
-}
-
-// excess says of which names the guarantees are more than the cluster has, or returns "".
-func (x *explainer) excess(names []string) string {
-	total := x.allocator.Total()
-	var parts []string
-	for _, name := range names {
-		if guaranteed, there := x.guaranteed.Thousandths(name), total.Thousandths(name); guaranteed > there {
-			parts = append(parts, fmt.Sprintf("%s %s where the cluster has %s", fixed.String(guaranteed), name, fixed.String(there)))
-		}
-	}
-	if len(parts) == 0 {
-		return ""
-	}
-	return "the guarantees add up to " + strings.Join(parts, ", and ")
-}
-
-// futility says why the roles will not take what is held back for them on an agent, or returns "".
-func (x *explainer) futility(holders []unmetGuarantee, agent *Agent) string {
-	var lacked string
-	for _, holder := range holders {
-		for _, taker := range holder.takers {
-			e, err := x.allocator.Explain(taker.framework, taker.role, agent.ID)
-			if err != nil || e.Rule != allocator.Capability {
-				return ""
-			}
-			lacked = cmp.Or(lacked, e.Capability)
-		}
-	}
-	if lacked == "" {
-		return "though no framework that it serves asks for offers"
-	}
-	return "whose frameworks are not offered this agent for lack of " + lacked
 }

@@ -46,7 +46,7 @@ const (
 
 // agentsReply is the reply to GET_AGENTS for a1 alone, which has its resources in full.
 func agentsReply() string {
-	return fmt.Sprintf(`{"type": "GET_AGENTS", "get_agents": {"agents": [{"active": true, "capabilities": [{"type": "MULTI_ROLE"}],
+	return fmt.Sprintf(`{"type": "GET_AGENTS", "get_agents": {"agents": [{"active": true, "capabilities": [{"type": "MULTI_ROLE"}, {"type": "HIERARCHICAL_ROLE"}],
 		"agent_info": {"id": {"value": "S1"}, "hostname": "a1", "attributes": [{"name": "rack", "type": "TEXT", "text": {"value": "r1"}}]},
 		"total_resources": %s, "allocated_resources": %s}]}}`,
 		asJSON("cpus:4; cpus(db):4; mem:1000; ports:[81-89]; ports(db):[80-80]", ""), asJSON("cpus(db):3; mem:100; ports(db):[80-80]", "db"))

@@ -72,10 +72,8 @@ type waiter struct {
 }
 
 func (s *simulation) newReasonFinder(classes []*agentClass) *reasonFinder {
-	asks := func(f *Framework, role string) bool {
-		return slices.ContainsFunc(s.schedulersByID[f.ID].waiting, func(q *queue) bool { return q.role == role })
-	}
-	return &reasonFinder{simulation: s, explainer: newExplainer(s.cluster, s.allocator, asks), classes: classes, found: map[waiter][]Reason{}}
+	x := &explainer{cluster: s.cluster, allocator: s.allocator}
+	return &reasonFinder{simulation: s, explainer: x, classes: classes, found: map[waiter][]Reason{}}
 }
 
 // reasonsOf returns why a framework's next task waits, starting with what holds on the most agents.
@@ -125,9 +123,8 @@ func (f *reasonFinder) limitInTheWay(d *demand) Reason {
 	return Reason{}
 }
 
-// reasonOn gives the cause that would still hold if the others were lifted one by
-// one, from the most passing: the agent's size, a limit, a rule that bars the
-// agent, what is in use there, and last what is held back.
+// reasonOn gives the cause that lasts longest. That is first the agent's size, then
+// a limit, a rule that bars the agent, what is in use there, and last what is held back.
 func (f *reasonFinder) reasonOn(class *agentClass, q *queue, limit Reason) (Reason, error) {
 	obstacle := q.obstacle(class.first.Total, class.free)
 	if obstacle.Rule == TooLarge {
@@ -152,11 +149,8 @@ func (f *reasonFinder) reasonOn(class *agentClass, q *queue, limit Reason) (Reas
 		return obstacle, nil
 	case wouldBeOffered:
 		// The task fits what is free but not the offer, so quota has kept the rest.
-		return f.explainer.headroom(q.role, class.free.Sub(e.Resources).Quantities(), class.first), nil
-	case e.Rule == allocator.Headroom:
-		// Only what the task would need of all that is held back is in its way.
-		kept := e.Resources.Filter(func(r sdk.Resource) bool { return q.amounts.Thousandths(r.Name()) > 0 })
-		return f.explainer.headroom(q.role, kept.Quantities(), class.first), nil
+		lacking := namesOfNeeds(q.shortfalls(e.Resources), "or")
+		return Reason{Rule: allocator.Headroom, Text: "quota leaves too little " + lacking + " in what would be offered"}, nil
 	}
 	return f.explainer.describe(e, q.scheduler.Framework, q.role, class.first), nil
 }

@@ -155,7 +155,7 @@ func (s *simulation) report(ctx context.Context, rounds int) (*Report, error) {
 		r.addBefore(s.before)
 		r.Gaps = s.before.GapsAbout(TopicUse, TopicReservations, TopicFrameworks, TopicQuota, TopicWeights, TopicSettings)
 	}
-	r.Warnings = s.warnings(finder.explainer)
+	r.Warnings = s.warnings()
 	return r, nil
 }
 
@@ -255,7 +255,7 @@ func (r *Report) hasRoom() bool {
 }
 
 // warnings lists what is allowed but looks like a slip.
-func (s *simulation) warnings(x *explainer) []string {
+func (s *simulation) warnings() []string {
 	var found warnings
 	inUse := map[string]bool{}
 	for _, scheduler := range s.schedulers {
@@ -286,8 +286,8 @@ func (s *simulation) warnings(x *explainer) []string {
 		warned[q.role] = true
 		names = append(names, namesAskedFor(q.task)...)
 	}
-	if excess := x.excess(namesIn(x.guaranteed)); excess != "" {
-		found.add("%s, so they can never be met", excess)
+	if excess := s.allocator.Headroom().Guaranteed.Sub(s.allocator.Total()); !excess.IsEmpty() {
+		found.add("the guarantees exceed the whole cluster by %v, so they can never be met", excess)
 	}
 	for _, sentence := range s.cluster.unknownNames(names) {
 		found.add("%s", sentence)

@@ -37,8 +37,8 @@ func TestWhySaysWhatWouldLiftEachRule(t *testing.T) {
 		{"cpus(b):4", cluster.Role{Name: "a"}, []string{"reserved", "unreserve it"}},
 		{"disk:4", cluster.Role{Name: "a"}, []string{"(cpus:0.01 or mem:32)", "--min_allocatable_resources"}},
 		{"cpus:4", limited, []string{"0 of 0 cpus", "raise the limits of a"}},
-		{"cpus:4", guarantee("b", "cpus:4"), []string{"the unmet guarantee of b, though no framework", "lower the guarantee of b"}},
-		{"cpus:4", guarantee("b", "cpus:9"), []string{"the guarantees add up to 9 cpus where the cluster has 4"}},
+		{"cpus:4", guarantee("b", "cpus:4"), []string{"the guarantee of b, which lacks cpus:4", "lower the guarantee of b"}},
+		{"cpus:4", guarantee("b", "cpus:9"), []string{"the guarantees exceed the whole cluster by cpus:5"}},
 	} {
 		one := idle(c.total)
 		one.Options, one.Roles = allocator.MesosDefaults(), []cluster.Role{c.role}

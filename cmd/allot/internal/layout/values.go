@@ -22,7 +22,7 @@ func (r *Resources) UnmarshalJSON(data []byte) error {
 	if err != nil {
 		return err
 	}
-	r.Resources, err = sdk.Parse(text)
+	r.Resources, err = sdk.ParseWithUnits(text)
 	return err
 }
 
