@@ -25,6 +25,7 @@ const (
 type PlanSnapshot struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The format of state. A reader refuses a version that it does not know.
+	// Version 2 adds the fields marked so, and is written only if they are needed.
 	Version *uint32 `protobuf:"varint,1,opt,name=version" json:"version,omitempty"`
 	// An encoded PlanState.
 	State []byte `protobuf:"bytes,2,opt,name=state" json:"state,omitempty"`
@@ -104,7 +105,14 @@ type PlanState struct {
 	// The id that was issued last.
 	LastId *YarnReservationId `protobuf:"bytes,11,opt,name=last_id,json=lastId" json:"last_id,omitempty"`
 	// Oldest first.
-	Bookings      []*PlanState_Booking `protobuf:"bytes,12,rep,name=bookings" json:"bookings,omitempty"`
+	Bookings []*PlanState_Booking `protobuf:"bytes,12,rep,name=bookings" json:"bookings,omitempty"`
+	// By id. Since version 2.
+	Outages []*PlanState_Outage `protobuf:"bytes,13,rep,name=outages" json:"outages,omitempty"`
+	// The id of the outage that was added last. Since version 2.
+	LastOutage *int64 `protobuf:"varint,14,opt,name=last_outage,json=lastOutage" json:"last_outage,omitempty"`
+	// How many bookings the plan has, be they here or stored apart. It is always
+	// set in version 2.
+	BookingCount  *int64 `protobuf:"varint,15,opt,name=booking_count,json=bookingCount" json:"booking_count,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -221,6 +229,27 @@ func (x *PlanState) GetBookings() []*PlanState_Booking {
 		return x.Bookings
 	}
 	return nil
+}
+
+func (x *PlanState) GetOutages() []*PlanState_Outage {
+	if x != nil {
+		return x.Outages
+	}
+	return nil
+}
+
+func (x *PlanState) GetLastOutage() int64 {
+	if x != nil && x.LastOutage != nil {
+		return *x.LastOutage
+	}
+	return 0
+}
+
+func (x *PlanState) GetBookingCount() int64 {
+	if x != nil && x.BookingCount != nil {
+		return *x.BookingCount
+	}
+	return 0
 }
 
 // An exact amount of one resource.
@@ -415,6 +444,136 @@ func (x *PlanState_Run) GetWaves() int64 {
 	return 0
 }
 
+// Occurrences of a recurrence that follow each other. The first of all is 0.
+type PlanState_Occurrences struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	First         *int64                 `protobuf:"varint,1,opt,name=first" json:"first,omitempty"`
+	Count         *int64                 `protobuf:"varint,2,opt,name=count" json:"count,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PlanState_Occurrences) Reset() {
+	*x = PlanState_Occurrences{}
+	mi := &file_allot_v1_plan_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PlanState_Occurrences) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PlanState_Occurrences) ProtoMessage() {}
+
+func (x *PlanState_Occurrences) ProtoReflect() protoreflect.Message {
+	mi := &file_allot_v1_plan_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PlanState_Occurrences.ProtoReflect.Descriptor instead.
+func (*PlanState_Occurrences) Descriptor() ([]byte, []int) {
+	return file_allot_v1_plan_proto_rawDescGZIP(), []int{1, 3}
+}
+
+func (x *PlanState_Occurrences) GetFirst() int64 {
+	if x != nil && x.First != nil {
+		return *x.First
+	}
+	return 0
+}
+
+func (x *PlanState_Occurrences) GetCount() int64 {
+	if x != nil && x.Count != nil {
+		return *x.Count
+	}
+	return 0
+}
+
+// Capacity that is away from start until just before end.
+type PlanState_Outage struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Id            *int64                 `protobuf:"varint,1,opt,name=id" json:"id,omitempty"`
+	Start         *int64                 `protobuf:"varint,2,opt,name=start" json:"start,omitempty"`
+	End           *int64                 `protobuf:"varint,3,opt,name=end" json:"end,omitempty"`
+	Less          []*PlanState_Amount    `protobuf:"bytes,4,rep,name=less" json:"less,omitempty"`
+	Name          *string                `protobuf:"bytes,5,opt,name=name" json:"name,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PlanState_Outage) Reset() {
+	*x = PlanState_Outage{}
+	mi := &file_allot_v1_plan_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PlanState_Outage) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PlanState_Outage) ProtoMessage() {}
+
+func (x *PlanState_Outage) ProtoReflect() protoreflect.Message {
+	mi := &file_allot_v1_plan_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PlanState_Outage.ProtoReflect.Descriptor instead.
+func (*PlanState_Outage) Descriptor() ([]byte, []int) {
+	return file_allot_v1_plan_proto_rawDescGZIP(), []int{1, 4}
+}
+
+func (x *PlanState_Outage) GetId() int64 {
+	if x != nil && x.Id != nil {
+		return *x.Id
+	}
+	return 0
+}
+
+func (x *PlanState_Outage) GetStart() int64 {
+	if x != nil && x.Start != nil {
+		return *x.Start
+	}
+	return 0
+}
+
+func (x *PlanState_Outage) GetEnd() int64 {
+	if x != nil && x.End != nil {
+		return *x.End
+	}
+	return 0
+}
+
+func (x *PlanState_Outage) GetLess() []*PlanState_Amount {
+	if x != nil {
+		return x.Less
+	}
+	return nil
+}
+
+func (x *PlanState_Outage) GetName() string {
+	if x != nil && x.Name != nil {
+		return *x.Name
+	}
+	return ""
+}
+
 // An accepted definition, and where its first occurrence lies.
 type PlanState_Booking struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
@@ -428,17 +587,27 @@ type PlanState_Booking struct {
 	// Zero means once.
 	Period *int64 `protobuf:"varint,8,opt,name=period" json:"period,omitempty"`
 	// Zero means without end.
-	Until         *int64                             `protobuf:"varint,9,opt,name=until" json:"until,omitempty"`
-	Interpreter   *YarnReservationRequestInterpreter `protobuf:"varint,10,opt,name=interpreter,enum=allot.v1.YarnReservationRequestInterpreter" json:"interpreter,omitempty"`
-	Stages        []*PlanState_Stage                 `protobuf:"bytes,11,rep,name=stages" json:"stages,omitempty"`
-	Runs          []*PlanState_Run                   `protobuf:"bytes,12,rep,name=runs" json:"runs,omitempty"`
+	Until       *int64                             `protobuf:"varint,9,opt,name=until" json:"until,omitempty"`
+	Interpreter *YarnReservationRequestInterpreter `protobuf:"varint,10,opt,name=interpreter,enum=allot.v1.YarnReservationRequestInterpreter" json:"interpreter,omitempty"`
+	Stages      []*PlanState_Stage                 `protobuf:"bytes,11,rep,name=stages" json:"stages,omitempty"`
+	Runs        []*PlanState_Run                   `protobuf:"bytes,12,rep,name=runs" json:"runs,omitempty"`
+	// Whether the earliest start was asked for. Then a deadline of zero means
+	// none. Since version 2.
+	Earliest *bool `protobuf:"varint,13,opt,name=earliest" json:"earliest,omitempty"`
+	// Where the runs are cut off, or until when the last are held. Zero means
+	// that they end as placed. Since version 2.
+	End *int64 `protobuf:"varint,14,opt,name=end" json:"end,omitempty"`
+	// What was lost to outages, in order. Since version 2.
+	Skipped []*PlanState_Occurrences `protobuf:"bytes,15,rep,name=skipped" json:"skipped,omitempty"`
+	// Sorts bookings that are stored apart, oldest first. Since version 2.
+	Order         *int64 `protobuf:"varint,16,opt,name=order" json:"order,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *PlanState_Booking) Reset() {
 	*x = PlanState_Booking{}
-	mi := &file_allot_v1_plan_proto_msgTypes[5]
+	mi := &file_allot_v1_plan_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -450,7 +619,7 @@ func (x *PlanState_Booking) String() string {
 func (*PlanState_Booking) ProtoMessage() {}
 
 func (x *PlanState_Booking) ProtoReflect() protoreflect.Message {
-	mi := &file_allot_v1_plan_proto_msgTypes[5]
+	mi := &file_allot_v1_plan_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -463,7 +632,7 @@ func (x *PlanState_Booking) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PlanState_Booking.ProtoReflect.Descriptor instead.
 func (*PlanState_Booking) Descriptor() ([]byte, []int) {
-	return file_allot_v1_plan_proto_rawDescGZIP(), []int{1, 3}
+	return file_allot_v1_plan_proto_rawDescGZIP(), []int{1, 5}
 }
 
 func (x *PlanState_Booking) GetId() *YarnReservationId {
@@ -550,6 +719,34 @@ func (x *PlanState_Booking) GetRuns() []*PlanState_Run {
 	return nil
 }
 
+func (x *PlanState_Booking) GetEarliest() bool {
+	if x != nil && x.Earliest != nil {
+		return *x.Earliest
+	}
+	return false
+}
+
+func (x *PlanState_Booking) GetEnd() int64 {
+	if x != nil && x.End != nil {
+		return *x.End
+	}
+	return 0
+}
+
+func (x *PlanState_Booking) GetSkipped() []*PlanState_Occurrences {
+	if x != nil {
+		return x.Skipped
+	}
+	return nil
+}
+
+func (x *PlanState_Booking) GetOrder() int64 {
+	if x != nil && x.Order != nil {
+		return *x.Order
+	}
+	return 0
+}
+
 var File_allot_v1_plan_proto protoreflect.FileDescriptor
 
 const file_allot_v1_plan_proto_rawDesc = "" +
@@ -558,7 +755,7 @@ const file_allot_v1_plan_proto_rawDesc = "" +
 	"\fPlanSnapshot\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\rR\aversion\x12\x14\n" +
 	"\x05state\x18\x02 \x01(\fR\x05state\x12\x16\n" +
-	"\x06sha256\x18\x03 \x01(\fR\x06sha256\"\xc2\t\n" +
+	"\x06sha256\x18\x03 \x01(\fR\x06sha256\"\xff\f\n" +
 	"\tPlanState\x126\n" +
 	"\bcapacity\x18\x01 \x03(\v2\x1a.allot.v1.PlanState.AmountR\bcapacity\x12?\n" +
 	"\rmax_container\x18\x02 \x03(\v2\x1a.allot.v1.PlanState.AmountR\fmaxContainer\x12\x12\n" +
@@ -574,7 +771,11 @@ const file_allot_v1_plan_proto_rawDesc = "" +
 	"\x0ecapacity_since\x18\n" +
 	" \x01(\x03R\rcapacitySince\x124\n" +
 	"\alast_id\x18\v \x01(\v2\x1b.allot.v1.YarnReservationIdR\x06lastId\x127\n" +
-	"\bbookings\x18\f \x03(\v2\x1b.allot.v1.PlanState.BookingR\bbookings\x1a>\n" +
+	"\bbookings\x18\f \x03(\v2\x1b.allot.v1.PlanState.BookingR\bbookings\x124\n" +
+	"\aoutages\x18\r \x03(\v2\x1a.allot.v1.PlanState.OutageR\aoutages\x12\x1f\n" +
+	"\vlast_outage\x18\x0e \x01(\x03R\n" +
+	"lastOutage\x12#\n" +
+	"\rbooking_count\x18\x0f \x01(\x03R\fbookingCount\x1a>\n" +
 	"\x06Amount\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12 \n" +
 	"\vthousandths\x18\x02 \x01(\x03R\vthousandths\x1a\x87\x01\n" +
@@ -589,7 +790,16 @@ const file_allot_v1_plan_proto_rawDesc = "" +
 	"\x05stage\x18\x01 \x01(\x05R\x05stage\x12\x14\n" +
 	"\x05start\x18\x02 \x01(\x03R\x05start\x12\x14\n" +
 	"\x05gangs\x18\x03 \x01(\x03R\x05gangs\x12\x14\n" +
-	"\x05waves\x18\x04 \x01(\x03R\x05waves\x1a\xa9\x03\n" +
+	"\x05waves\x18\x04 \x01(\x03R\x05waves\x1a9\n" +
+	"\vOccurrences\x12\x14\n" +
+	"\x05first\x18\x01 \x01(\x03R\x05first\x12\x14\n" +
+	"\x05count\x18\x02 \x01(\x03R\x05count\x1a\x84\x01\n" +
+	"\x06Outage\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\x03R\x02id\x12\x14\n" +
+	"\x05start\x18\x02 \x01(\x03R\x05start\x12\x10\n" +
+	"\x03end\x18\x03 \x01(\x03R\x03end\x12.\n" +
+	"\x04less\x18\x04 \x03(\v2\x1a.allot.v1.PlanState.AmountR\x04less\x12\x12\n" +
+	"\x04name\x18\x05 \x01(\tR\x04name\x1a\xa8\x04\n" +
 	"\aBooking\x12+\n" +
 	"\x02id\x18\x01 \x01(\v2\x1b.allot.v1.YarnReservationIdR\x02id\x12\x12\n" +
 	"\x04user\x18\x02 \x01(\tR\x04user\x12\x1a\n" +
@@ -603,7 +813,11 @@ const file_allot_v1_plan_proto_rawDesc = "" +
 	"\vinterpreter\x18\n" +
 	" \x01(\x0e2+.allot.v1.YarnReservationRequestInterpreterR\vinterpreter\x121\n" +
 	"\x06stages\x18\v \x03(\v2\x19.allot.v1.PlanState.StageR\x06stages\x12+\n" +
-	"\x04runs\x18\f \x03(\v2\x17.allot.v1.PlanState.RunR\x04runsB*Z(github.com/allot/allot/gen/v1;pb"
+	"\x04runs\x18\f \x03(\v2\x17.allot.v1.PlanState.RunR\x04runs\x12\x1a\n" +
+	"\bearliest\x18\r \x01(\bR\bearliest\x12\x10\n" +
+	"\x03end\x18\x0e \x01(\x03R\x03end\x129\n" +
+	"\askipped\x18\x0f \x03(\v2\x1f.allot.v1.PlanState.OccurrencesR\askipped\x12\x14\n" +
+	"\x05order\x18\x10 \x01(\x03R\x05orderB*Z(github.com/allot/allot/gen/v1;pb"
 
 var (
 	file_allot_v1_plan_proto_rawDescOnce sync.Once
@@ -617,32 +831,37 @@ func file_allot_v1_plan_proto_rawDescGZIP() []byte {
 	return file_allot_v1_plan_proto_rawDescData
 }
 
-var file_allot_v1_plan_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
+var file_allot_v1_plan_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
 var file_allot_v1_plan_proto_goTypes = []any{
 	(*PlanSnapshot)(nil),                   // 0: allot.v1.PlanSnapshot
 	(*PlanState)(nil),                      // 1: allot.v1.PlanState
 	(*PlanState_Amount)(nil),               // 2: allot.v1.PlanState.Amount
 	(*PlanState_Stage)(nil),                // 3: allot.v1.PlanState.Stage
 	(*PlanState_Run)(nil),                  // 4: allot.v1.PlanState.Run
-	(*PlanState_Booking)(nil),              // 5: allot.v1.PlanState.Booking
-	(*YarnReservationId)(nil),              // 6: allot.v1.YarnReservationId
-	(YarnReservationRequestInterpreter)(0), // 7: allot.v1.YarnReservationRequestInterpreter
+	(*PlanState_Occurrences)(nil),          // 5: allot.v1.PlanState.Occurrences
+	(*PlanState_Outage)(nil),               // 6: allot.v1.PlanState.Outage
+	(*PlanState_Booking)(nil),              // 7: allot.v1.PlanState.Booking
+	(*YarnReservationId)(nil),              // 8: allot.v1.YarnReservationId
+	(YarnReservationRequestInterpreter)(0), // 9: allot.v1.YarnReservationRequestInterpreter
 }
 var file_allot_v1_plan_proto_depIdxs = []int32{
-	2, // 0: allot.v1.PlanState.capacity:type_name -> allot.v1.PlanState.Amount
-	2, // 1: allot.v1.PlanState.max_container:type_name -> allot.v1.PlanState.Amount
-	6, // 2: allot.v1.PlanState.last_id:type_name -> allot.v1.YarnReservationId
-	5, // 3: allot.v1.PlanState.bookings:type_name -> allot.v1.PlanState.Booking
-	2, // 4: allot.v1.PlanState.Stage.size:type_name -> allot.v1.PlanState.Amount
-	6, // 5: allot.v1.PlanState.Booking.id:type_name -> allot.v1.YarnReservationId
-	7, // 6: allot.v1.PlanState.Booking.interpreter:type_name -> allot.v1.YarnReservationRequestInterpreter
-	3, // 7: allot.v1.PlanState.Booking.stages:type_name -> allot.v1.PlanState.Stage
-	4, // 8: allot.v1.PlanState.Booking.runs:type_name -> allot.v1.PlanState.Run
-	9, // [9:9] is the sub-list for method output_type
-	9, // [9:9] is the sub-list for method input_type
-	9, // [9:9] is the sub-list for extension type_name
-	9, // [9:9] is the sub-list for extension extendee
-	0, // [0:9] is the sub-list for field type_name
+	2,  // 0: allot.v1.PlanState.capacity:type_name -> allot.v1.PlanState.Amount
+	2,  // 1: allot.v1.PlanState.max_container:type_name -> allot.v1.PlanState.Amount
+	8,  // 2: allot.v1.PlanState.last_id:type_name -> allot.v1.YarnReservationId
+	7,  // 3: allot.v1.PlanState.bookings:type_name -> allot.v1.PlanState.Booking
+	6,  // 4: allot.v1.PlanState.outages:type_name -> allot.v1.PlanState.Outage
+	2,  // 5: allot.v1.PlanState.Stage.size:type_name -> allot.v1.PlanState.Amount
+	2,  // 6: allot.v1.PlanState.Outage.less:type_name -> allot.v1.PlanState.Amount
+	8,  // 7: allot.v1.PlanState.Booking.id:type_name -> allot.v1.YarnReservationId
+	9,  // 8: allot.v1.PlanState.Booking.interpreter:type_name -> allot.v1.YarnReservationRequestInterpreter
+	3,  // 9: allot.v1.PlanState.Booking.stages:type_name -> allot.v1.PlanState.Stage
+	4,  // 10: allot.v1.PlanState.Booking.runs:type_name -> allot.v1.PlanState.Run
+	5,  // 11: allot.v1.PlanState.Booking.skipped:type_name -> allot.v1.PlanState.Occurrences
+	12, // [12:12] is the sub-list for method output_type
+	12, // [12:12] is the sub-list for method input_type
+	12, // [12:12] is the sub-list for extension type_name
+	12, // [12:12] is the sub-list for extension extendee
+	0,  // [0:12] is the sub-list for field type_name
 }
 
 func init() { file_allot_v1_plan_proto_init() }
@@ -657,7 +876,7 @@ func file_allot_v1_plan_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_allot_v1_plan_proto_rawDesc), len(file_allot_v1_plan_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   6,
+			NumMessages:   8,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -593,6 +593,9 @@ type YarnReservationDefinition struct {
 	// No occurrence's window ends after this time. The field is allot's own:
 	// YARN skips it, and repeats the reservation until it is deleted.
 	RecurrenceEnd *int64 `protobuf:"varint,1000,opt,name=recurrence_end,json=recurrenceEnd" json:"recurrence_end,omitempty"`
+	// Asks for the earliest start, and makes the deadline optional. The field is
+	// allot's own: YARN skips it.
+	Earliest      *bool `protobuf:"varint,1001,opt,name=earliest" json:"earliest,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -679,6 +682,13 @@ func (x *YarnReservationDefinition) GetRecurrenceEnd() int64 {
 		return *x.RecurrenceEnd
 	}
 	return 0
+}
+
+func (x *YarnReservationDefinition) GetEarliest() bool {
+	if x != nil && x.Earliest != nil {
+		return *x.Earliest
+	}
+	return false
 }
 
 // What a reservation holds during one interval.
@@ -1353,7 +1363,7 @@ const file_allot_v1_yarn_proto_rawDesc = "" +
 	"\bduration\x18\x04 \x01(\x03:\x02-1R\bduration\"\xc6\x01\n" +
 	"\x17YarnReservationRequests\x12U\n" +
 	"\x15reservation_resources\x18\x01 \x03(\v2 .allot.v1.YarnReservationRequestR\x14reservationResources\x12T\n" +
-	"\vinterpreter\x18\x02 \x01(\x0e2+.allot.v1.YarnReservationRequestInterpreter:\x05R_ALLR\vinterpreter\"\xe6\x02\n" +
+	"\vinterpreter\x18\x02 \x01(\x0e2+.allot.v1.YarnReservationRequestInterpreter:\x05R_ALLR\vinterpreter\"\x83\x03\n" +
 	"\x19YarnReservationDefinition\x12T\n" +
 	"\x14reservation_requests\x18\x01 \x01(\v2!.allot.v1.YarnReservationRequestsR\x13reservationRequests\x12\x18\n" +
 	"\aarrival\x18\x02 \x01(\x03R\aarrival\x12\x1a\n" +
@@ -1361,7 +1371,8 @@ const file_allot_v1_yarn_proto_rawDesc = "" +
 	"\x10reservation_name\x18\x04 \x01(\tR\x0freservationName\x126\n" +
 	"\x15recurrence_expression\x18\x05 \x01(\t:\x010R\x14recurrenceExpression\x122\n" +
 	"\bpriority\x18\x06 \x01(\v2\x16.allot.v1.YarnPriorityR\bpriority\x12&\n" +
-	"\x0erecurrence_end\x18\xe8\a \x01(\x03R\rrecurrenceEnd\"\x8d\x01\n" +
+	"\x0erecurrence_end\x18\xe8\a \x01(\x03R\rrecurrenceEnd\x12\x1b\n" +
+	"\bearliest\x18\xe9\a \x01(\bR\bearliest\"\x8d\x01\n" +
 	"\x1dYarnResourceAllocationRequest\x12\x1d\n" +
 	"\n" +
 	"start_time\x18\x01 \x01(\x03R\tstartTime\x12\x19\n" +
