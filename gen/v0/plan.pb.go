@@ -497,6 +497,60 @@ func (x *PlanState_Occurrences) GetCount() int64 {
 	return 0
 }
 
+// Where the runs of one occurrence are cut off, or until when the last of
+// them are held.
+type PlanState_End struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Occurrence    *int64                 `protobuf:"varint,1,opt,name=occurrence" json:"occurrence,omitempty"`
+	Time          *int64                 `protobuf:"varint,2,opt,name=time" json:"time,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PlanState_End) Reset() {
+	*x = PlanState_End{}
+	mi := &file_allot_v0_plan_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PlanState_End) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PlanState_End) ProtoMessage() {}
+
+func (x *PlanState_End) ProtoReflect() protoreflect.Message {
+	mi := &file_allot_v0_plan_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PlanState_End.ProtoReflect.Descriptor instead.
+func (*PlanState_End) Descriptor() ([]byte, []int) {
+	return file_allot_v0_plan_proto_rawDescGZIP(), []int{1, 4}
+}
+
+func (x *PlanState_End) GetOccurrence() int64 {
+	if x != nil && x.Occurrence != nil {
+		return *x.Occurrence
+	}
+	return 0
+}
+
+func (x *PlanState_End) GetTime() int64 {
+	if x != nil && x.Time != nil {
+		return *x.Time
+	}
+	return 0
+}
+
 // Capacity that is away from start until just before end.
 type PlanState_Outage struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -511,7 +565,7 @@ type PlanState_Outage struct {
 
 func (x *PlanState_Outage) Reset() {
 	*x = PlanState_Outage{}
-	mi := &file_allot_v0_plan_proto_msgTypes[6]
+	mi := &file_allot_v0_plan_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -523,7 +577,7 @@ func (x *PlanState_Outage) String() string {
 func (*PlanState_Outage) ProtoMessage() {}
 
 func (x *PlanState_Outage) ProtoReflect() protoreflect.Message {
-	mi := &file_allot_v0_plan_proto_msgTypes[6]
+	mi := &file_allot_v0_plan_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -536,7 +590,7 @@ func (x *PlanState_Outage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PlanState_Outage.ProtoReflect.Descriptor instead.
 func (*PlanState_Outage) Descriptor() ([]byte, []int) {
-	return file_allot_v0_plan_proto_rawDescGZIP(), []int{1, 4}
+	return file_allot_v0_plan_proto_rawDescGZIP(), []int{1, 5}
 }
 
 func (x *PlanState_Outage) GetId() int64 {
@@ -594,9 +648,8 @@ type PlanState_Booking struct {
 	// Whether the earliest start was asked for. Then a deadline of zero means
 	// none. Since version 2.
 	Earliest *bool `protobuf:"varint,13,opt,name=earliest" json:"earliest,omitempty"`
-	// Where the runs are cut off, or until when the last are held. Zero means
-	// that they end as placed. Since version 2.
-	End *int64 `protobuf:"varint,14,opt,name=end" json:"end,omitempty"`
+	// The occurrences that were extended or cut short, in order. Since version 2.
+	Ends []*PlanState_End `protobuf:"bytes,14,rep,name=ends" json:"ends,omitempty"`
 	// What was lost to outages, in order. Since version 2.
 	Skipped []*PlanState_Occurrences `protobuf:"bytes,15,rep,name=skipped" json:"skipped,omitempty"`
 	// Sorts bookings that are stored apart, oldest first. Since version 2.
@@ -607,7 +660,7 @@ type PlanState_Booking struct {
 
 func (x *PlanState_Booking) Reset() {
 	*x = PlanState_Booking{}
-	mi := &file_allot_v0_plan_proto_msgTypes[7]
+	mi := &file_allot_v0_plan_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -619,7 +672,7 @@ func (x *PlanState_Booking) String() string {
 func (*PlanState_Booking) ProtoMessage() {}
 
 func (x *PlanState_Booking) ProtoReflect() protoreflect.Message {
-	mi := &file_allot_v0_plan_proto_msgTypes[7]
+	mi := &file_allot_v0_plan_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -632,7 +685,7 @@ func (x *PlanState_Booking) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PlanState_Booking.ProtoReflect.Descriptor instead.
 func (*PlanState_Booking) Descriptor() ([]byte, []int) {
-	return file_allot_v0_plan_proto_rawDescGZIP(), []int{1, 5}
+	return file_allot_v0_plan_proto_rawDescGZIP(), []int{1, 6}
 }
 
 func (x *PlanState_Booking) GetId() *YarnReservationId {
@@ -726,11 +779,11 @@ func (x *PlanState_Booking) GetEarliest() bool {
 	return false
 }
 
-func (x *PlanState_Booking) GetEnd() int64 {
-	if x != nil && x.End != nil {
-		return *x.End
+func (x *PlanState_Booking) GetEnds() []*PlanState_End {
+	if x != nil {
+		return x.Ends
 	}
-	return 0
+	return nil
 }
 
 func (x *PlanState_Booking) GetSkipped() []*PlanState_Occurrences {
@@ -755,7 +808,7 @@ const file_allot_v0_plan_proto_rawDesc = "" +
 	"\fPlanSnapshot\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\rR\aversion\x12\x14\n" +
 	"\x05state\x18\x02 \x01(\fR\x05state\x12\x16\n" +
-	"\x06sha256\x18\x03 \x01(\fR\x06sha256\"\xff\f\n" +
+	"\x06sha256\x18\x03 \x01(\fR\x06sha256\"\xd5\r\n" +
 	"\tPlanState\x126\n" +
 	"\bcapacity\x18\x01 \x03(\v2\x1a.allot.v0.PlanState.AmountR\bcapacity\x12?\n" +
 	"\rmax_container\x18\x02 \x03(\v2\x1a.allot.v0.PlanState.AmountR\fmaxContainer\x12\x12\n" +
@@ -793,13 +846,18 @@ const file_allot_v0_plan_proto_rawDesc = "" +
 	"\x05waves\x18\x04 \x01(\x03R\x05waves\x1a9\n" +
 	"\vOccurrences\x12\x14\n" +
 	"\x05first\x18\x01 \x01(\x03R\x05first\x12\x14\n" +
-	"\x05count\x18\x02 \x01(\x03R\x05count\x1a\x84\x01\n" +
+	"\x05count\x18\x02 \x01(\x03R\x05count\x1a9\n" +
+	"\x03End\x12\x1e\n" +
+	"\n" +
+	"occurrence\x18\x01 \x01(\x03R\n" +
+	"occurrence\x12\x12\n" +
+	"\x04time\x18\x02 \x01(\x03R\x04time\x1a\x84\x01\n" +
 	"\x06Outage\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x03R\x02id\x12\x14\n" +
 	"\x05start\x18\x02 \x01(\x03R\x05start\x12\x10\n" +
 	"\x03end\x18\x03 \x01(\x03R\x03end\x12.\n" +
 	"\x04less\x18\x04 \x03(\v2\x1a.allot.v0.PlanState.AmountR\x04less\x12\x12\n" +
-	"\x04name\x18\x05 \x01(\tR\x04name\x1a\xa8\x04\n" +
+	"\x04name\x18\x05 \x01(\tR\x04name\x1a\xc3\x04\n" +
 	"\aBooking\x12+\n" +
 	"\x02id\x18\x01 \x01(\v2\x1b.allot.v0.YarnReservationIdR\x02id\x12\x12\n" +
 	"\x04user\x18\x02 \x01(\tR\x04user\x12\x1a\n" +
@@ -814,8 +872,8 @@ const file_allot_v0_plan_proto_rawDesc = "" +
 	" \x01(\x0e2+.allot.v0.YarnReservationRequestInterpreterR\vinterpreter\x121\n" +
 	"\x06stages\x18\v \x03(\v2\x19.allot.v0.PlanState.StageR\x06stages\x12+\n" +
 	"\x04runs\x18\f \x03(\v2\x17.allot.v0.PlanState.RunR\x04runs\x12\x1a\n" +
-	"\bearliest\x18\r \x01(\bR\bearliest\x12\x10\n" +
-	"\x03end\x18\x0e \x01(\x03R\x03end\x129\n" +
+	"\bearliest\x18\r \x01(\bR\bearliest\x12+\n" +
+	"\x04ends\x18\x0e \x03(\v2\x17.allot.v0.PlanState.EndR\x04ends\x129\n" +
 	"\askipped\x18\x0f \x03(\v2\x1f.allot.v0.PlanState.OccurrencesR\askipped\x12\x14\n" +
 	"\x05order\x18\x10 \x01(\x03R\x05orderB*Z(github.com/allot/allot/gen/v0;pb"
 
@@ -831,7 +889,7 @@ func file_allot_v0_plan_proto_rawDescGZIP() []byte {
 	return file_allot_v0_plan_proto_rawDescData
 }
 
-var file_allot_v0_plan_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
+var file_allot_v0_plan_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
 var file_allot_v0_plan_proto_goTypes = []any{
 	(*PlanSnapshot)(nil),                   // 0: allot.v0.PlanSnapshot
 	(*PlanState)(nil),                      // 1: allot.v0.PlanState
@@ -839,29 +897,31 @@ var file_allot_v0_plan_proto_goTypes = []any{
 	(*PlanState_Stage)(nil),                // 3: allot.v0.PlanState.Stage
 	(*PlanState_Run)(nil),                  // 4: allot.v0.PlanState.Run
 	(*PlanState_Occurrences)(nil),          // 5: allot.v0.PlanState.Occurrences
-	(*PlanState_Outage)(nil),               // 6: allot.v0.PlanState.Outage
-	(*PlanState_Booking)(nil),              // 7: allot.v0.PlanState.Booking
-	(*YarnReservationId)(nil),              // 8: allot.v0.YarnReservationId
-	(YarnReservationRequestInterpreter)(0), // 9: allot.v0.YarnReservationRequestInterpreter
+	(*PlanState_End)(nil),                  // 6: allot.v0.PlanState.End
+	(*PlanState_Outage)(nil),               // 7: allot.v0.PlanState.Outage
+	(*PlanState_Booking)(nil),              // 8: allot.v0.PlanState.Booking
+	(*YarnReservationId)(nil),              // 9: allot.v0.YarnReservationId
+	(YarnReservationRequestInterpreter)(0), // 10: allot.v0.YarnReservationRequestInterpreter
 }
 var file_allot_v0_plan_proto_depIdxs = []int32{
 	2,  // 0: allot.v0.PlanState.capacity:type_name -> allot.v0.PlanState.Amount
 	2,  // 1: allot.v0.PlanState.max_container:type_name -> allot.v0.PlanState.Amount
-	8,  // 2: allot.v0.PlanState.last_id:type_name -> allot.v0.YarnReservationId
-	7,  // 3: allot.v0.PlanState.bookings:type_name -> allot.v0.PlanState.Booking
-	6,  // 4: allot.v0.PlanState.outages:type_name -> allot.v0.PlanState.Outage
+	9,  // 2: allot.v0.PlanState.last_id:type_name -> allot.v0.YarnReservationId
+	8,  // 3: allot.v0.PlanState.bookings:type_name -> allot.v0.PlanState.Booking
+	7,  // 4: allot.v0.PlanState.outages:type_name -> allot.v0.PlanState.Outage
 	2,  // 5: allot.v0.PlanState.Stage.size:type_name -> allot.v0.PlanState.Amount
 	2,  // 6: allot.v0.PlanState.Outage.less:type_name -> allot.v0.PlanState.Amount
-	8,  // 7: allot.v0.PlanState.Booking.id:type_name -> allot.v0.YarnReservationId
-	9,  // 8: allot.v0.PlanState.Booking.interpreter:type_name -> allot.v0.YarnReservationRequestInterpreter
+	9,  // 7: allot.v0.PlanState.Booking.id:type_name -> allot.v0.YarnReservationId
+	10, // 8: allot.v0.PlanState.Booking.interpreter:type_name -> allot.v0.YarnReservationRequestInterpreter
 	3,  // 9: allot.v0.PlanState.Booking.stages:type_name -> allot.v0.PlanState.Stage
 	4,  // 10: allot.v0.PlanState.Booking.runs:type_name -> allot.v0.PlanState.Run
-	5,  // 11: allot.v0.PlanState.Booking.skipped:type_name -> allot.v0.PlanState.Occurrences
-	12, // [12:12] is the sub-list for method output_type
-	12, // [12:12] is the sub-list for method input_type
-	12, // [12:12] is the sub-list for extension type_name
-	12, // [12:12] is the sub-list for extension extendee
-	0,  // [0:12] is the sub-list for field type_name
+	6,  // 11: allot.v0.PlanState.Booking.ends:type_name -> allot.v0.PlanState.End
+	5,  // 12: allot.v0.PlanState.Booking.skipped:type_name -> allot.v0.PlanState.Occurrences
+	13, // [13:13] is the sub-list for method output_type
+	13, // [13:13] is the sub-list for method input_type
+	13, // [13:13] is the sub-list for extension type_name
+	13, // [13:13] is the sub-list for extension extendee
+	0,  // [0:13] is the sub-list for field type_name
 }
 
 func init() { file_allot_v0_plan_proto_init() }
@@ -876,7 +936,7 @@ func file_allot_v0_plan_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_allot_v0_plan_proto_rawDesc), len(file_allot_v0_plan_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   8,
+			NumMessages:   9,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

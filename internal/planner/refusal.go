@@ -18,22 +18,34 @@ const (
 	WindowOverPeriod  = "window_over_period"
 	PeriodNotDivisor  = "period_not_divisor"
 	BadDefinition     = "bad_definition"
+	BadEnd            = "bad_end"
 	NoRoom            = "no_room"
 	UserPeak          = "user_peak"
 	UserAverage       = "user_average"
 	SearchLimit       = "search_limit"
 )
 
+// What is said when a user's limit is passed, wherever that is found.
+const (
+	peakText    = "the user would hold more of %q at once than the limit allows"
+	averageText = "the user's average of %q over %s would pass the limit"
+)
+
 // A Refusal says why a request was not booked.
 type Refusal struct {
 	Reason   string
-	Stage    int // -1 if no one stage is to blame
+	Stage    int // Stage is -1 if no one stage is to blame.
 	Resource string
 	Detail   string
 }
 
 // Error returns the detail.
 func (r *Refusal) Error() string { return r.Detail }
+
+// isAboutRoom reports whether the request might be booked at another time.
+func (r *Refusal) isAboutRoom() bool {
+	return r.Reason == NoRoom || r.Reason == UserPeak || r.Reason == UserAverage || r.Reason == SearchLimit
+}
 
 // Refuse returns a refusal that blames no one stage or resource.
 func Refuse(reason, format string, args ...any) *Refusal {

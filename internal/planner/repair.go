@@ -4,130 +4,113 @@ import (
 	"cmp"
 	"errors"
 	"slices"
-
-	"github.com/allot/allot/internal/quantity"
-	"github.com/allot/allot/internal/timeline"
 )
 
-// A Change is what a new capacity did to one booking. After is nil if the
-// booking was evicted.
-type Change struct{ Before, After *Booking }
+var errTooIntricate = errors.New("the recurrences are too intricate to check against the limits")
 
-// checkBudget bounds the check of one booking against the rest.
-const checkBudget = 16 * readBudget
-
-var errTooIntricate = errors.New("the recurrences are too intricate to check against a new capacity")
-
-// WithCapacity returns a planner with another capacity from now on, and the
-// bookings that had to change, oldest first. It leaves p as it is.
-func (p *Planner) WithCapacity(capacity quantity.Vector, now int64) (*Planner, []Change, error) {
-	config, before := p.config, p.Bookings()
-	config.Capacity = capacity
-	q, err := newPlanner(config, now, before)
-	if err != nil {
-		return nil, nil, err
-	}
-	q.accepted = p.accepted
-	for _, b := range before {
-		q.add(q.bind(*b))
-	}
-	r := repair{Planner: q, now: now}
-	if r.run(); r.failed {
-		return nil, nil, errTooIntricate
-	}
-	var changes []Change
-	for _, b := range before {
-		if after := q.bookings[b.ID]; after == nil || !slices.Equal(after.Runs, b.Runs) {
-			changes = append(changes, Change{b, after})
-		}
-	}
-	return q, changes, nil
-}
-
-// A repair brings a planner within its limits.
+// A repair brings a planner back within its limits, by changing only bookings
+// that break one. After an error the planner must be thrown away or rolled back.
 type repair struct {
-	*Planner
-	now    int64
-	failed bool // a check ran out of budget
+	planner *Planner
+	audit   *audit
+	now     int64
+	// outages is when a recurrence may skip occurrences, rather than be evicted.
+	outages []Span
+	// moveRecurrences allows a change to every occurrence of one that has not started.
+	moveRecurrences bool
+
+	err error // err is set once a check has run out of budget.
 }
 
-func (r *repair) run() {
-	suspects := slices.DeleteFunc(r.Bookings(), r.fits)
-	slices.SortFunc(suspects, func(a, b *Booking) int { // least important first
-		return cmp.Or(cmp.Compare(b.Request.Priority, a.Request.Priority), cmp.Compare(b.age, a.age))
-	})
-	suspects = slices.DeleteFunc(suspects, func(b *Booking) bool {
-		if r.fits(b) {
-			return true
-		}
-		if r.remove(b); r.move(b) {
-			return true
-		}
-		r.add(b)
-		return false
-	})
-	var evicted []*Booking
-	for _, b := range suspects {
-		if !r.fits(b) {
-			r.remove(b)
-			evicted = append(evicted, b)
+// repairAll repairs the whole plan.
+func (p *Planner) repairAll(now int64) error {
+	r := repair{planner: p, audit: p.audit(p.since), now: now, outages: p.outages.times(), moveRecurrences: true}
+	return r.run(p.Bookings())
+}
+
+// repairForOutage repairs a plan that was within its limits before an outage.
+func (p *Planner) repairForOutage(during Span, now int64) error {
+	var overlapping []*Booking
+	for _, b := range p.bookings {
+		if slices.ContainsFunc(b.parts, func(part part) bool { return !part.Meeting(part.First, during).IsEmpty() }) {
+			overlapping = append(overlapping, b)
 		}
 	}
-	// A large eviction may have made a smaller one needless.
-	for _, b := range slices.Backward(evicted) {
-		if r.add(b); !r.fits(b) {
-			r.remove(b)
+	r := repair{planner: p, audit: p.audit(min(p.since, during.Start)), now: now, outages: []Span{during}}
+	return r.run(overlapping)
+}
+
+// leastImportantFirst orders bookings by priority, and equals by the newest first.
+func leastImportantFirst(a, b *Booking) int {
+	return cmp.Or(cmp.Compare(b.Request.Priority, a.Request.Priority), cmp.Compare(b.Order, a.Order))
+}
+
+// run repairs the plan, in which only the suspects can break a limit.
+func (r *repair) run(suspects []*Booking) error {
+	p := r.planner
+	suspects = slices.DeleteFunc(suspects, r.fits)
+	slices.SortFunc(suspects, leastImportantFirst)
+
+	// First, whatever can move does so.
+	var unmoved []*Booking
+	for _, b := range suspects {
+		if !r.mayMove(b) {
+			unmoved = append(unmoved, b)
+			continue
+		}
+		if r.fits(b) {
+			continue
+		}
+		p.remove(b)
+		if !r.move(b) {
+			p.add(b)
+			unmoved = append(unmoved, b)
+		}
+	}
+
+	// Then the least important give way, until the rest fit.
+	var harmed []*Booking
+	for _, b := range unmoved {
+		if !r.fits(b) {
+			r.giveWay(b)
+			harmed = append(harmed, b)
+		}
+	}
+
+	// A large loss may have made a smaller one needless.
+	for _, b := range slices.Backward(harmed) {
+		p.put(b.ID, b)
+		if !r.fits(b) && !r.giveWay(b) && r.mayMove(b) {
 			r.move(b)
 		}
 	}
+	return r.err
 }
 
+// fits reports whether b, which is in the plan, breaks no limit. After an error
+// everything is said to fit, so that the repair ends quickly.
 func (r *repair) fits(b *Booking) bool {
-	budget := timeline.Budget(checkBudget)
-	ok := r.failed || r.within(b, &budget)
-	r.failed = r.failed || budget.Spent()
-	return ok
+	if r.err != nil {
+		return true
+	}
+	found := r.audit.booking(b)
+	if found != nil && found.reason == SearchLimit {
+		r.err = errTooIntricate
+	}
+	return found == nil
 }
 
-// move adds b, which was removed, in a new place, if it has not started and there is one.
-func (r *repair) move(b *Booking) bool {
-	if b.load.Start < r.now {
-		return false
-	}
-	runs, refusal := r.place(b.User, &b.Request, r.now, true)
-	if refusal != nil {
-		return false
-	}
-	moved := *b
-	moved.Runs = runs
-	r.add(r.bind(moved))
-	return true
-}
-
-// within reports whether b, which has been added, holds nothing of a resource
-// while that is past a limit, since the capacity was set.
-func (p *Planner) within(b *Booking, budget *timeline.Budget) bool {
-	used, never := p.users[b.User], func(timeline.Excess) bool { return false }
-	for _, piece := range b.load.Pieces {
-		if !p.under(p.total, p.space.capacity, piece, b.load.Repeat, budget) ||
-			used != nil && !p.under(used, p.space.peak, piece, b.load.Repeat, budget) ||
-			p.config.averaged() && !used.Excesses(p.space.window, piece, b.load.Repeat, p.since, budget, never) {
-			return false
+// giveWay has b, which is in the plan, skip the occurrences that outages leave no
+// room for. If that is not enough it evicts b. It reports whether b is still booked.
+func (r *repair) giveWay(b *Booking) bool {
+	if b.Request.Period > 0 && len(r.outages) > 0 {
+		if lesser := r.skipOverloaded(b); lesser != b && len(lesser.parts) > 0 {
+			r.planner.put(b.ID, lesser)
+			if r.fits(lesser) {
+				return true
+			}
 		}
 	}
-	return true
-}
-
-func (p *Planner) under(load *timeline.Timeline, limit []int64, piece timeline.Piece, r timeline.Repeat, budget *timeline.Budget) bool {
-	peak := &p.search.scratch
-	if !load.Peak(peak, piece.Start, piece.End, r, p.since, budget) {
-		return false
-	}
-	for i, amount := range peak.Values {
-		// A sum that has wrapped around is past any limit too.
-		if d := i % len(limit); piece.Unit[d] > 0 && uint64(amount) > uint64(limit[d]) {
-			return false
-		}
-	}
-	return true
+	r.planner.put(b.ID, nil)
+	return false
 }

@@ -10,136 +10,121 @@ import (
 // Budgets, in steps of a timeline visited or gangs tried. They count work and
 // not time, so that the same calls always give the same plan.
 const (
-	readBudget   = 1 << 21 // to read the timelines over one horizon
-	searchBudget = 1 << 20 // for each way of searching one horizon
-	settleBudget = 1 << 12 // to improve a placement
+	searchBudget = 1 << 20 // Each way of searching one horizon gets this.
+	settleBudget = 1 << 12 // Improving a placement gets this.
 )
 
-// A search places one request. Its buffers serve one search after another.
+// A query is the input of a search.
+type query struct {
+	user    string
+	request *Request
+	window  timeline.Span // No part of the window is in the past.
+	repeat  timeline.Repeat
+	step    int64 // Durations are rounded up to a multiple of step.
+	wants   wants
+}
+
+// wants says which parts of an answer are worth working out.
+type wants struct {
+	best   bool // best asks for a placement that is good, and not only legal.
+	reason bool // reason asks for the true cause of a refusal.
+}
+
+// A search answers queries. It chooses what to look at and which way of placing
+// to try next, and owns the memory that serves one query after another.
 type search struct {
-	config      *Config
-	space       *space
-	total, user *timeline.Timeline // user is nil if no limit needs it
-	repeat      timeline.Repeat
-	from, to    int64
-	careful     bool // whether the placement, or the reason for none, is wanted
+	config *Config
+	space  *space
+	wants  wants
+	gaveUp bool // gaveUp says that a budget ran out in this horizon.
 
-	all         []stage  // by their index in the request
-	stages      []*stage // those being placed
-	interpreter Interpreter
-	budget      timeline.Budget
-	gaveUp      bool // whether a budget ran out
-	overAverage int  // the dimension in which an average was last passed, or -1
+	job     job
+	choices []*stage
+	room    room
+	draft   draft
 
-	// Over the horizon: the load of everyone and of the user, what capacity
-	// leaves, and what the user may have of that.
-	booked, used, free, room timeline.Steps
+	reader  roomReader
+	average averageLimit
+	chainer chainer
+	placer  placer
+	settler settler
 
-	runs, best []Run // the placement being built, and the one to beat
-	bestCost   float64
-	held       []*timeline.Load // runs that count toward the user's average for now
-
-	scratch, rest, lowered timeline.Steps
-	levels                 []float64
-	waves                  []wave
-	pieces                 []timeline.Piece
-	adder                  timeline.Adder
-	choices                []*stage
+	scratch timeline.Steps
 }
 
-// place finds runs for r. Unless careful, it only finds out whether it can.
-func (p *Planner) place(user string, r *Request, now int64, careful bool) ([]Run, *Refusal) {
-	if refusal := p.config.validate(r, now); refusal != nil {
-		return nil, refusal
-	}
-	s := &p.search
-	s.config, s.space, s.total, s.user, s.careful = &p.config, p.space, p.total, p.usage(user), careful
-	s.begin(r, now)
-	defer s.end()
-	if r.Interpreter == Any {
-		return s.placeAny(r)
-	}
-	return s.place(r.Interpreter, s.choices)
+// newSearch connects the parts of a search.
+func newSearch(config *Config, space *space, total *timeline.Timeline) *search {
+	s := &search{config: config, space: space}
+	s.draft = draft{job: &s.job}
+	s.reader = roomReader{job: &s.job, config: config, space: space, total: total}
+	s.average = averageLimit{applies: config.limitsAverage(), job: &s.job, window: space.window, budget: &s.draft.budget}
+	s.chainer = chainer{draft: &s.draft}
+	s.placer = placer{job: &s.job, draft: &s.draft, average: &s.average, chainer: &s.chainer}
+	s.settler = settler{job: &s.job, draft: &s.draft, average: &s.average, chainer: &s.chainer}
+	return s
 }
 
-func (s *search) begin(r *Request, now int64) {
-	s.from, s.to = r.window()
-	s.from, s.repeat = max(s.from, now), r.Repeat()
-	s.all, s.choices = slices.Grow(s.all[:0], len(r.Stages))[:len(r.Stages)], s.choices[:0]
-	for i := range s.all {
-		st, asked := &s.all[i], &r.Stages[i]
-		st.index, st.gangs, st.length = i, asked.Containers/asked.Gang, s.config.round(asked.Duration)
-		st.gang = s.space.gang(st.gang[:0], asked)
-		st.weigh(s.space.capacity)
-		s.choices = append(s.choices, st)
+// isBloated reports whether a query has left unusually much memory behind.
+func (s *search) isBloated() bool { return cap(s.room.booked.Times)+cap(s.draft.runs) > 1<<16 }
+
+// answer returns the sorted runs of a placement, or why there is none. user is
+// the sum of the user's bookings, or nil if no limit needs it.
+func (s *search) answer(q *query, user *timeline.Timeline) ([]Run, *Refusal) {
+	s.wants = q.wants
+	s.reader.user, s.average.user = user, user
+	s.job.set(q, s.space)
+	s.choices = s.choices[:0]
+	for i := range s.job.all {
+		s.choices = append(s.choices, &s.job.all[i])
 	}
+	if q.request.Interpreter == Any {
+		return s.placeAny(q.request)
+	}
+	return s.placeAll(q.request.Interpreter, s.choices)
 }
 
-// end lets go of the buffers after an unusually large search.
-func (s *search) end() {
-	if cap(s.booked.Times)+cap(s.runs) > 1<<16 {
-		*s = search{}
-	}
-}
-
-// find leaves a legal placement in s.runs. It tries the quick ways first.
-func (s *search) find(thorough bool) bool {
-	if !s.try(func() bool { return s.possible(&s.room) }) {
+// find leaves a legal placement in the draft. It tries the quick ways first, and
+// the thorough ones only in the last horizon.
+func (s *search) find(isLast bool) bool {
+	room := &s.room.allowed
+	if !s.try(func() bool { return s.placer.packLoosely(room) }) {
 		return false
 	}
-	return s.try(func() bool { return s.arrange(&s.room) }) ||
-		s.config.averaged() && (s.try(s.pace) || s.try(s.keepSteady)) ||
-		thorough && s.try(s.exhaust)
+	if s.try(func() bool { return s.placer.arrange(room, isLast) }) {
+		return true
+	}
+	if s.average.applies && s.try(func() bool { return s.placer.pace(room) }) {
+		return true
+	}
+	if s.average.applies && s.try(func() bool { return s.placer.keepSteady(&s.room, s.space.steady, isLast) }) {
+		return true
+	}
+	return isLast && s.try(func() bool { return exhaust(&s.draft, &s.average, room) })
 }
 
-// try gives one way of searching its budget.
+// try gives one way of placing its budget.
 func (s *search) try(way func() bool) bool {
-	s.budget = searchBudget
-	ok := way()
-	s.release(0)
-	s.gaveUp = s.gaveUp || s.budget.Spent()
-	return ok
+	s.draft.budget = searchBudget
+	found := way()
+	s.average.release(0)
+	s.gaveUp = s.gaveUp || s.draft.budget.Spent()
+	return found
 }
 
-// possible reports whether the stages fit the room if they may leave gaps or,
-// under All, if each has it to itself. It measures their lanes, and leaves
-// their earliest such placement in s.runs.
-func (s *search) possible(room *timeline.Steps) bool {
-	s.runs = s.runs[:0]
-	from := s.from
-	for _, st := range s.stages {
-		st.measure(room)
-		end, ok := s.pack(st, st.packing(forward, from))
-		if !ok {
-			return false
-		}
-		if s.interpreter != All {
-			from = end
-		}
-	}
-	return true
-}
-
-// arrange turns what possible found into a legal placement.
-func (s *search) arrange(room *timeline.Steps) bool {
-	switch s.interpreter {
-	case All:
-		return s.permute(room)
-	case NoGap:
-		return s.chain()
-	}
-	return s.allowed(s.runs)
-}
-
-// finish improves the placement in s.runs, and returns a sorted copy.
+// finish improves the placement in the draft, and returns a sorted copy.
 func (s *search) finish() []Run {
-	if s.careful && !s.config.Earliest {
-		s.budget = settleBudget
-		s.settle()
+	if s.wants.best && !s.staysEarly() {
+		if load := s.reader.load(&s.room, &s.scratch); load != nil {
+			s.draft.budget = settleBudget
+			s.settler.settle(&s.room.allowed, load, s.space.capacity)
+		}
 	}
-	runs := slices.Clone(s.runs)
+	runs := slices.Clone(s.draft.runs)
 	slices.SortFunc(runs, func(a, b Run) int {
 		return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.Stage, b.Stage), cmp.Compare(a.Waves, b.Waves), cmp.Compare(a.Gangs, b.Gangs))
 	})
 	return runs
 }
+
+// staysEarly reports whether the plan or the request wants work as early as it fits.
+func (s *search) staysEarly() bool { return s.config.Earliest || s.job.earliest }

@@ -9,13 +9,14 @@ import (
 
 // validate makes the checks that need no timeline.
 func (c *Config) validate(r *Request, now int64) *Refusal {
-	if Clamp(r.Deadline) <= now {
-		return Refuse(DeadlineNotFuture, "the deadline %s is not after now, %s", timeText(r.Deadline), timeText(now))
+	if deadline := r.window().End; deadline <= now {
+		return Refuse(DeadlineNotFuture, "the deadline %s is not after now, %s", timeText(deadline), timeText(now))
 	}
 	if refusal := c.wellFormed(r); refusal != nil {
 		return refusal
 	}
-	if r.Interpreter == Any { // an alternative that is too big is only passed over
+	// An alternative that is too big is only passed over.
+	if r.Interpreter == Any {
 		return nil
 	}
 	for i := range r.Stages {
@@ -79,46 +80,33 @@ func (c *Config) checkGang(r *Request, i int) *Refusal {
 }
 
 func checkWindow(r *Request) *Refusal {
-	arrival, deadline := r.window()
-	if arrival >= deadline {
-		return Refuse(EmptyWindow, "the arrival %s is not before the deadline %s", timeText(arrival), timeText(deadline))
+	window := r.window()
+	if window.IsEmpty() {
+		return Refuse(EmptyWindow, "the arrival %s is not before the deadline %s", timeText(window.Start), timeText(window.End))
 	}
-	need := r.Stages[0].Duration
-	for i := 1; i < len(r.Stages); i++ {
-		need = r.Interpreter.combine(need, r.Stages[i].Duration)
-	}
-	if need > deadline-arrival {
-		return Refuse(WindowTooShort, "the stages take at least %s, and the window is %s", lengthText(need), lengthText(deadline-arrival))
+	if need := r.leastLength(1); need > window.Length() {
+		return Refuse(WindowTooShort, "the stages take at least %s, and the window is %s", lengthText(need), lengthText(window.Length()))
 	}
 	return nil
 }
 
-// combine returns the least time that stages of lengths a and b take.
-func (i Interpreter) combine(a, b int64) int64 {
-	switch i {
-	case Any:
-		return min(a, b)
-	case All:
-		return max(a, b)
-	}
-	return a + b
-}
-
 func (c *Config) checkPeriod(r *Request) *Refusal {
-	switch arrival, deadline := r.window(); {
+	switch window := r.window(); {
 	case r.Period < 0:
 		return Refuse(PeriodNegative, "the period %s is negative", lengthText(r.Period))
 	case r.Period == 0 && r.Until != 0:
 		return Refuse(BadDefinition, "the recurrence has an end but no period")
 	case r.Period == 0:
 		return nil
-	case deadline-arrival > r.Period:
-		return Refuse(WindowOverPeriod, "the window of %s is longer than the period of %s", lengthText(deadline-arrival), lengthText(r.Period))
+	case r.isOpen() && r.leastLength(c.Step) > r.Period:
+		return Refuse(WindowOverPeriod, "the work takes at least %s, which is longer than the period of %s", lengthText(r.leastLength(c.Step)), lengthText(r.Period))
+	case !r.isOpen() && window.Length() > r.Period:
+		return Refuse(WindowOverPeriod, "the window of %s is longer than the period of %s", lengthText(window.Length()), lengthText(r.Period))
 	case c.MaxPeriod%r.Period != 0:
 		return Refuse(PeriodNotDivisor, "the period %s does not divide the maximum period, %s", lengthText(r.Period), lengthText(c.MaxPeriod))
 	case c.MaxPeriod/r.Period > MaxCycles:
 		return Refuse(BadDefinition, "the period %s goes into the maximum period more than %d times", lengthText(r.Period), MaxCycles)
-	case r.Until != 0 && r.Until < r.Deadline:
+	case !r.isOpen() && r.Until != 0 && r.Until < r.Deadline:
 		return Refuse(BadDefinition, "the recurrence ends at %s, before its first deadline", timeText(r.Until))
 	}
 	return nil

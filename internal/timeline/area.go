@@ -44,8 +44,9 @@ func (a Area) Scale(num, den int64) Area {
 
 // Over returns a divided by a positive n, rounded down, or MaxInt64 if that is less.
 func (a Area) Over(n int64) int64 {
-	if q := a.Scale(1, n); q.hi == 0 && q.lo <= math.MaxInt64 {
-		return int64(q.lo)
+	quotient := a.Scale(1, n)
+	if quotient.hi == 0 && quotient.lo <= math.MaxInt64 {
+		return int64(quotient.lo)
 	}
 	return math.MaxInt64
 }

@@ -1,154 +1,148 @@
-// Package timeline sums loads over time, including loads that repeat without
-// end. Times are milliseconds, intervals are half open, and an amount is a
-// vector with one entry for each resource.
-//
-// Nothing here costs a step of time each. Work grows with the number of times
-// at which the sum changes, and a Budget bounds that.
 package timeline
-
-import "slices"
-
-// Forever lies after every time, yet is safe to add a length of time to.
-const Forever = 1 << 60
-
-// A Budget is the work that a caller will still pay for, in steps visited.
-type Budget int64
-
-// Spend pays for n steps, and reports whether the budget covered them.
-func (b *Budget) Spend(n int) bool {
-	*b -= Budget(n)
-	return *b >= 0
-}
-
-// Spent reports whether some work was not covered.
-func (b *Budget) Spent() bool { return *b < 0 }
-
-// A Repeat says how often something happens: Times times, Period apart. With
-// no Period it happens once. Times times Period is at most Forever.
-type Repeat struct{ Period, Times int64 }
-
-// Meeting returns the occurrences lo to hi-1 of [start, end) that meet [from, to).
-func (r Repeat) Meeting(start, end, from, to int64) (lo, hi int64) {
-	switch {
-	case r.Period > 0:
-		return max(floorDiv(from-end, r.Period)+1, 0), min(ceilDiv(to-start, r.Period), r.Times)
-	case start < to && end > from:
-		return 0, 1
-	}
-	return 0, 0
-}
-
-// Last returns how long after the first occurrence the last one comes.
-func (r Repeat) Last() int64 { return (r.Times - 1) * r.Period }
-
-func floorDiv(a, b int64) int64 {
-	if a < 0 {
-		a -= b - 1
-	}
-	return a / b
-}
-
-func ceilDiv(a, b int64) int64 { return floorDiv(a+b-1, b) }
-
-// A Load is pieces that happen once or repeat. It does not change once made.
-type Load struct {
-	Pieces []Piece
-	Repeat
-	// Start and End bound the first occurrence. They are at most a Period apart.
-	Start, End int64
-}
-
-// NewLoad returns the load of pieces, of which there is at least one.
-func NewLoad(pieces []Piece, r Repeat) *Load {
-	l := &Load{pieces, r, Forever, -Forever}
-	for _, p := range pieces {
-		l.Start, l.End = min(l.Start, p.Start), max(l.End, p.End)
-	}
-	return l
-}
 
 // A Timeline is a sum of loads. Even reading it is not safe for concurrent use.
 type Timeline struct {
-	once      points
-	repeating []*Load
+	dims      int
+	once      *tree // once has the loads that do not repeat.
+	repeating recurrences
+	unrolled  unrolled
 
-	// Working memory.
+	// These are working memory.
 	adder                  Adder
 	meeting                []*Load
 	base, occurrence, peak Steps
+	focused                focusedMemory
+	ceiling                []int64
 }
 
 // New returns an empty timeline of vectors with dims entries.
-func New(dims int) *Timeline { return &Timeline{once: newPoints(dims)} }
-
-// Add adds l.
-func (t *Timeline) Add(l *Load) {
-	if l.Period > 0 {
-		t.repeating = append(t.repeating, l)
-		return
-	}
-	for _, p := range l.Pieces {
-		t.once.add(p, 1)
-	}
+func New(dims int) *Timeline {
+	return &Timeline{dims: dims, once: newTree(dims), ceiling: make([]int64, dims)}
 }
 
-// Remove undoes the Add of l.
-func (t *Timeline) Remove(l *Load) {
-	if l.Period > 0 {
-		t.repeating = slices.DeleteFunc(t.repeating, func(o *Load) bool { return o == l })
-		return
+// Add adds a load.
+func (t *Timeline) Add(load *Load) {
+	if load.Period > 0 {
+		t.repeating.add(load)
 	}
-	for _, p := range l.Pieces {
-		t.once.add(p, -1)
+	t.count(load, 1)
+}
+
+// Remove undoes the Add of a load.
+func (t *Timeline) Remove(load *Load) {
+	if load.Period > 0 {
+		t.repeating.remove(load)
 	}
+	t.count(load, -1)
+}
+
+// count adds sign times a load to the trees that hold it.
+func (t *Timeline) count(load *Load, sign int64) {
+	if load.Period == 0 {
+		for _, piece := range load.Pieces {
+			t.once.add(piece.Span(), piece.Unit, sign*piece.Count)
+		}
+	}
+	t.unrolled.count(load, sign)
 }
 
 // IsEmpty reports whether the sum is zero at all times.
-func (t *Timeline) IsEmpty() bool {
-	_, first := t.once.next(cursor{})
-	return first == Forever && !t.Repeats()
-}
+func (t *Timeline) IsEmpty() bool { return t.once.size == 0 && !t.Repeats() }
 
 // Repeats reports whether any load repeats.
-func (t *Timeline) Repeats() bool { return len(t.repeating) > 0 }
+func (t *Timeline) Repeats() bool { return len(t.repeating.loads) > 0 }
 
-// slice is about how many edges Read sorts at a time.
-const slice = 4096
+// sortBatch is about how many edges Read sorts at a time.
+const sortBatch = 4096
 
 // Read extends dst until to with the sum. It fails if the budget runs out.
 func (t *Timeline) Read(dst *Steps, to int64, budget *Budget) bool {
 	from, before := dst.End(), dst.Len()
 	if !t.Repeats() {
-		t.once.read(dst, to)
+		t.once.read(dst, to, before+int(min(*budget, 1<<30)))
 		return budget.Spend(dst.Len() - before)
 	}
-	edges := int64(0)
-	t.meeting = t.meeting[:0]
-	for _, l := range t.repeating {
-		if lo, hi := l.Meeting(l.Start, l.End, from, to); lo < hi {
-			t.meeting, edges = append(t.meeting, l), edges+min(hi-lo, 1<<30)*int64(2*len(l.Pieces))
-		}
-	}
-	if *budget -= Budget(edges); !budget.Spend(len(t.repeating) / 8) {
+	if !budget.Spend(len(t.repeating.loads) / 8) {
 		return false
 	}
-	for stride := (to-from)/(edges/(slice+8*int64(len(t.meeting)))+1) + 1; dst.End() < to; {
-		t.readSlice(dst, min(dst.End()+stride, to))
-		budget.Spend(t.base.Len())
+	edges := t.findMeeting(Span{from, to}, int64(*budget))
+	*budget -= Budget(edges)
+	batches := edges/(sortBatch+8*int64(len(t.meeting))) + 1
+	for stride := (to-from)/batches + 1; dst.End() < to && !budget.Spent(); {
+		t.readBatch(dst, min(dst.End()+stride, to), budget)
 	}
 	return !budget.Spent()
 }
 
-func (t *Timeline) readSlice(dst *Steps, to int64) {
-	from := dst.End()
-	for _, l := range t.meeting {
-		for k, past := l.Meeting(l.Start, l.End, from, to); k < past; k++ {
-			for i := range l.Pieces {
-				t.adder.note(&l.Pieces[i], k*l.Period, 1)
+// findMeeting sets t.meeting to the recurrences that meet span, and returns how
+// many edges they have there. It stops once those are more than most.
+func (t *Timeline) findMeeting(span Span, most int64) (edges int64) {
+	t.meeting = t.meeting[:0]
+	for _, load := range t.repeating.loads {
+		met := load.Meeting(load.First, span)
+		if met.IsEmpty() {
+			continue
+		}
+		t.meeting = append(t.meeting, load)
+		edges += min(met.Length(), 1<<30) * int64(2*len(load.Pieces))
+		if edges > most {
+			break
+		}
+	}
+	return edges
+}
+
+// readBatch extends dst until to with the loads that happen once and t.meeting.
+func (t *Timeline) readBatch(dst *Steps, to int64, budget *Budget) {
+	span := Span{dst.End(), to}
+	t.base.Reset(t.dims, span.Start)
+	t.once.read(&t.base, to, int(min(*budget, 1<<30)))
+	if !budget.Spend(t.base.Len()) {
+		return
+	}
+	for _, load := range t.meeting {
+		met := load.Meeting(load.First, span)
+		for k := met.Start; k < met.End; k++ {
+			for i := range load.Pieces {
+				t.adder.note(&load.Pieces[i], k*load.Period, 1)
 			}
 		}
 	}
-	t.base.Reset(t.once.dims, from)
-	t.once.read(&t.base, to)
 	t.adder.flush(dst, &t.base)
+}
+
+// ReadPeak extends dst until to with the greatest sum at that point of any
+// occurrence of the time read. It fails if the budget runs out.
+func (t *Timeline) ReadPeak(dst *Steps, to int64, repeat Repeat, budget *Budget) bool {
+	if repeat.Period == 0 {
+		return t.Read(dst, to, budget)
+	}
+	span, greatest := Span{dst.End(), to}, &t.focused.greatest
+	greatest.Flat(t.dims, span)
+	for shift := range t.distinctShifts(span, repeat, 0) {
+		t.occurrence.Reset(t.dims, span.Start+shift)
+		if !t.Read(&t.occurrence, span.End+shift, budget) {
+			return false
+		}
+		t.raiseToOccurrence(greatest, shift)
+		if !budget.Spend(greatest.Len() / 8) {
+			return false
+		}
+	}
+	dst.Times = append(dst.Times, greatest.Times[1:]...)
+	dst.Values = append(dst.Values, greatest.Values...)
+	return true
+}
+
+// raiseToOccurrence lifts greatest to t.occurrence, which lies shift later.
+func (t *Timeline) raiseToOccurrence(greatest *Steps, shift int64) {
+	t.occurrence.shift(-shift)
+	t.peak.merge(greatest, &t.occurrence, true)
+	*greatest, t.peak = t.peak, *greatest
+}
+
+// FirstFit returns the earliest start of a length of time inside span for which
+// the loads that do not repeat stay within limit, and whether there is one.
+func (t *Timeline) FirstFit(span Span, length int64, limit []int64) (start int64, found bool) {
+	return t.once.firstFit(span, length, limit)
 }

@@ -3,40 +3,42 @@ package timeline
 // A Window limits the area of the sum in every interval of one length.
 type Window struct {
 	Length int64
-	Limit  []Area // for each dimension
+	Limit  []Area // Limit has an area for each dimension.
 }
 
 // An Excess is an interval whose area passes a Window's limit.
 type Excess struct {
-	End int64 // of the interval
+	End int64 // End is the end of the interval.
 	Dim int
 	By  Area
 }
 
-// Excesses reports the intervals that meet an occurrence of p after since, and
-// pass w's limit in a dimension that p holds. It reports some if there are any,
-// among them the worst, and stops when report returns false. It returns false
-// if it stopped, or the budget ran out.
-func (t *Timeline) Excesses(w Window, p Piece, r Repeat, since int64, budget *Budget, report func(Excess) bool) bool {
-	// check visits the intervals that meet [start, end).
-	check := func(start, end int64) bool {
-		start = max(start, since)
-		return start >= end || t.slide(w, p.Unit, start-w.Length+1, end-1, budget, report)
+// Excesses reports the intervals that meet an occurrence of piece after since,
+// and pass the window's limit in a dimension that piece holds. It reports some if
+// there are any, among them the worst, and stops when report returns false. It
+// returns false if it stopped, or the budget ran out.
+func (t *Timeline) Excesses(window Window, piece Piece, repeat Repeat, since int64, budget *Budget, report func(Excess) bool) bool {
+	reach := Span{piece.Start - window.Length, piece.End + window.Length}
+	if window.allows(t.Ceiling(repeat.Cover(reach)), piece.Unit) {
+		return true
 	}
-	k, _ := r.Meeting(p.Start, p.End, since, Forever)
-	if r.Period > 0 && k < r.Times && p.Start+k*r.Period < since {
-		if !check(p.Start+k*r.Period, p.End+k*r.Period) {
-			return false
-		}
-		k++
+	// check visits the intervals that meet span.
+	check := func(span Span) bool {
+		starts := Span{span.Start - window.Length + 1, span.End}
+		return span.IsEmpty() || t.slide(window, piece.Unit, starts, budget, report)
 	}
-	for lo, hi := range t.distinct(p.Start-w.Length, p.End+w.Length, r, k) {
+	number, underWay := repeat.since(piece.Span(), since)
+	if !check(underWay) {
+		return false
+	}
+	for numbers := range t.distinct(reach, repeat, number) {
+		// If no interval fits between two occurrences, they are checked as one.
 		together := int64(1)
-		if r.Period-(p.End-p.Start) < w.Length { // no interval fits between two occurrences
-			together = hi - lo
+		if repeat.Period-piece.Span().Length() < window.Length {
+			together = numbers.Length()
 		}
-		for k := lo; k < hi; k += together {
-			if !check(p.Start+k*r.Period, p.End+(k+together-1)*r.Period) {
+		for k := numbers.Start; k < numbers.End; k += together {
+			if !check(Span{piece.Start + k*repeat.Period, piece.End + (k+together-1)*repeat.Period}) {
 				return false
 			}
 		}
@@ -44,43 +46,56 @@ func (t *Timeline) Excesses(w Window, p Piece, r Repeat, since int64, budget *Bu
 	return true
 }
 
-// slide visits the intervals that start from first to last. Their area changes
-// at a steady rate until either end meets a step, so only those are looked at.
-func (t *Timeline) slide(w Window, unit []int64, first, last int64, budget *Budget, report func(Excess) bool) bool {
-	s := &t.occurrence
-	defer s.shed()
-	s.Reset(t.once.dims, first)
-	if !t.Read(s, last+w.Length+1, budget) {
-		return false
-	}
-	for d := range unit {
-		if unit[d] > 0 && !s.slide(w, d, last, report) {
+// allows reports whether level may be held all the time, in the dimensions of unit.
+func (w Window) allows(level, unit []int64) bool {
+	for dim, amount := range unit {
+		if amount > 0 && w.Limit[dim].Less(AreaOf(level[dim], w.Length)) {
 			return false
 		}
 	}
 	return true
 }
 
-func (s *Steps) slide(w Window, d int, last int64, report func(Excess) bool) bool {
-	var area Area
-	start, tail, head := s.Times[0], 0, 0 // the steps at the interval's start and end
-	for ; s.Times[head+1] <= start+w.Length; head++ {
-		area = area.Add(AreaOf(s.Value(head)[d], s.Times[head+1]-s.Times[head]))
+// slide visits the intervals that start during starts, in the dimensions of unit.
+func (t *Timeline) slide(window Window, unit []int64, starts Span, budget *Budget, report func(Excess) bool) bool {
+	sum := &t.occurrence
+	defer sum.shed()
+	sum.Reset(t.dims, starts.Start)
+	if !t.Read(sum, starts.End+window.Length, budget) {
+		return false
 	}
-	area = area.Add(AreaOf(s.Value(head)[d], start+w.Length-s.Times[head]))
+	for dim, amount := range unit {
+		if amount > 0 && !window.slide(sum, dim, starts.End-1, report) {
+			return false
+		}
+	}
+	return true
+}
+
+// slide visits the intervals that start from the start of sum to last. Their area
+// changes at a steady rate until either end meets a step, so only those are looked at.
+func (w Window) slide(sum *Steps, dim int, last int64, report func(Excess) bool) bool {
+	var area Area
+	start := sum.Start()
+	tail, head := 0, 0 // These are the steps at the interval's start and end.
+	for ; sum.Times[head+1] <= start+w.Length; head++ {
+		area = area.Add(AreaOf(sum.Value(head)[dim], sum.Span(head).Length()))
+	}
+	area = area.Add(AreaOf(sum.Value(head)[dim], start+w.Length-sum.Times[head]))
 	for {
-		if w.Limit[d].Less(area) && !report(Excess{start + w.Length, d, area.Sub(w.Limit[d])}) {
+		if w.Limit[dim].Less(area) && !report(Excess{start + w.Length, dim, area.Sub(w.Limit[dim])}) {
 			return false
 		}
 		if start == last {
 			return true
 		}
-		next := min(s.Times[tail+1], s.Times[head+1]-w.Length, last)
-		area = area.Add(AreaOf(s.Value(head)[d]-s.Value(tail)[d], next-start))
-		if start = next; start == s.Times[tail+1] {
+		next := min(sum.Times[tail+1], sum.Times[head+1]-w.Length, last)
+		area = area.Add(AreaOf(sum.Value(head)[dim]-sum.Value(tail)[dim], next-start))
+		start = next
+		if start == sum.Times[tail+1] {
 			tail++
 		}
-		if start+w.Length == s.Times[head+1] {
+		if start+w.Length == sum.Times[head+1] {
 			head++
 		}
 	}

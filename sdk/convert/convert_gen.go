@@ -905,6 +905,36 @@ func PlanStateBookingToV1(m *v0.PlanState_Booking) (*v1.PlanState_Booking, error
 	return recode.To[v1.PlanState_Booking](m)
 }
 
+// PlanStateEndToV0 returns m as a v0 PlanState.End.
+func PlanStateEndToV0(m *v1.PlanState_End) (*v0.PlanState_End, error) {
+	return recode.To[v0.PlanState_End](m)
+}
+
+// PlanStateEndToV1 returns m as a v1 PlanState.End.
+func PlanStateEndToV1(m *v0.PlanState_End) (*v1.PlanState_End, error) {
+	return recode.To[v1.PlanState_End](m)
+}
+
+// PlanStateOccurrencesToV0 returns m as a v0 PlanState.Occurrences.
+func PlanStateOccurrencesToV0(m *v1.PlanState_Occurrences) (*v0.PlanState_Occurrences, error) {
+	return recode.To[v0.PlanState_Occurrences](m)
+}
+
+// PlanStateOccurrencesToV1 returns m as a v1 PlanState.Occurrences.
+func PlanStateOccurrencesToV1(m *v0.PlanState_Occurrences) (*v1.PlanState_Occurrences, error) {
+	return recode.To[v1.PlanState_Occurrences](m)
+}
+
+// PlanStateOutageToV0 returns m as a v0 PlanState.Outage.
+func PlanStateOutageToV0(m *v1.PlanState_Outage) (*v0.PlanState_Outage, error) {
+	return recode.To[v0.PlanState_Outage](m)
+}
+
+// PlanStateOutageToV1 returns m as a v1 PlanState.Outage.
+func PlanStateOutageToV1(m *v0.PlanState_Outage) (*v1.PlanState_Outage, error) {
+	return recode.To[v1.PlanState_Outage](m)
+}
+
 // PlanStateRunToV0 returns m as a v0 PlanState.Run.
 func PlanStateRunToV0(m *v1.PlanState_Run) (*v0.PlanState_Run, error) {
 	return recode.To[v0.PlanState_Run](m)

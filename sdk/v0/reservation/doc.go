@@ -6,8 +6,10 @@
 //
 // A [Definition] says what is wanted. [Plan.Submit] answers with a [Booking] or
 // a [Refusal]. A plan never promises more than its capacity or a user's limits
-// allow, and admitting one request never moves another. [Plan.Guarantees] turns
-// the bookings into quota, and [Plan.Save] lets them outlive the process.
+// allow, and admitting one request never moves another. [Plan.AddOutage] takes
+// capacity away for a time, and [Plan.SetEnd] extends a booking or cuts it short.
+// [Plan.Save] lets the bookings outlive the process, and [Plan.Transact] keeps
+// them in a store one by one. Package bridge puts them into effect in an allocator.
 //
 // A plan counts in milliseconds. It rounds an arrival or a duration up to one,
 // and a deadline down, and the times that it returns are in UTC.

@@ -21,8 +21,8 @@ type Plan struct {
 	mu      sync.Mutex
 	planner *planner.Planner
 	clock   func() time.Time
-	last    ID   // the id issued last
-	issued  bool // whether that was by this Plan, and not one that was saved
+	last    ID   // last is the id issued last.
+	issued  bool // issued says that this Plan issued it, and not one that was saved.
 }
 
 // New returns an empty plan.
@@ -44,7 +44,8 @@ func (p *Plan) start(c Config) error {
 }
 
 func (p *Plan) setClock(now func() time.Time) {
-	if p.clock = now; now == nil {
+	p.clock = now
+	if now == nil {
 		p.clock = time.Now
 	}
 }
@@ -69,12 +70,25 @@ func (p *Plan) NewID() ID {
 	defer p.mu.Unlock()
 	if !p.issued {
 		// More ids may have been issued since the plan was saved, but under an earlier time.
-		p.last.Cluster, p.issued = max(p.last.Cluster, p.current()), true
+		p.last.Cluster = max(p.last.Cluster, p.current())
+		p.issued = true
 	}
-	for p.last.Sequence++; p.planner.Get(planner.ID(p.last)) != nil; {
+	p.last.Sequence++
+	for p.planner.Get(planner.ID(p.last)) != nil {
 		p.last.Sequence++
 	}
 	return p.last
+}
+
+// neverIssue keeps NewID from giving an id that was booked without coming from it.
+func (p *Plan) neverIssue(id ID) {
+	const unreachable = 1 << 62 // No plan issues so many ids.
+	if id.Sequence <= p.last.Sequence || id.Sequence >= unreachable {
+		return
+	}
+	if id.Cluster == p.last.Cluster || id.Cluster >= max(p.last.Cluster, p.current()) {
+		p.last.Sequence = id.Sequence
+	}
 }
 
 var errZeroID = errors.New("the zero ID names no reservation: use Plan.NewID")
@@ -93,6 +107,9 @@ func (p *Plan) Submit(id ID, user string, d Definition) (Booking, error) {
 	p.lock()
 	defer p.mu.Unlock()
 	b, err := p.planner.Submit(planner.ID(id), user, &r, p.next())
+	if err == nil {
+		p.neverIssue(id)
+	}
 	return Booking{b}, explain(id, err)
 }
 
@@ -115,6 +132,9 @@ func (p *Plan) SuggestDeadline(user string, d Definition) (time.Time, error) {
 	if err != nil {
 		return time.Time{}, explain(ID{}, err)
 	}
+	if d.Earliest && deadline == 0 {
+		return time.Time{}, nil
+	}
 	return instant(deadline), nil
 }
 
@@ -131,6 +151,22 @@ func (p *Plan) Update(id ID, user string, d Definition) (Booking, error) {
 	return Booking{b}, explain(id, err)
 }
 
+// SetEnd extends a booking or cuts it short, and keeps its start, whether or not
+// it is running. An extension holds the gangs that end last until the new end. A
+// cut ends every gang by then, and drops those that would start later. An end
+// that has passed is taken as now. Of a recurrence, only the occurrence under way
+// changes, or else the next one: see [Booking.Next].
+//
+// The definition stays as it was asked, and its deadline does not bound the new
+// end. No other booking moves to make room. The error is [ErrUnknownID], or a
+// [*Refusal] that says how far the booking could be extended.
+func (p *Plan) SetEnd(id ID, end time.Time) (Booking, error) {
+	p.lock()
+	defer p.mu.Unlock()
+	b, err := p.planner.SetEnd(planner.ID(id), ceil(end), p.next())
+	return Booking{b}, explain(id, err)
+}
+
 // Delete forgets a booking, with what it has held so far. The error is [ErrUnknownID].
 func (p *Plan) Delete(id ID) error {
 	p.lock()
@@ -140,8 +176,8 @@ func (p *Plan) Delete(id ID) error {
 
 // Expire forgets the bookings whose last window has closed, and returns them,
 // oldest first. While a limit on a user's average is in force, a booking is kept
-// for [Config.UserWindow] longer, since it still counts. Nothing expires unless
-// Expire is called.
+// for [Config.UserWindow] longer, since it still counts. It also forgets the
+// outages that are over. Nothing expires unless Expire is called.
 func (p *Plan) Expire() []Booking {
 	p.lock()
 	defer p.mu.Unlock()

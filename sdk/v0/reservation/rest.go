@@ -14,7 +14,9 @@ import (
 // a definition, a stage or an entry of a list. The request to list has no JSON:
 // it is a query string.
 //
-// Resources other than memory and cores go under resourceInformations.
+// Resources other than memory and cores go under resourceInformations. YARN itself
+// reads that object and drops it without an error, so a request for gpus that is
+// sent to its REST API succeeds and books none. Only its RPC API carries them.
 func MarshalREST(m proto.Message) ([]byte, error) { return yarn.Marshal(m) }
 
 // UnmarshalREST sets m from the JSON of [MarshalREST]. On an error m is unchanged.

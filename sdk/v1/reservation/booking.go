@@ -15,7 +15,8 @@ import (
 // later update or move makes another. The zero Booking holds nothing.
 //
 // Of a recurrence, Start, End, Batches and Allocations describe the first
-// occurrence. The others lie whole periods later.
+// occurrence, even if an outage has taken it. The others lie whole periods later;
+// [Booking.Occurrences] lists them. Compare bookings with [Booking.Equal].
 type Booking struct{ b *planner.Booking }
 
 // get returns the content, which for the zero Booking is blank.
@@ -52,16 +53,10 @@ func (b Booking) Definition() Definition {
 }
 
 // Start returns when the first gang starts.
-func (b Booking) Start() time.Time {
-	start, _ := b.get().Span()
-	return b.timeAt(start)
-}
+func (b Booking) Start() time.Time { return b.timeAt(b.get().Span().Start) }
 
-// End returns when the last gang ends.
-func (b Booking) End() time.Time {
-	_, end := b.get().Span()
-	return b.timeAt(end)
-}
+// End returns when the last gang ends, allowing for [Plan.SetEnd].
+func (b Booking) End() time.Time { return b.timeAt(b.get().Span().End) }
 
 // At returns what the booking holds at time t, in whichever occurrence.
 func (b Booking) At(t time.Time) sdk.ResourceQuantities {
@@ -69,6 +64,18 @@ func (b Booking) At(t time.Time) sdk.ResourceQuantities {
 		return sdk.ResourceQuantities{}
 	}
 	return sdk.ResourceQuantities(b.b.At(floor(t)))
+}
+
+// Peak returns the most of each resource that the booking holds at any time.
+func (b Booking) Peak() sdk.ResourceQuantities { return b.PeakDuring(time.Time{}, time.Time{}) }
+
+// PeakDuring returns the most of each resource that the booking holds at any time
+// from from until just before to. A zero time leaves that end open.
+func (b Booking) PeakDuring(from, to time.Time) sdk.ResourceQuantities {
+	if b.b == nil {
+		return sdk.ResourceQuantities{}
+	}
+	return sdk.ResourceQuantities(b.b.Peak(between(from, to)))
 }
 
 // A Batch is gangs of one stage that start together.
@@ -106,16 +113,16 @@ func (b Booking) Allocations() []Allocation {
 		return nil
 	}
 	var list []Allocation
-	for _, i := range b.b.Intervals() {
-		if !i.Amount.IsEmpty() {
-			list = append(list, Allocation{instant(i.Start), instant(i.End), sdk.ResourceQuantities(i.Amount)})
+	for _, held := range b.b.Intervals() {
+		if !held.Amount.IsEmpty() {
+			list = append(list, Allocation{instant(held.Start), instant(held.End), sdk.ResourceQuantities(held.Amount)})
 		}
 	}
 	return list
 }
 
 // Equal reports whether b and o have the same id, user, time of acceptance,
-// definition and placement.
+// definition and placement, with the same occurrences skipped, extended or cut short.
 func (b Booking) Equal(o Booking) bool { return b.get().Equal(o.get()) }
 
 // String returns the id, the user and the time that the first occurrence spans.

@@ -3,41 +3,92 @@
 package reservation
 
 import (
+	"errors"
 	"fmt"
 
+	"github.com/allot/allot/internal/planner"
 	"github.com/allot/allot/internal/quantity"
 	sdk "github.com/allot/allot/sdk/v1"
 )
 
-// A Change is what a new capacity did to one booking.
+// A Change is what a new capacity, new limits or an outage did to one booking.
 type Change struct {
 	// Before is the booking as it was.
 	Before Booking
-	// After is the booking in its new place, unless it was evicted.
+	// After is the booking as it is now, unless it was evicted.
 	After Booking
 	// Evicted says that the booking is gone.
 	Evicted bool
+	// Skipped is how many occurrences a recurrence that stays in its place has
+	// lost. It is negative if it got some back. [Booking.Occurrences] says which.
+	Skipped int64
+}
+
+// Moved reports whether the booking was given another place.
+func (c Change) Moved() bool { return !c.Evicted && !c.Before.get().SamePlace(c.After.get()) }
+
+func changesOf(list []planner.Change) []Change {
+	changes := make([]Change, len(list))
+	for i, changed := range list {
+		change := Change{Before: Booking{changed.Before}, After: Booking{changed.After}, Evicted: changed.After == nil}
+		if !change.Evicted && !change.Moved() {
+			change.Skipped = change.After.Skipped() - change.Before.Skipped()
+		}
+		changes[i] = change
+	}
+	return changes
 }
 
 // SetCapacity changes the capacity from now on, and repairs the whole plan,
-// however far ahead. It returns the bookings that changed, oldest first.
+// however far ahead. It returns the bookings that changed, oldest first. To take
+// capacity away only for a time, use [Plan.AddOutage].
 //
 // Only a booking that holds a resource while that is past a limit is touched.
 // The users' limits, being shares of capacity, count too. Those that have not
 // started move if they can. Then the least important are evicted: the largest
 // [Definition.Priority] first, and of equals the newest. An eviction that a
-// later one made needless is undone.
+// later one made needless is undone. A recurrence that lacks room only during
+// outages loses just those occurrences.
 func (p *Plan) SetCapacity(capacity sdk.ResourceQuantities) ([]Change, error) {
 	p.lock()
 	defer p.mu.Unlock()
-	repaired, changed, err := p.planner.WithCapacity(quantity.Vector(capacity), p.next())
+	settings := p.planner.Config()
+	settings.Capacity = quantity.Vector(capacity)
+	changes, err := p.reconfigure(settings)
 	if err != nil {
 		return nil, fmt.Errorf("set capacity: %w", err)
 	}
-	p.planner = repaired
-	changes := make([]Change, len(changed))
-	for i, c := range changed {
-		changes[i] = Change{Booking{c.Before}, Booking{c.After}, c.After == nil}
+	return changes, nil
+}
+
+// Reconfigure changes all the settings from now on, other than the clock, and
+// repairs the plan as [Plan.SetCapacity] does. Start from [Plan.Config].
+//
+// It is an error to change the step while there are bookings, or to change
+// MaxContainer or MaxPeriod so that the definition of a booking becomes invalid.
+func (p *Plan) Reconfigure(c Config) ([]Change, error) {
+	settings, err := c.settings()
+	if err != nil {
+		return nil, fmt.Errorf("reservation config: %w", err)
+	}
+	p.lock()
+	defer p.mu.Unlock()
+	changes, err := p.reconfigure(settings)
+	if err != nil {
+		return nil, fmt.Errorf("reservation config: %w", err)
 	}
 	return changes, nil
+}
+
+func (p *Plan) reconfigure(settings planner.Config) ([]Change, error) {
+	repaired, changed, err := p.planner.Reconfigure(settings, p.next())
+	var conflict *planner.ConflictError
+	if errors.As(err, &conflict) {
+		return nil, fmt.Errorf("%v: %w", ID(conflict.ID), err)
+	}
+	if err != nil {
+		return nil, err
+	}
+	p.planner = repaired
+	return changesOf(changed), nil
 }

@@ -15,6 +15,8 @@ var (
 	ErrUnknownID = planner.ErrUnknownID
 	// ErrIDInUse is the cause when an id is submitted again with another definition.
 	ErrIDInUse = planner.ErrIDInUse
+	// ErrUnknownOutage is the cause when a plan holds no outage with an id.
+	ErrUnknownOutage = planner.ErrUnknownOutage
 )
 
 // A Reason says why a definition was refused. Its text never changes.
@@ -47,6 +49,9 @@ const (
 	// interpreter, an end of recurrence with no period or before the deadline, or
 	// a period that goes into the maximum more than 100,000 times.
 	BadDefinition Reason = planner.BadDefinition
+	// BadEnd means that [Plan.SetEnd] was given a booking that has ended, or an end
+	// that is not after the start or lies past the start of the next occurrence.
+	BadEnd Reason = planner.BadEnd
 )
 
 // Reasons that are about room. [Plan.SuggestDeadline] may find a way.
@@ -79,12 +84,14 @@ func (r *Refusal) Error() string { return "reservation refused: " + r.Detail }
 
 // explain turns the planner's error about id into this package's.
 func explain(id ID, err error) error {
-	if r := (*planner.Refusal)(nil); errors.As(err, &r) {
-		return refused(r)
-	} else if err != nil {
-		return fmt.Errorf("%v: %w", id, err)
+	if err == nil {
+		return nil
 	}
-	return nil
+	var refusal *planner.Refusal
+	if errors.As(err, &refusal) {
+		return refused(refusal)
+	}
+	return fmt.Errorf("%v: %w", id, err)
 }
 
 func refused(r *planner.Refusal) error {

@@ -17,103 +17,144 @@ import (
 	"github.com/allot/allot/internal/quantity"
 )
 
-// ErrBadSnapshot is the cause when [Load] finds a snapshot damaged, or of a
-// version that it does not know.
+// ErrBadSnapshot is the cause when [Load] or [LoadRecords] finds what it reads
+// damaged, or of a version that it does not know.
 var ErrBadSnapshot = errors.New("bad plan snapshot")
-
-var errTooLarge = fmt.Errorf("it is past the limit of %d MiB", maxSnapshot>>20)
 
 // Load reads to its end what [Plan.Save] wrote, and returns that plan with now
 // as its clock. A nil clock is [time.Now].
 //
-// A snapshot loads whole or not at all. It must match its checksum, and each
-// booking must be a legal placement of its definition.
+// A snapshot loads whole or not at all. It must match its checksum, each booking
+// must be a legal placement of its definition, and together they must be within
+// every limit of the plan.
 func Load(r io.Reader, now func() time.Time) (*Plan, error) {
+	if r == nil {
+		return nil, errors.New("load plan: the reader is nil")
+	}
 	data, err := io.ReadAll(io.LimitReader(r, maxSnapshot+1))
 	if err != nil {
 		return nil, fmt.Errorf("load plan: %w", err)
 	}
-	p := &Plan{}
-	p.setClock(now)
-	state, err := unwrap(data)
-	if err == nil {
-		err = p.restore(state)
-	}
+	p, err := loadSnapshot(data)
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrBadSnapshot, err)
 	}
+	p.setClock(now)
 	return p, nil
 }
 
-func unwrap(data []byte) (*pb.PlanState, error) {
-	if len(data) > maxSnapshot {
-		return nil, errTooLarge
+func loadSnapshot(data []byte) (*Plan, error) {
+	state := &pb.PlanState{}
+	version, err := unseal(data, state)
+	if err != nil {
+		return nil, err
 	}
-	snapshot, state := &pb.PlanSnapshot{}, &pb.PlanState{}
-	if proto.Unmarshal(data, snapshot) != nil || snapshot.Version == nil {
-		return nil, errors.New("it is cut short, or is no snapshot")
+	if (version == secondVersion) != (state.BookingCount != nil) {
+		return nil, fmt.Errorf("its content is not that of version %d", version)
 	}
-	if version := snapshot.GetVersion(); version != snapshotVersion {
-		return nil, fmt.Errorf("it has version %d, and this release reads version %d", version, snapshotVersion)
+	var l loader
+	list := make([]*planner.Booking, len(state.GetBookings()))
+	for i, m := range state.GetBookings() {
+		list[i] = l.booking(m)
+		list[i].Order = int64(i + 1)
 	}
-	if sum := sha256.Sum256(snapshot.GetState()); !bytes.Equal(sum[:], snapshot.GetSha256()) {
-		return nil, errors.New("it does not match its checksum")
-	}
-	// Protobuf would skip what follows, or let a second snapshot replace the first.
-	if len(snapshot.ProtoReflect().GetUnknown()) > 0 || proto.Size(snapshot) != len(data) {
-		return nil, errors.New("it has bytes that are no part of it")
-	}
-	return state, proto.Unmarshal(snapshot.GetState(), state)
+	return l.plan(state, list)
 }
 
-func (p *Plan) restore(m *pb.PlanState) (err error) {
-	var l loader
-	c := planner.Config{
-		Capacity: quantity.Of(l.amounts(m.GetCapacity())...), MaxContainer: quantity.LimitsOf(l.amounts(m.GetMaxContainer())...),
-		Step: m.GetStep(), MaxPeriod: m.GetMaxPeriod(),
-		UserPeak: m.GetUserPeak(), UserAverage: m.GetUserAverage(), UserWindow: m.GetUserWindow(),
-		ListedOrder: m.GetListedOrder(), Earliest: m.GetEarliest(),
+// unseal undoes seal, and returns the version.
+func unseal(data []byte, content proto.Message) (uint32, error) {
+	if len(data) > maxSnapshot {
+		return 0, errTooLarge
 	}
-	list := make([]*planner.Booking, len(m.GetBookings()))
-	for i, b := range m.GetBookings() {
-		list[i] = l.booking(b)
+	sealed := &pb.PlanSnapshot{}
+	if proto.Unmarshal(data, sealed) != nil || sealed.Version == nil {
+		return 0, errors.New("it is cut short, or is no snapshot")
 	}
-	if l.err != nil {
-		return l.err
+	version := sealed.GetVersion()
+	if version != firstVersion && version != secondVersion {
+		return 0, fmt.Errorf("it has version %d, and this release reads versions %d and %d", version, firstVersion, secondVersion)
 	}
-	p.last = IDFromProto(m.GetLastId())
-	p.planner, err = planner.Restore(c, m.GetCapacitySince(), list)
-	return err
+	if sum := sha256.Sum256(sealed.GetState()); !bytes.Equal(sum[:], sealed.GetSha256()) {
+		return 0, errors.New("it does not match its checksum")
+	}
+	// Protobuf would skip what follows, or let a second snapshot replace the first.
+	if len(sealed.ProtoReflect().GetUnknown()) > 0 || proto.Size(sealed) != len(data) {
+		return 0, errors.New("it has bytes that are no part of it")
+	}
+	return version, proto.Unmarshal(sealed.GetState(), content)
 }
 
 // A loader converts messages, and remembers a fault.
 type loader struct{ err error }
 
+// plan checks and returns the plan with the settings of m and the given
+// bookings, oldest first. It has no clock yet.
+func (l *loader) plan(m *pb.PlanState, list []*planner.Booking) (*Plan, error) {
+	settings := l.settings(m)
+	if l.err != nil {
+		return nil, l.err
+	}
+	if m.BookingCount != nil && m.GetBookingCount() != int64(len(list)) {
+		return nil, fmt.Errorf("it has %d bookings, and should have %d", len(list), m.GetBookingCount())
+	}
+	restored, err := planner.Restore(settings, list)
+	if err != nil {
+		return nil, err
+	}
+	return &Plan{planner: restored, last: IDFromProto(m.GetLastId())}, nil
+}
+
+func (l *loader) settings(m *pb.PlanState) planner.Settings {
+	settings := planner.Settings{Since: m.GetCapacitySince(), LastOutage: m.GetLastOutage()}
+	settings.Config = planner.Config{
+		Capacity: quantity.Of(l.amounts(m.GetCapacity())...), MaxContainer: quantity.LimitsOf(l.amounts(m.GetMaxContainer())...),
+		Step: m.GetStep(), MaxPeriod: m.GetMaxPeriod(),
+		UserPeak: m.GetUserPeak(), UserAverage: m.GetUserAverage(), UserWindow: m.GetUserWindow(),
+		ListedOrder: m.GetListedOrder(), Earliest: m.GetEarliest(),
+	}
+	for _, outage := range m.GetOutages() {
+		settings.Outages = append(settings.Outages, planner.Outage{
+			ID: outage.GetId(), Name: outage.GetName(),
+			Span: planner.Span{Start: outage.GetStart(), End: outage.GetEnd()},
+			Less: quantity.Of(l.amounts(outage.GetLess())...),
+		})
+	}
+	return settings
+}
+
 func (l *loader) booking(m *pb.PlanState_Booking) *planner.Booking {
-	b := &planner.Booking{ID: planner.ID(IDFromProto(m.GetId())), User: m.GetUser(), Accepted: m.GetAccepted()}
+	b := &planner.Booking{ID: planner.ID(IDFromProto(m.GetId())), User: m.GetUser(), Accepted: m.GetAccepted(), Order: m.GetOrder()}
 	b.Request = planner.Request{
 		Interpreter: planner.Interpreter(m.GetInterpreter()), Name: m.GetName(), Priority: m.GetPriority(),
-		Arrival: m.GetArrival(), Deadline: m.GetDeadline(), Period: m.GetPeriod(), Until: m.GetUntil(),
+		Arrival: m.GetArrival(), Deadline: m.GetDeadline(), Earliest: m.GetEarliest(), Period: m.GetPeriod(), Until: m.GetUntil(),
 	}
-	for _, s := range m.GetStages() {
+	for _, stage := range m.GetStages() {
 		b.Request.Stages = append(b.Request.Stages, planner.Stage{
-			Size: quantity.Of(l.amounts(s.GetSize())...), Containers: s.GetContainers(), Gang: s.GetGang(), Duration: s.GetDuration(),
+			Size: quantity.Of(l.amounts(stage.GetSize())...), Containers: stage.GetContainers(), Gang: stage.GetGang(), Duration: stage.GetDuration(),
 		})
 	}
 	for _, run := range m.GetRuns() {
 		b.Runs = append(b.Runs, planner.Run{Stage: int(run.GetStage()), Start: run.GetStart(), Gangs: run.GetGangs(), Waves: run.GetWaves()})
 	}
+	for _, end := range m.GetEnds() {
+		b.Ends = append(b.Ends, planner.End{Occurrence: end.GetOccurrence(), Time: end.GetTime()})
+	}
+	for _, skipped := range m.GetSkipped() {
+		b.Skipped = append(b.Skipped, planner.Span{Start: skipped.GetFirst(), End: skipped.GetFirst() + skipped.GetCount()})
+	}
 	return b
 }
 
 func (l *loader) amounts(list []*pb.PlanState_Amount) []quantity.Item {
-	items, before := make([]quantity.Item, len(list)), ""
-	for i, a := range list {
-		if a.GetName() <= before || a.GetThousandths() < 0 {
-			l.err = fmt.Errorf("the amount of %.80q is negative, unnamed or out of order", a.GetName())
+	items := make([]quantity.Item, len(list))
+	nameBefore := ""
+	for i, amount := range list {
+		if amount.GetName() <= nameBefore || amount.GetThousandths() < 0 {
+			l.err = fmt.Errorf("the amount of %.80q is negative, unnamed or out of order", amount.GetName())
 			return nil
 		}
-		items[i], before = quantity.Item{Name: a.GetName(), Amount: a.GetThousandths()}, a.GetName()
+		items[i] = quantity.Item{Name: amount.GetName(), Amount: amount.GetThousandths()}
+		nameBefore = amount.GetName()
 	}
 	return items
 }

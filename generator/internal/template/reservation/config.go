@@ -39,7 +39,8 @@ type Config struct {
 	ListedOrder bool
 	// Earliest keeps work as early as the search finds room. By default work
 	// moves within its window to avoid times that are more than half booked,
-	// which lets a busy plan admit more.
+	// which lets a busy plan admit more. [Definition.Earliest] asks the same for
+	// one request.
 	Earliest bool
 
 	// Now is the clock. The default is [time.Now]. It is called with the plan

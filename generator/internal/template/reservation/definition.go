@@ -14,10 +14,17 @@ type Definition struct {
 	// Arrival and Deadline are the window that all the work must lie in. Nothing
 	// is booked in the past, so a zero Arrival means from now on.
 	Arrival, Deadline time.Time
+	// Earliest asks for the earliest start at or after Arrival, and lets a zero
+	// Deadline mean that there is none. Of [AnyOf] it books the alternative that
+	// starts first. A recurrence starts at the first time from which every
+	// occurrence fits; its Deadline, if it has one, bounds the first occurrence,
+	// and may be more than a period away. YARN has no such request.
+	Earliest bool
 
 	// Period, unless zero, repeats the placement found for the first window. It
-	// must be no shorter than the window, and divide [Config.MaxPeriod]. It is a
-	// fixed length of time, and knows nothing of daylight saving.
+	// must divide [Config.MaxPeriod], and be no shorter than the window or, with
+	// Earliest, than the work. It is a fixed length of time, and knows nothing of
+	// daylight saving.
 	Period time.Duration
 	// Until, unless zero, ends the recurrence: the last occurrence is the last
 	// whose window closes by then. YARN has no such end.
@@ -39,7 +46,7 @@ func (d Definition) request() planner.Request {
 	return planner.Request{
 		Interpreter: d.Stages.interpreter, Stages: d.Stages.list,
 		Arrival: ceil(d.Arrival), Deadline: floor(d.Deadline), Period: millis(d.Period), Until: floor(d.Until),
-		Name: d.Name, Priority: int64(d.Priority),
+		Earliest: d.Earliest, Name: d.Name, Priority: int64(d.Priority),
 	}
 }
 
@@ -47,7 +54,13 @@ func definitionOf(r *planner.Request) Definition {
 	d := Definition{
 		Stages:  Stages{r.Interpreter, r.Stages},
 		Arrival: instant(r.Arrival), Deadline: instant(r.Deadline), Period: duration(r.Period),
-		Name: r.Name, Priority: int32(r.Priority),
+		Earliest: r.Earliest, Name: r.Name, Priority: int32(r.Priority),
+	}
+	if r.LacksDeadline() {
+		d.Deadline = time.Time{}
+	}
+	if r.Earliest && r.Arrival == 0 {
+		d.Arrival = time.Time{}
 	}
 	if r.Until != 0 {
 		d.Until = instant(r.Until)

@@ -2,9 +2,11 @@ package reservation
 
 import (
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"io"
 	"iter"
+	"slices"
 
 	"google.golang.org/protobuf/proto"
 
@@ -12,25 +14,28 @@ import (
 	"github.com/allot/allot/internal/planner"
 )
 
+// The versions of a snapshot. The second adds outages, requests for the earliest
+// start, changed ends, and records.
 const (
-	snapshotVersion = 1
-	maxSnapshot     = 256 << 20
+	firstVersion  = 1
+	secondVersion = 2
 )
 
+const maxSnapshot = 256 << 20
+
+var errTooLarge = fmt.Errorf("it is past the limit of %d MiB", maxSnapshot>>20)
+
 // Save writes the whole plan, other than its clock, as a [pb.PlanSnapshot] of
-// at most 256 MiB. Every later release of either SDK can [Load] it.
+// at most 256 MiB. Every later release of either SDK can [Load] it. It has the
+// earliest version that can hold the plan, so that earlier releases can too.
 //
 // To replace a file safely, save to a new one, sync it, and rename it.
 func (p *Plan) Save(w io.Writer) error {
-	state, err := proto.Marshal(p.state())
-	if err != nil {
-		return fmt.Errorf("save plan: %w", err)
+	if w == nil {
+		return errors.New("save plan: the writer is nil")
 	}
-	sum := sha256.Sum256(state)
-	data, err := proto.Marshal(&pb.PlanSnapshot{Version: proto.Uint32(snapshotVersion), State: state, Sha256: sum[:]})
-	if len(data) > maxSnapshot {
-		err = errTooLarge
-	} else if err == nil {
+	data, err := p.snapshot()
+	if err == nil {
 		_, err = w.Write(data)
 	}
 	if err != nil {
@@ -39,33 +44,79 @@ func (p *Plan) Save(w io.Writer) error {
 	return nil
 }
 
-func (p *Plan) state() *pb.PlanState {
+func (p *Plan) snapshot() ([]byte, error) {
 	p.lock()
-	c, since, last, list := p.planner.Config(), p.planner.Since(), p.last, p.planner.Bookings()
+	settings, lastID, list := p.planner.Settings(), p.last, p.planner.Bookings()
 	p.mu.Unlock()
-	state := &pb.PlanState{
-		Capacity: saveAmounts(c.Capacity.All()), MaxContainer: saveAmounts(c.MaxContainer.All()),
-		Step: &c.Step, MaxPeriod: &c.MaxPeriod, UserPeak: &c.UserPeak, UserAverage: &c.UserAverage, UserWindow: &c.UserWindow,
-		ListedOrder: &c.ListedOrder, Earliest: &c.Earliest, CapacitySince: &since, LastId: last.Proto(),
-	}
+
+	state := saveSettings(settings, lastID)
 	for _, b := range list {
 		state.Bookings = append(state.Bookings, saveBooking(b))
+	}
+	if settings.LastOutage == 0 && !slices.ContainsFunc(list, needsSecondVersion) {
+		return seal(firstVersion, state)
+	}
+	state.BookingCount = proto.Int64(int64(len(list)))
+	return seal(secondVersion, state)
+}
+
+func needsSecondVersion(b *planner.Booking) bool {
+	return b.Request.Earliest || len(b.Ends) > 0 || len(b.Skipped) > 0
+}
+
+// seal encodes content inside a message that gives its version and its checksum.
+func seal(version uint32, content proto.Message) ([]byte, error) {
+	state, err := proto.Marshal(content)
+	if err != nil {
+		return nil, err
+	}
+	sum := sha256.Sum256(state)
+	data, err := proto.Marshal(&pb.PlanSnapshot{Version: &version, State: state, Sha256: sum[:]})
+	if len(data) > maxSnapshot {
+		return nil, errTooLarge
+	}
+	return data, err
+}
+
+// saveSettings returns all of a plan but its bookings.
+func saveSettings(settings planner.Settings, lastID ID) *pb.PlanState {
+	c := &settings.Config
+	state := &pb.PlanState{
+		Capacity: saveAmounts(c.Capacity.All()), MaxContainer: saveAmounts(c.MaxContainer.All()),
+		Step: &c.Step, MaxPeriod: &c.MaxPeriod,
+		UserPeak: &c.UserPeak, UserAverage: &c.UserAverage, UserWindow: &c.UserWindow,
+		ListedOrder: &c.ListedOrder, Earliest: &c.Earliest,
+		CapacitySince: &settings.Since, LastId: lastID.Proto(), LastOutage: unlessZero(settings.LastOutage),
+	}
+	for _, outage := range settings.Outages {
+		state.Outages = append(state.Outages, &pb.PlanState_Outage{
+			Id: &outage.ID, Name: &outage.Name, Start: &outage.Start, End: &outage.End, Less: saveAmounts(outage.Less.All()),
+		})
 	}
 	return state
 }
 
 func saveBooking(b *planner.Booking) *pb.PlanState_Booking {
-	r := &b.Request
+	request := &b.Request
 	m := &pb.PlanState_Booking{
-		Id: ID(b.ID).Proto(), User: &b.User, Accepted: &b.Accepted, Name: &r.Name, Priority: &r.Priority,
-		Arrival: &r.Arrival, Deadline: &r.Deadline, Period: &r.Period, Until: &r.Until,
-		Interpreter: pb.YarnReservationRequestInterpreter(r.Interpreter).Enum(),
+		Id: ID(b.ID).Proto(), User: &b.User, Accepted: &b.Accepted, Name: &request.Name, Priority: &request.Priority,
+		Arrival: &request.Arrival, Deadline: &request.Deadline, Earliest: unlessZero(request.Earliest),
+		Period: &request.Period, Until: &request.Until,
+		Interpreter: pb.YarnReservationRequestInterpreter(request.Interpreter).Enum(),
 	}
-	for _, s := range r.Stages {
-		m.Stages = append(m.Stages, &pb.PlanState_Stage{Size: saveAmounts(s.Size.All()), Containers: &s.Containers, Gang: &s.Gang, Duration: &s.Duration})
+	for _, stage := range request.Stages {
+		m.Stages = append(m.Stages, &pb.PlanState_Stage{
+			Size: saveAmounts(stage.Size.All()), Containers: &stage.Containers, Gang: &stage.Gang, Duration: &stage.Duration,
+		})
 	}
 	for _, run := range b.Runs {
 		m.Runs = append(m.Runs, &pb.PlanState_Run{Stage: proto.Int32(int32(run.Stage)), Start: &run.Start, Gangs: &run.Gangs, Waves: &run.Waves})
+	}
+	for _, end := range b.Ends {
+		m.Ends = append(m.Ends, &pb.PlanState_End{Occurrence: &end.Occurrence, Time: &end.Time})
+	}
+	for _, skipped := range b.Skipped {
+		m.Skipped = append(m.Skipped, &pb.PlanState_Occurrences{First: &skipped.Start, Count: proto.Int64(skipped.Length())})
 	}
 	return m
 }

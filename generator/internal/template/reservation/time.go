@@ -3,6 +3,8 @@ package reservation
 import (
 	"math"
 	"time"
+
+	"github.com/allot/allot/internal/planner"
 )
 
 // millis rounds d up to milliseconds, or down if it is negative.
@@ -38,6 +40,19 @@ func ceil(t time.Time) int64 {
 		ms++
 	}
 	return ms
+}
+
+// between returns the milliseconds that meet the time from from until just before
+// to, of those that a plan covers. A zero time leaves that end open.
+func between(from, to time.Time) planner.Span {
+	span := planner.Span{Start: planner.Clamp(floor(from)), End: planner.Clamp(ceil(to))}
+	if from.IsZero() {
+		span.Start = -planner.MaxTime
+	}
+	if to.IsZero() {
+		span.End = planner.MaxTime
+	}
+	return span
 }
 
 func instant(ms int64) time.Time { return time.UnixMilli(ms).UTC() }

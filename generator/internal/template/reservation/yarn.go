@@ -39,7 +39,7 @@ func DefinitionFromProto(m *pb.YarnReservationDefinition) (Definition, error) {
 	r := planner.Request{
 		Interpreter: planner.Interpreter(m.GetReservationRequests().GetInterpreter()),
 		Arrival:     m.GetArrival(), Deadline: m.GetDeadline(), Until: m.GetRecurrenceEnd(),
-		Name: m.GetReservationName(), Priority: int64(m.GetPriority().GetPriority()),
+		Earliest: m.GetEarliest(), Name: m.GetReservationName(), Priority: int64(m.GetPriority().GetPriority()),
 	}
 	for i, s := range m.GetReservationRequests().GetReservationResources() {
 		size, name, err := yarn.Quantities(s.GetCapability().ProtoReflect())
@@ -53,14 +53,15 @@ func DefinitionFromProto(m *pb.YarnReservationDefinition) (Definition, error) {
 			Size: size, Containers: int64(s.GetNumContainers()), Gang: int64(s.GetConcurrency()), Duration: s.GetDuration(),
 		})
 	}
-	var err error
-	if r.Period, err = strconv.ParseInt(m.GetRecurrenceExpression(), 10, 64); err != nil {
+	period, err := strconv.ParseInt(m.GetRecurrenceExpression(), 10, 64)
+	if err != nil {
 		return Definition{}, refused(planner.Refuse(planner.PeriodSyntax,
 			"the recurrence expression %.40q is not a whole number of milliseconds", m.GetRecurrenceExpression()))
 	}
-	if r.Period > planner.MaxLength {
-		return Definition{}, refused(planner.Refuse(planner.PeriodNotDivisor, "the period of %d ms is over 292 years", r.Period))
+	if period > planner.MaxLength {
+		return Definition{}, refused(planner.Refuse(planner.PeriodNotDivisor, "the period of %d ms is over 292 years", period))
 	}
+	r.Period = period
 	return definitionOf(&r), nil
 }
 
@@ -77,7 +78,7 @@ func (d Definition) Proto() *pb.YarnReservationDefinition {
 	}
 	m := &pb.YarnReservationDefinition{
 		ReservationRequests: stages, Arrival: unlessZero(r.Arrival), Deadline: unlessZero(r.Deadline),
-		ReservationName: unlessZero(r.Name), RecurrenceEnd: unlessZero(r.Until),
+		ReservationName: unlessZero(r.Name), RecurrenceEnd: unlessZero(r.Until), Earliest: unlessZero(r.Earliest),
 	}
 	if r.Period != 0 {
 		m.RecurrenceExpression = proto.String(strconv.FormatInt(r.Period, 10))
@@ -103,13 +104,21 @@ func unlessZero[T comparable](v T) *T {
 }
 
 // Proto returns b as a new entry of a list response, with the allocations of
-// its first occurrence.
+// its first occurrence. YARN's clients expect a window, so if the definition asks
+// for the earliest start and lacks an arrival or a deadline, the booking's start
+// or end stands in.
 func (b Booking) Proto() *pb.YarnReservationAllocationState {
-	start, end := b.get().Span()
+	span, definition := b.get().Span(), b.Definition()
+	if definition.Earliest && definition.Arrival.IsZero() {
+		definition.Arrival = b.Start()
+	}
+	if definition.Earliest && definition.Deadline.IsZero() {
+		definition.Deadline = b.End()
+	}
 	m := &pb.YarnReservationAllocationState{
-		ReservationId: b.ID().Proto(), ReservationDefinition: b.Definition().Proto(),
+		ReservationId: b.ID().Proto(), ReservationDefinition: definition.Proto(),
 		User: proto.String(b.User()), AcceptanceTime: proto.Int64(b.get().Accepted),
-		StartTime: &start, EndTime: &end, ContainsGangs: proto.Bool(false),
+		StartTime: &span.Start, EndTime: &span.End, ContainsGangs: proto.Bool(false),
 	}
 	for _, run := range b.get().Runs {
 		*m.ContainsGangs = *m.ContainsGangs || b.b.Request.Stages[run.Stage].Gang > 1
