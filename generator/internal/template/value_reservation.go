@@ -110,40 +110,35 @@ func (r Resources) Allocate(role string) (Resources, error) {
 	return r.allocated(&pb.Resource_AllocationInfo{Role: &role}), nil
 }
 
-// AllocateLike returns r allocated to the same role as model, or to none if model
-// is empty or has none. If model has several roles, that of its first resource
-// counts. It is several times quicker than [Resources.Allocate] for the kinds of
-// resource that model has too, which suits making many offers to one role.
+// AllocateLike returns r allocated to the role that model is allocated to, or to
+// none if model is empty or has none. It is several times quicker than
+// [Resources.Allocate] for the kinds of resource that model has too, which suits
+// making many offers to one role. If model has several roles, each resource gets one of them.
 func (r Resources) AllocateLike(model Resources) Resources {
 	if model.IsEmpty() {
 		return r.Unallocate()
 	}
-	info := model.base[0].kind.allocation
-	unmatched := model.base
+	examples := model.base[:min(len(model.base), scanLimit)]
 	entries := make([]entry, len(r.base))
 	for i := range entries {
 		e := r.at(i)
-		if match := findAllocated(unmatched, e.kind, info); match >= 0 {
-			e.kind = unmatched[match].kind
-			unmatched = unmatched[match+1:]
-		} else {
-			e.kind = e.kind.allocated(info)
-		}
+		e.kind = e.kind.allocatedLike(examples)
 		entries[i] = e
 	}
-	return coalesce(entries)
+	if isStrictlySorted(entries) {
+		return Resources{base: entries}
+	}
+	return collect(entries)
 }
 
-// findAllocated returns the place of k, allocated as info says, among the first
-// few entries, or -1.
-func findAllocated(entries []entry, k *kind, info *pb.Resource_AllocationInfo) int {
-	for i := range min(len(entries), scanLimit) {
-		other := entries[i].kind
-		if other.unallocated == k.unallocated && info != nil && other.allocation != nil && other.allocation.GetRole() == info.GetRole() {
-			return i
+// allocatedLike returns k as the examples have it, or else with the first one's allocation.
+func (k *kind) allocatedLike(examples []entry) *kind {
+	for i := range examples {
+		if examples[i].kind.unallocated == k.unallocated {
+			return examples[i].kind
 		}
 	}
-	return -1
+	return k.allocated(examples[0].kind.allocation)
 }
 
 // Unallocate returns r without allocation roles. An agent's total has none, so

@@ -166,7 +166,7 @@ func (c *cycle) decide(agent *agent, sub *subscription) decision {
 	}
 
 	visible := c.selector.free(agent, scope{role: sub.role, hidden: sub.hidden})
-	if !sub.minimum.accepts(&visible.all) {
+	if !sub.minimum.accepts(visible) {
 		return decision{rule: c.shortage(agent, sub), visible: visible}
 	}
 
@@ -192,9 +192,9 @@ func (c *cycle) shortage(agent *agent, sub *subscription) Rule {
 	switch {
 	case agent.free.IsEmpty():
 		return NothingFree
-	case !sub.minimum.accepts(&c.selector.free(agent, everything).all):
+	case !sub.minimum.accepts(c.selector.free(agent, everything)):
 		return Minimum
-	case !sub.minimum.accepts(&c.selector.free(agent, scope{role: sub.role}).all):
+	case !sub.minimum.accepts(c.selector.free(agent, scope{role: sub.role})):
 		return Reserved
 	default:
 		return Capability
@@ -240,14 +240,14 @@ func (c *cycle) grant(agent *agent, sub *subscription, decided decision) {
 	usage := c.charge(held, offer)
 	c.tree.Count(sub.node)
 	c.quota.Grant(sub.holder, &offer.Plain, &owed, usage)
-	c.addToOffers(held, offer.resources)
-	c.setFree(agent, without(agent.free, offer.unshared()))
+	c.addToOffers(held, offer)
+	c.setFree(agent, offer.leftOf(agent.free))
 }
 
 // addToOffers adds a grant to the cycle's one offer for a framework, role and agent.
-func (c *cycle) addToOffers(held *holding, granted sdk.Resources) {
+func (c *cycle) addToOffers(held *holding, granted *portion) {
 	sub := held.subscription
-	resources := sub.offerOf(granted)
+	resources := sub.offerOf(granted, held.agent.inventory)
 	if held.offerCycle == c.number {
 		earlier := &c.offers[held.offerPlace]
 		earlier.Resources = earlier.Resources.Add(resources)

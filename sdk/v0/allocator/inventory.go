@@ -52,6 +52,7 @@ func (a *Allocator) newInventory(replaced *inventory, total sdk.Resources) (*inv
 func inventoryOf(total sdk.Resources) (*inventory, error) {
 	made := &inventory{refined: total.Filter(isRefined)}
 	made.total.measure(total)
+	made.total.countMembers() // Nothing writes to the inventory after this.
 	for name, amount := range made.total.scalars.All() {
 		if amount > maxAmount*fixed.One {
 			return nil, fmt.Errorf("%s of %.80q is past the limit of 10^12 on one agent", fixed.String(amount), name)

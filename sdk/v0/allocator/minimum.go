@@ -21,16 +21,27 @@ func minimumOf(alternatives []sdk.ResourceQuantities) minimum {
 	return m
 }
 
-func (m minimum) accepts(offer *quantity.Vector) bool {
-	return !offer.IsEmpty() && (len(m) == 0 || m.isReachedBy(offer))
-}
+func (m minimum) accepts(offer *portion) bool { return m.acceptsWithScalars(offer, &offer.scalars) }
 
 // acceptsWithPlain reports whether m accepts a portion whose plain resources are cut down to plain.
 func (m minimum) acceptsWithPlain(whole *portion, plain *quantity.Vector) bool {
-	offer := whole.all
-	offer.Sub(&whole.Plain)
-	offer.Add(plain)
-	return m.accepts(&offer)
+	scalars := whole.scalarsWithPlain(plain)
+	return m.acceptsWithScalars(whole, &scalars)
+}
+
+// acceptsWithScalars reports whether m accepts a portion's ranges and sets together with the given scalars.
+func (m minimum) acceptsWithScalars(whole *portion, scalars *quantity.Vector) bool {
+	switch {
+	case scalars.IsEmpty() && !whole.hasMembers:
+		return false
+	case len(m) == 0 || m.isReachedBy(scalars):
+		return true
+	case !whole.hasMembers:
+		return false
+	}
+	all := *scalars
+	all.Add(whole.countMembers())
+	return m.isReachedBy(&all)
 }
 
 func (m minimum) isReachedBy(amounts *quantity.Vector) bool {

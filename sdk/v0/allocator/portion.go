@@ -17,29 +17,35 @@ var nothing sdk.Resources
 type portion struct {
 	resources sdk.Resources
 	hasShared bool
-	// all is what a minimum is held against. Ranges and sets count their members.
-	all quantity.Vector
+	// hasMembers says that there are ranges or sets. Few decisions turn on their
+	// sizes, so members is worked out only on demand, and counted says that it has been.
+	hasMembers, counted bool
 	// scalars is what shares count.
 	scalars quantity.Vector
 	// Usage is the plain and the reserved scalars, which quota counts.
 	quota.Usage
+	members quantity.Vector
 }
 
 // measure makes p the portion of the given resources.
 func (p *portion) measure(resources sdk.Resources) {
-	var plain, reserved, revocable, members quantity.Builder
+	var plain, reserved, revocable quantity.Builder
 	p.resources = resources
-	p.hasShared = false
+	p.hasShared, p.hasMembers, p.counted = false, false, false
 	for resource, copies := range resources.Counts() {
-		amount := resource.Thousandths()
 		if resource.IsShared() {
 			p.hasShared = true
-		} else if copies > 1 {
+			copies = 1
+		}
+		if resource.Type() != pb.Value_SCALAR {
+			p.hasMembers = true
+			continue
+		}
+		amount := resource.Thousandths()
+		if copies > 1 {
 			amount = min(amount, fixed.Max/int64(copies)) * int64(copies)
 		}
 		switch {
-		case resource.Type() != pb.Value_SCALAR:
-			members.Add(resource.Name(), amount)
 		case resource.IsReserved():
 			reserved.Add(resource.Name(), amount)
 		case resource.IsRevocable():
@@ -53,16 +59,32 @@ func (p *portion) measure(resources sdk.Resources) {
 	p.scalars = revocable.Vector()
 	p.scalars.Add(&p.Plain)
 	p.scalars.Add(&p.Reserved)
-	p.all = members.Vector()
-	p.all.Add(&p.scalars)
 }
 
-// unshared returns the resources that stop being free when the portion is held.
-func (p *portion) unshared() sdk.Resources {
-	if p.hasShared {
-		return p.resources.NonShared()
+// countMembers returns the sizes of the ranges and sets. The first call writes to p.
+func (p *portion) countMembers() *quantity.Vector {
+	if !p.counted {
+		p.members = quantity.Vector(p.resources.Quantities())
+		p.members.Sub(&p.scalars)
+		p.counted = true
 	}
-	return p.resources
+	return &p.members
+}
+
+// scalarsWithPlain returns the scalars that are left if the plain ones are cut down to plain.
+func (p *portion) scalarsWithPlain(plain *quantity.Vector) quantity.Vector {
+	left := p.scalars
+	left.Sub(&p.Plain)
+	left.Add(plain)
+	return left
+}
+
+// leftOf returns what stays free when the portion is granted. Shared volumes do.
+func (p *portion) leftOf(free sdk.Resources) sdk.Resources {
+	if p.hasShared {
+		return free.Sub(p.resources.NonShared())
+	}
+	return without(free, p.resources)
 }
 
 // isPlain reports whether a resource is of the only sort that quota cuts.
@@ -76,7 +98,7 @@ func scalars(resources sdk.Resources) quantity.Vector {
 
 // without is Sub, but allocates nothing in the usual case that nothing is left.
 func without(all, part sdk.Resources) sdk.Resources {
-	if all.Equal(part) {
+	if all.Identical(part) {
 		return nothing
 	}
 	return all.Sub(part)

@@ -39,8 +39,7 @@ type shortcuts struct {
 	// refusal is what the agent's note will say, if refusedByAll still holds at the end.
 	refusal      refusalNote
 	refusedByAll bool
-	// prefetched is of no use but to keep the reads of prefetch from being optimized away.
-	prefetched int
+	prefetcher   prefetcher
 }
 
 // Beside everySubscription, the tree has these groups. A walk of one passes over
@@ -111,25 +110,10 @@ func (s *shortcuts) forEachAgent(c *cycle, visit func(*cycle, *agent)) {
 		if c.stage == guaranteeStage && c.tree.Next(nil, owedGroup) == nil {
 			return
 		}
-		for _, agent := range s.prefetch(batch[:0], c.agents.list, places) {
+		for _, agent := range s.prefetcher.fetch(batch[:0], c.agents.list, places) {
 			visit(c, agent)
 		}
 	}
-}
-
-// prefetch appends those of some agents that have anything free. In a large
-// cluster and a random order each is far off in memory, and the reads of this
-// short loop overlap, where those of the visits would wait in turn.
-func (s *shortcuts) prefetch(batch, agents []*agent, places []int32) []*agent {
-	for _, place := range places {
-		agent := agents[place]
-		if agent == nil || agent.free.IsEmpty() {
-			continue
-		}
-		s.prefetched += agent.holdings.len() + agent.filters.sets.len() + agent.inlineHolding.parts[offered].Len() + int(agent.inlineHolding.offerPlace)
-		batch = append(batch, agent)
-	}
-	return batch
 }
 
 // refresh forgets what events since the last cycle have made untrue.
@@ -248,7 +232,7 @@ func (s *shortcuts) selectFor(c *cycle, agent *agent) {
 	free := s.freeCache.within(everything)
 	s.selection.group = 0
 	s.selection.reservedOnly = false
-	if !s.lowestMinimum.accepts(&free.all) {
+	if !s.lowestMinimum.accepts(free) {
 		return
 	}
 	if c.stage == guaranteeStage {
@@ -279,11 +263,9 @@ func (s *shortcuts) selectFor(c *cycle, agent *agent) {
 
 // unreservedMayDo reports whether what is not reserved may be enough for anyone.
 func (s *shortcuts) unreservedMayDo(free *portion, spare *quantity.Vector) bool {
-	unreserved := free.all
+	unreserved := free.scalarsWithPlain(spare)
 	unreserved.Sub(&free.Reserved)
-	unreserved.Sub(&free.Plain)
-	unreserved.Add(spare)
-	return s.lowestMinimum.accepts(&unreserved)
+	return s.lowestMinimum.acceptsWithScalars(free, &unreserved)
 }
 
 func (s *shortcuts) selectOwners(c *cycle, agent *agent) {

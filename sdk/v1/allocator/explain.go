@@ -63,7 +63,7 @@ func (c *cycle) explain(agent *agent, sub *subscription, decided decision) Expla
 		e.Resources = agent.free
 	case NothingFree, Minimum:
 		e.Resources = agent.free
-		e.TooSmall = !sub.minimum.accepts(&agent.total.all)
+		e.TooSmall = !sub.minimum.accepts(&agent.total)
 	case Reserved:
 		e.Resources = agent.free.Sub(agent.freeWithin(scope{role: sub.role}))
 	case Limit:
@@ -98,7 +98,7 @@ func (e *Explanation) addCapability(agent *agent, sub *subscription) {
 		before := agent.freeWithin(within)
 		within.hidden |= sub.hidden & feature
 		after := exhaustive{}.free(agent, within)
-		if !sub.minimum.accepts(&after.all) {
+		if !sub.minimum.accepts(after) {
 			e.Capability = featureCapabilities[feature]
 			e.Resources = before.Sub(after.resources)
 			return
@@ -111,9 +111,8 @@ func (e *Explanation) addCapability(agent *agent, sub *subscription) {
 func lackingNames(sub *subscription, visible *portion, before, after *quantity.Vector) []string {
 	lost := *before
 	lost.Sub(after)
-	left := visible.all
-	left.Sub(&visible.Plain)
-	left.Add(after)
+	left := visible.scalarsWithPlain(after)
+	left.Add(visible.countMembers())
 
 	var all, needed []string
 	for name := range lost.All() {

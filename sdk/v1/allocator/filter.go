@@ -60,7 +60,8 @@ type filterSet struct {
 	generation uint64
 	// until is when the last of them expires.
 	until time.Time
-	// No filter in list covers another, so refusals that repeat do not pile up.
+	// list is in order of expiry. No filter in it covers another, so refusals that
+	// repeat do not pile up.
 	list []filter
 }
 
@@ -75,16 +76,12 @@ func (f *agentFilters) covering(sub *subscription, offer sdk.Resources, now time
 	if set == nil || !set.isInForce(sub, now) {
 		return nil
 	}
-	var longest *filter
-	until := now
-	for i := range set.list {
-		candidate := &set.list[i]
-		if candidate.until.After(until) && candidate.refused.Contains(offer) {
-			longest = candidate
-			until = candidate.until
+	for i := len(set.list) - 1; i >= 0 && now.Before(set.list[i].until); i-- {
+		if set.list[i].refused.Contains(offer) {
+			return &set.list[i]
 		}
 	}
-	return longest
+	return nil
 }
 
 func (f *agentFilters) add(sub *subscription, added filter, now time.Time) {
@@ -120,16 +117,16 @@ func (f *agentFilters) makeRoom(now time.Time) {
 }
 
 func (s *filterSet) add(added filter, now time.Time) {
-	for i := range s.list {
-		if s.list[i].covers(&added) {
-			return
-		}
+	if slices.ContainsFunc(s.list, func(old filter) bool { return old.covers(&added) }) {
+		return
 	}
 	s.list = slices.DeleteFunc(s.list, func(old filter) bool { return !now.Before(old.until) || added.covers(&old) })
-	s.list = append(s.list, added)
-	if added.until.After(s.until) {
-		s.until = added.until
+	place := len(s.list)
+	for place > 0 && s.list[place-1].until.After(added.until) {
+		place--
 	}
+	s.list = slices.Insert(s.list, place, added)
+	s.until = s.list[len(s.list)-1].until
 }
 
 // forgetIfAllExpired gives back the memory of an agent that nobody refuses any more.

@@ -25,8 +25,11 @@ type subscription struct {
 	constraints constraintGroups
 
 	holdings []*holding
-	// lastGrant and lastOffer are the same resources, without and with the role.
-	lastGrant, lastOffer sdk.Resources
+	// model is an earlier offer with many kinds of resource, from which later ones take the role.
+	model sdk.Resources
+	// wholeOffer is the total of wholeInventory with the role on it.
+	wholeInventory *inventory
+	wholeOffer     sdk.Resources
 
 	// Its filters are kept by the agents, and count only if they have this generation.
 	filterGeneration uint64
@@ -84,20 +87,27 @@ func (a *Allocator) review(sub *subscription) {
 	}
 }
 
-// offerOf returns a grant with the subscription's role on it. One grant is much like
-// the last, and often the same.
-func (s *subscription) offerOf(granted sdk.Resources) sdk.Resources {
-	if !granted.Identical(s.lastGrant) {
-		s.lastOffer = s.allocate(granted)
-		s.lastGrant = granted
+// offerOf returns a grant with the subscription's role on it. Agents that share an
+// inventory and are granted whole share the result too.
+func (s *subscription) offerOf(granted *portion, from *inventory) sdk.Resources {
+	isWhole := granted == &from.total
+	if isWhole && from == s.wholeInventory {
+		return s.wholeOffer
 	}
-	return s.lastOffer
+	offer := s.allocate(granted.resources)
+	if offer.Len() >= s.model.Len() {
+		s.model = offer
+	}
+	if isWhole {
+		s.wholeInventory, s.wholeOffer = from, offer
+	}
+	return offer
 }
 
 // allocate returns resources with the subscription's role on them.
 func (s *subscription) allocate(resources sdk.Resources) sdk.Resources {
-	if !s.lastOffer.IsEmpty() {
-		return resources.AllocateLike(s.lastOffer)
+	if !s.model.IsEmpty() {
+		return resources.AllocateLike(s.model)
 	}
 	allocated, _ := resources.Allocate(s.role) // A subscription's role is valid.
 	return allocated
