@@ -9,6 +9,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/allot/allot/calendar"
 	sdk "github.com/allot/allot/sdk/v1"
 	"github.com/allot/allot/sdk/v1/reservation"
 	"github.com/allot/allot/yarnhttp"
@@ -38,4 +39,19 @@ func Example() {
 	_, _ = io.Copy(os.Stdout, response.Body)
 	_ = response.Body.Close()
 	// Output: {"reservation-id":"reservation_1800000000000_0001"}
+}
+
+// This serves the file of the command "allot calendar", which keeps working on it.
+func ExampleHandler_Server() {
+	file, err := calendar.Open("team.calendar", calendar.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	handler, err := yarnhttp.New(file, yarnhttp.Options{Administrators: []string{"ops"}})
+	if err != nil {
+		log.Fatal(err)
+	}
+	server := handler.Server() // It has the limits on slow clients.
+	server.Addr = "127.0.0.1:8088"
+	log.Fatal(server.ListenAndServe())
 }

@@ -99,6 +99,8 @@ type route struct {
 const routePrefix = "/ws/v1/cluster/reservation/"
 
 var routes = map[string]route{
+	"":                              {http.MethodGet, (*Handler).page},
+	"/cluster":                      {http.MethodGet, (*Handler).page},
 	routePrefix + "new-reservation": {http.MethodPost, (*Handler).newReservation},
 	routePrefix + "submit":          {http.MethodPost, (*Handler).submit},
 	routePrefix + "update":          {http.MethodPost, (*Handler).update},

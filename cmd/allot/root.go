@@ -41,6 +41,7 @@ The exit code is 0 for yes, 1 for no and 2 for bad input.`,
 		newSimulateCommand(a),
 	)
 	addGroup(root, "Timed reservations",
+		newCalendarCommand(a),
 		newPlanCommand(a),
 	)
 	return root

@@ -1,0 +1,109 @@
+package calendarview
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+)
+
+const (
+	panelHeight = 76
+	loadColour  = "#7d9cc4"
+)
+
+// drawLoad draws a panel for each resource: what is booked, under what there is.
+func (d *drawing) drawLoad() {
+	d.top += 18
+	d.drawLoadHeading()
+	if d.view.load == nil {
+		d.drawNote("The load changes too often to draw. Choose a shorter time.")
+		return
+	}
+	for name, capacity := range d.view.Config.Capacity.All() {
+		d.drawPanel(name, capacity)
+	}
+	d.top -= 14
+	d.drawTickLabels()
+}
+
+func (d *drawing) drawLoadHeading() {
+	d.text(margin, d.top+12, `font-size="14" font-weight="600"`, "Load")
+	fmt.Fprintf(d, `<rect x="%d" y="%.1f" width="18" height="12" rx="2" fill="%s"/>`+"\n", plotLeft, d.top+2, loadColour)
+	d.text(plotLeft+24, d.top+12, "", "booked, by everyone")
+	fmt.Fprintf(d, `<path d="M%d %.1fh18" stroke="%s" stroke-width="1.5"/>`+"\n", plotLeft+180, d.top+8, ink)
+	d.text(plotLeft+204, d.top+12, "", "capacity, less outages")
+	d.top += 30
+}
+
+func (d *drawing) drawPanel(name string, capacity float64) {
+	booked, available := d.columns(name, capacity)
+	peak := 0.0
+	for _, amount := range booked {
+		peak = max(peak, amount)
+	}
+	// What was booked before the capacity fell may be more than there is now.
+	highest := max(capacity, peak)
+
+	d.drawBackground(panelHeight)
+	d.text(margin, d.top+15, `font-weight="600"`, shorten(name, 28))
+	d.text(margin, d.top+29, `font-size="11" fill="`+muted+`"`, "at most "+formatAmount(name, peak)+" booked")
+	const scaleLabel = `text-anchor="end" font-size="11" fill="` + muted + `"`
+	d.text(plotLeft-8, d.top+4, scaleLabel, formatAmount(name, highest))
+	d.text(plotLeft-8, d.top+panelHeight+2, scaleLabel, "0")
+
+	bottom := d.top + panelHeight
+	fmt.Fprintf(d, `<path d="%sV%.1fH%dz" fill="%s"/>`+"\n", d.steps(booked, highest), bottom, plotLeft, loadColour)
+	fmt.Fprintf(d, `<path d="M%d %.1fh%d" stroke="%s"/>`+"\n", plotLeft, bottom, plotWidth, muted)
+	fmt.Fprintf(d, `<path d="%s" fill="none" stroke="%s" stroke-width="1.5"/>`+"\n", d.steps(available, highest), ink)
+	d.top += panelHeight + 20
+}
+
+// columns returns what is booked of a resource, and what outages leave of it, in
+// each column of pixels. A column shows its fullest moment, so that a short peak
+// is not lost, and both amounts are of that moment, so that they never cross.
+func (d *drawing) columns(name string, capacity float64) (booked, available []float64) {
+	booked, available = make([]float64, plotWidth), make([]float64, plotWidth)
+	for i := range available {
+		available[i] = math.Inf(1)
+	}
+	for _, interval := range d.view.load {
+		amount := interval.Booked.Get(name)
+		left := max(capacity-interval.Away.Get(name), 0)
+		first := min(int(d.axis.x(interval.Start))-plotLeft, plotWidth-1)
+		last := max(int(math.Ceil(d.axis.x(interval.End)))-plotLeft-1, first)
+		for i := first; i <= last; i++ {
+			if left-amount < available[i]-booked[i] {
+				booked[i], available[i] = amount, left
+			}
+		}
+	}
+	return booked, available
+}
+
+// steps returns a path across the panel, at the height of each column's amount.
+func (d *drawing) steps(amounts []float64, highest float64) string {
+	y := func(amount float64) float64 { return d.top + panelHeight*(1-min(amount/highest, 1)) }
+	var path strings.Builder
+	fmt.Fprintf(&path, "M%d %.1f", plotLeft, y(amounts[0]))
+	for i := 1; i < len(amounts); i++ {
+		if amounts[i] != amounts[i-1] {
+			fmt.Fprintf(&path, "H%dV%.1f", plotLeft+i, y(amounts[i]))
+		}
+	}
+	fmt.Fprintf(&path, "H%d", plotLeft+plotWidth)
+	return path.String()
+}
+
+// formatAmount gives memory and disk, which are counted in MiB, their unit.
+func formatAmount(name string, amount float64) string {
+	if name != "mem" && name != "disk" {
+		return strconv.FormatFloat(amount, 'f', -1, 64)
+	}
+	units := []string{"MiB", "GiB", "TiB", "PiB"}
+	for len(units) > 1 && amount >= 1024 {
+		amount /= 1024
+		units = units[1:]
+	}
+	return strconv.FormatFloat(math.Round(amount*10)/10, 'f', -1, 64) + " " + units[0]
+}
