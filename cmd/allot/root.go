@@ -38,6 +38,7 @@ The exit code is 0 for yes, 1 for no and 2 for bad input.`,
 		newWhyCommand(a),
 	)
 	addGroup(root, "Trying out frameworks and quota",
+		newPlaceCommand(a),
 		newSimulateCommand(a),
 	)
 	addGroup(root, "Timed reservations",

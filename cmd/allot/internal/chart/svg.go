@@ -31,8 +31,7 @@ func (c Chart) SVG() ([]byte, error) {
 		return nil, err
 	}
 	d := &drawing{top: margin, x: newAxis(c.X, low, high, plotLeft, plotRight, 8), legend: newLegend(c.Panels)}
-	d.heading(c.Title, 90, `font-size="17" font-weight="600" fill="`+ink+`"`)
-	d.heading(c.Subtitle, 130, `fill="`+muted+`"`)
+	d.drawTitles(c.Title, c.Subtitle)
 	d.drawLegend()
 	for _, panel := range c.Panels {
 		d.drawPanel(panel, max(140, 320/float64(len(c.Panels))))
@@ -41,10 +40,20 @@ func (c Chart) SVG() ([]byte, error) {
 		d.top += 16
 		d.text((plotLeft+plotRight)/2, d.top, `text-anchor="middle" fill="`+muted+`"`, shorten(c.XLabel, 120))
 	}
+	return d.frame(c.Title), nil
+}
+
+// frame returns all that has been drawn, as a document.
+func (d *drawing) frame(title string) []byte {
 	const frame = `<svg xmlns="http://www.w3.org/2000/svg" width="%[1]d" height="%.0[2]f" viewBox="0 0 %[1]d %.0[2]f" role="img" ` +
 		`font-family="system-ui, Helvetica, Arial, sans-serif" font-size="12">` + "\n" +
 		`<title>%[3]s</title>` + "\n" + `<rect width="%[1]d" height="%.0[2]f" fill="#fff"/>` + "\n%[4]s</svg>\n"
-	return fmt.Appendf(nil, frame, width, d.top+16, html.EscapeString(shorten(c.Title, 200)), d.Bytes()), nil
+	return fmt.Appendf(nil, frame, width, d.top+16, html.EscapeString(shorten(title, 200)), d.Bytes())
+}
+
+func (d *drawing) drawTitles(title, subtitle string) {
+	d.heading(title, 90, `font-size="17" font-weight="600" fill="`+ink+`"`)
+	d.heading(subtitle, 130, `fill="`+muted+`"`)
 }
 
 func (d *drawing) heading(text string, limit int, attributes string) {

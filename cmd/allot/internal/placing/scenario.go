@@ -1,0 +1,134 @@
+// Package placing turns the file of "allot place" into a problem for package
+// placement, and the result into a report.
+package placing
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/allot/allot/cmd/allot/internal/layout"
+	"github.com/allot/allot/sdk/v1/placement"
+)
+
+// MaxTasks is the limit on the instances of all the tasks of one file.
+const MaxTasks = 500_000
+
+// A Scenario is the file.
+type Scenario struct {
+	Agents   []layout.AgentGroup `json:"agents"`
+	Lose     []string            `json:"lose"`
+	Tasks    []Task              `json:"tasks" scenario:"required"`
+	Strategy placement.Strategy  `json:"strategy"`
+	Role     string              `json:"role"`
+	Region   string              `json:"region"`
+}
+
+// A Task is one item of the file's tasks: some instances that are alike.
+type Task struct {
+	Name             string                `json:"name" scenario:"required"`
+	Need             layout.Need           `json:"need" scenario:"required"`
+	Count            *int                  `json:"count"`
+	Constraints      placement.Constraints `json:"constraints"`
+	Gang             Gang                  `json:"gang"`
+	Priority         int                   `json:"priority"`
+	AllowMaintenance bool                  `json:"allow_maintenance"`
+	AllowRemote      bool                  `json:"allow_remote"`
+}
+
+func (t Task) count() int { return layout.Or(t.Count, 1) }
+
+// A Gang is written as true, for a gang of one task's instances, or as a name that
+// several tasks share.
+type Gang struct {
+	own  bool
+	name string
+}
+
+// UnmarshalJSON reads either.
+func (g *Gang) UnmarshalJSON(data []byte) error {
+	if json.Unmarshal(data, &g.own) == nil {
+		return nil
+	}
+	if json.Unmarshal(data, &g.name) != nil {
+		return errors.New("expected true, false or the name of a gang")
+	}
+	if slices.Contains([]string{"true", "false", "yes", "no", "y", "n", "on", "off"}, strings.ToLower(g.name)) {
+		return fmt.Errorf("%q would be the name of a gang; write true or false, without quotes", g.name)
+	}
+	return nil
+}
+
+func (t Task) gangName() string {
+	if t.Gang.own {
+		return t.Name
+	}
+	return t.Gang.name
+}
+
+// check finds the faults of the tasks, so that they are told in the file's own terms.
+func (s *Scenario) check() error {
+	if s.Strategy != "" && s.Strategy != placement.Pack && s.Strategy != placement.Spread {
+		return fmt.Errorf("strategy: expected pack or spread, not %.80q", string(s.Strategy))
+	}
+	names := map[string]bool{}
+	priorities := map[string]int{}
+	total := 0
+	for i, task := range s.Tasks {
+		err := layout.Between("count", task.Count, 0, MaxTasks)
+		priority, inGang := priorities[task.gangName()]
+		total += task.count()
+		switch {
+		case err != nil:
+		case task.Name == "":
+			err = errors.New("its name is empty")
+		case names[task.Name]:
+			err = errors.New("another task has that name; use count for several of one")
+		case task.Need.IsEmpty():
+			err = errors.New("its need asks for nothing")
+		case total > MaxTasks:
+			err = fmt.Errorf("the tasks add up to more than the limit of %d", MaxTasks)
+		case inGang && priority != task.Priority:
+			err = fmt.Errorf("it has the priority %d, but the rest of its gang has %d", task.Priority, priority)
+		}
+		if err != nil {
+			return layout.Within("tasks", i, task.Name, err)
+		}
+		names[task.Name] = true
+		if task.gangName() != "" {
+			priorities[task.gangName()] = task.Priority
+		}
+	}
+	return nil
+}
+
+// An instance is one of the copies of a task.
+type instance struct{ task, number int }
+
+// waiting returns the instances of all the tasks. Each has its position as its ID,
+// since a name in the file need not be one that Mesos would take.
+func (s *Scenario) waiting() (tasks []placement.Task, instances []instance) {
+	for i, task := range s.Tasks {
+		for number := range task.count() {
+			tasks = append(tasks, placement.Task{
+				ID:               strconv.Itoa(len(tasks)),
+				App:              task.Name,
+				Request:          task.Need.Request,
+				Role:             s.Role,
+				Constraints:      task.Constraints,
+				Gang:             task.gangName(),
+				Priority:         task.Priority,
+				AllowMaintenance: task.AllowMaintenance,
+				AllowRemote:      task.AllowRemote,
+			})
+			instances = append(instances, instance{i, number})
+		}
+	}
+	return tasks, instances
+}
+
+func (s *Scenario) strategy() placement.Strategy { return cmp.Or(s.Strategy, placement.Pack) }
