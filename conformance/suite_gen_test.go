@@ -228,6 +228,31 @@ func TestOffersInJSON(t *testing.T) {
 	t.Run("v1", v1.CheckOffersInJSON)
 }
 
+func TestPlaceCallsAreAcceptedByAMaster(t *testing.T) {
+	t.Run("v0", v0.CheckPlaceCallsAreAcceptedByAMaster)
+	t.Run("v1", v1.CheckPlaceCallsAreAcceptedByAMaster)
+}
+
+func TestPlaceFindsSmallGangs(t *testing.T) {
+	t.Run("v0", v0.CheckPlaceFindsSmallGangs)
+	t.Run("v1", v1.CheckPlaceFindsSmallGangs)
+}
+
+func TestPlaceIsLegalAndLeavesNothingThatFits(t *testing.T) {
+	t.Run("v0", v0.CheckPlaceIsLegalAndLeavesNothingThatFits)
+	t.Run("v1", v1.CheckPlaceIsLegalAndLeavesNothingThatFits)
+}
+
+func TestPlaceIsRepeatable(t *testing.T) {
+	t.Run("v0", v0.CheckPlaceIsRepeatable)
+	t.Run("v1", v1.CheckPlaceIsRepeatable)
+}
+
+func TestPlacePrioritiesAreStrict(t *testing.T) {
+	t.Run("v0", v0.CheckPlacePrioritiesAreStrict)
+	t.Run("v1", v1.CheckPlacePrioritiesAreStrict)
+}
+
 func TestPlanAdmitsWhatBruteForceCan(t *testing.T) {
 	t.Run("v0", v0.CheckPlanAdmitsWhatBruteForceCan)
 	t.Run("v1", v1.CheckPlanAdmitsWhatBruteForceCan)
@@ -456,6 +481,11 @@ func TestRequestText(t *testing.T) {
 func TestRoundTrips(t *testing.T) {
 	t.Run("v0", v0.CheckRoundTrips)
 	t.Run("v1", v1.CheckRoundTrips)
+}
+
+func TestSchedulerKeepsDataAndCleansUp(t *testing.T) {
+	t.Run("v0", v0.CheckSchedulerKeepsDataAndCleansUp)
+	t.Run("v1", v1.CheckSchedulerKeepsDataAndCleansUp)
 }
 
 func TestSelectionLaws(t *testing.T) {
