@@ -1,58 +1,83 @@
-// Framework turns one offer into the operations for a database and its workers.
-// docs/frameworks.md walks through it.
+// Framework keeps a shop running: web servers across zones, a gang of trainers in
+// one rack, and a database that keeps its data. It runs against a master in memory,
+// and docs/frameworks.md walks through it.
 package main
 
 import (
 	"fmt"
 	"log"
-
-	"google.golang.org/protobuf/proto"
+	"slices"
+	"time"
 
 	pb "github.com/allot/allot/gen/v1"
 	sdk "github.com/allot/allot/sdk/v1"
+	"github.com/allot/allot/sdk/v1/mastertest"
+	"github.com/allot/allot/sdk/v1/placement"
 )
 
-const role, principal = "shop", "ops"
-
-// accept returns the operations of an ACCEPT call for one offer.
-func accept(message *pb.Offer, volumeMade bool) ([]*pb.Offer_Operation, error) {
-	offer, err := sdk.OfferFromProto(message)
-	if err != nil {
-		return nil, err
+func tasks() []placement.Task {
+	web := placement.Task{
+		ID: "web", Command: "./serve", Request: sdk.MustParseRequest("cpus:1; mem:512; ports:1"),
+		Constraints: placement.MustParseConstraints("zone:GROUP_BY:3"),
 	}
-	agent := sdk.AgentOf(message)
-	ops, left, err := launchDatabase(offer, agent, volumeMade)
-	if err != nil {
-		return nil, err
+	train := placement.Task{
+		ID: "train", Command: "./train", Request: sdk.MustParseRequest("cpus:5; mem:8Gi"),
+		Gang: "train", Constraints: placement.MustParseConstraints("rack:CLUSTER"), Priority: 1,
 	}
-	tasks, _, err := fitWorkers(left, agent, 5)
-	if err != nil {
-		return nil, err
-	} else if len(tasks) > 0 {
-		ops = append(ops, sdk.LaunchOp(tasks...))
+	db := placement.Task{
+		ID: "db", Command: "./db --dir data", Request: sdk.MustParseRequest("cpus:2; mem:4Gi"),
+		Volumes: []placement.Volume{{Path: "data", Size: 10240}},
 	}
-	checker := sdk.Checker{Principal: principal, Roles: []string{role}}
-	return ops, checker.Check(offer, ops...)
+	return slices.Concat(web.Times(3), train.Times(2), []placement.Task{db})
 }
 
-const offered = "cpus:5; mem:8192; ports:[31000-31002, 31500-32000]; disk[MOUNT:/mnt/a]:50000"
+// start subscribes a scheduler, which goes on from whatever is in the store.
+func start(master *mastertest.Master, store placement.Store) (*placement.Scheduler, *mastertest.Stream) {
+	config := placement.Config{Framework: sdk.NewFrameworkInfo("shop", "shop"), Store: store, Now: master.Now}
+	scheduler, err := placement.NewScheduler(config, tasks()...)
+	check(err)
+	stream, err := master.Connect(scheduler.Subscribe())
+	check(err)
+	stream.OnEvent(func(event *pb.Event) {
+		calls, err := scheduler.Handle(event)
+		check(err)
+		for _, call := range calls {
+			check(stream.Send(call))
+		}
+	})
+	return scheduler, stream
+}
 
-// offerOf stands in for a master.
-func offerOf(resources sdk.Resources) (*pb.Offer, error) {
-	allocated, err := resources.Allocate(role)
-	return &pb.Offer{AgentId: &pb.AgentID{Value: proto.String("agent-1")}, Resources: allocated.Proto()}, err
+// newMaster returns a master with two agents in each of three zones.
+func newMaster() *mastertest.Master {
+	master := mastertest.MustNew(mastertest.Options{})
+	for _, name := range []string{"a1", "a2", "b1", "b2", "c1", "c2"} {
+		zone := name[:1]
+		master.MustAddAgent(name, "cpus:8; mem:32768; disk:50000; ports:[31000-32000]", "zone:"+zone, "rack:"+zone)
+	}
+	return master
 }
 
 func main() {
-	message, err := offerOf(sdk.MustParse(offered))
+	master, store := newMaster(), &placement.MemoryStore{}
+	scheduler, stream := start(master, store)
+	master.Advance(time.Minute)
+	for _, status := range scheduler.Status() {
+		fmt.Println(status)
+	}
+
+	// The scheduler crashes, and the database's machine reboots while it is away.
+	db := scheduler.Status()[5]
+	stream.Close()
+	check(master.RebootAgent(db.Agent.ID))
+	scheduler, _ = start(master, store)
+	master.Advance(time.Minute)
+	again := scheduler.Status()[5]
+	fmt.Println("after both restarts:", again, "with the same volume:", again.Resources.Equal(db.Resources))
+}
+
+func check(err error) {
 	if err != nil {
 		log.Fatal(err)
-	}
-	ops, err := accept(message, false)
-	if err != nil {
-		log.Fatal(err)
-	}
-	for _, op := range ops {
-		fmt.Println(op.GetType())
 	}
 }

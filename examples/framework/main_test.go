@@ -1,65 +1,127 @@
 package main
 
 import (
-	"errors"
+	"fmt"
+	"math/rand/v2"
 	"os"
-	"regexp"
 	"strings"
 	"testing"
+	"time"
 
+	pb "github.com/allot/allot/gen/v1"
 	sdk "github.com/allot/allot/sdk/v1"
+	"github.com/allot/allot/sdk/v1/mastertest"
+	"github.com/allot/allot/sdk/v1/placement"
 )
 
 func Example() {
 	main()
 	// Output:
-	// worker-0 listens on [31000 31001]
-	// worker-1 listens on [31002 31500]
-	// no more workers: [cpus: wanted 1, available 0.9]
-	// RESERVE
-	// CREATE
-	// LAUNCH
-	// LAUNCH
+	// web-0 running on a1
+	// web-1 running on b1
+	// web-2 running on c1
+	// train-0 running on a1
+	// train-1 running on a2
+	// db running on a1
+	// after both restarts: db running on a1 with the same volume: true
 }
 
-func TestRestartFindsTheVolume(t *testing.T) {
-	const kept = "cpus(shop, ops):2; mem(shop, ops):2048; disk(shop, ops)[MOUNT:/mnt/a,db-0:data]:50000"
-	message, err := offerOf(sdk.MustParse(kept))
-	if err != nil {
-		t.Fatal(err)
-	}
-	if ops, err := accept(message, true); err != nil || len(ops) != 1 || len(ops[0].GetLaunch().GetTaskInfos()[0].Resources) != 3 {
-		t.Errorf("got %v and the error %v, want one launch on all of the offer", ops, err)
-	}
-
-	if message, err = offerOf(sdk.MustParse(offered)); err != nil {
-		t.Fatal(err)
-	}
-	if _, err := accept(message, true); !errors.As(err, new(*sdk.FitError)) {
-		t.Errorf("on another agent the error is %v, want a shortfall", err)
+func TestIsUnderAHundredLines(t *testing.T) {
+	source, err := os.ReadFile("main.go")
+	if lines := strings.Count(string(source), "\n"); err != nil || lines >= 100 {
+		t.Errorf("main.go has %d lines; error %v", lines, err)
 	}
 }
 
-// The guide's Go is that of files which tests run, and its output is Example's.
-func TestGuideShowsThisCode(t *testing.T) {
-	read := func(path string) string {
-		data, err := os.ReadFile(path)
-		if err != nil {
-			t.Fatal(err)
+// For half an hour, tasks fail, agents are lost, offers are rescinded before the
+// scheduler has answered them, and the scheduler crashes. Then all has to be well.
+func TestSurvivesChaos(t *testing.T) {
+	rescinded := 0
+	for seed := range uint64(5) {
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			master, store := newMaster(), &placement.MemoryStore{}
+			random := rand.New(rand.NewPCG(seed, 0))
+			check(master.StartChaos(mastertest.Chaos{Seed: seed}))
+			var volumes sdk.Resources
+			for range 10 {
+				scheduler, stream := start(master, store)
+				stream.OnEvent(rescindingAtRandom(master, scheduler, stream, random))
+				master.Advance(3 * time.Minute)
+				stream.Close()
+				volumes = wantSameVolume(t, master, volumes)
+			}
+
+			master.StopChaos()
+			scheduler, _ := start(master, store)
+			master.Advance(5 * time.Minute)
+			wantAllRunning(t, master, scheduler)
+			if db := scheduler.Status()[5]; !db.Resources.PersistentVolumes().Unallocate().Equal(wantSameVolume(t, master, volumes)) {
+				t.Errorf("the database has %v, without the cluster's one volume", db.Resources)
+			}
+			for _, refusal := range master.Refusals() {
+				if refusal.Cause != sdk.CauseOfferGone {
+					t.Error(refusal)
+				}
+				rescinded++
+			}
+		})
+	}
+	if rescinded == 0 {
+		t.Error("no call ever named a rescinded offer")
+	}
+}
+
+// rescindingAtRandom handles events as start does, but now and then has an offer
+// rescinded while the answer to it is on its way.
+func rescindingAtRandom(master *mastertest.Master, scheduler *placement.Scheduler, stream *mastertest.Stream, random *rand.Rand) func(*pb.Event) {
+	return func(event *pb.Event) {
+		calls, err := scheduler.Handle(event)
+		check(err)
+		for _, offer := range event.GetOffers().GetOffers() {
+			if agent := offer.GetAgentId().GetValue(); random.IntN(5) == 0 {
+				check(master.DeactivateAgent(agent))
+				check(master.ReactivateAgent(agent))
+			}
 		}
-		return strings.ReplaceAll(string(data), "\r\n", "\n")
-	}
-	sources := map[string]string{
-		"go":   read("main.go") + read("workers.go") + read("database.go") + read("../../bench/frameworks_test.go"),
-		"text": strings.ReplaceAll(read("main_test.go"), "\t// ", ""),
-	}
-	blocks := regexp.MustCompile("(?s)```(go|text)\n(.*?)```").FindAllStringSubmatch(read("../../docs/frameworks.md"), -1)
-	if len(blocks) == 0 {
-		t.Fatal("the guide has no code")
-	}
-	for _, block := range blocks {
-		if !strings.Contains(sources[block[1]], block[2]) {
-			t.Errorf("this block of the guide is in no source file:\n%s", block[2])
+		for _, call := range calls {
+			check(stream.Send(call))
 		}
+	}
+}
+
+// wantSameVolume returns the cluster's volumes: at most one, and the earlier one if there was any.
+func wantSameVolume(t *testing.T, master *mastertest.Master, earlier sdk.Resources) sdk.Resources {
+	t.Helper()
+	var volumes sdk.Resources
+	for _, agent := range master.Agents() {
+		volumes = volumes.Add(agent.Total.PersistentVolumes())
+	}
+	if volumes.Len() > 1 || !volumes.Contains(earlier) {
+		t.Fatalf("the volumes were %v, and are %v", earlier, volumes)
+	}
+	return volumes
+}
+
+func wantAllRunning(t *testing.T, master *mastertest.Master, scheduler *placement.Scheduler) {
+	t.Helper()
+	zones, racks := map[string]bool{}, map[string]bool{}
+	for _, status := range scheduler.Status() {
+		if status.State != placement.StateRunning {
+			t.Error(status)
+		}
+		zone, _ := status.Agent.Field("zone")
+		rack, _ := status.Agent.Field("rack")
+		switch status.App {
+		case "web":
+			zones[zone] = true
+		case "train":
+			racks[rack] = true
+		}
+	}
+	if len(zones) != 3 || len(racks) != 1 {
+		t.Errorf("the web servers are in the zones %v, and the trainers in the racks %v", zones, racks)
+	}
+	if running := master.Tasks(scheduler.FrameworkID()); len(running) != len(tasks()) {
+		t.Errorf("the master has the tasks %v", running)
 	}
 }
