@@ -40,6 +40,7 @@ The exit code is 0 for yes, 1 for no and 2 for bad input.`,
 	addGroup(root, "Trying out frameworks and quota",
 		newPlaceCommand(a),
 		newSimulateCommand(a),
+		newMasterCommand(a),
 	)
 	addGroup(root, "Timed reservations",
 		newCalendarCommand(a),
