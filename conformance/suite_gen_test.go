@@ -18,34 +18,9 @@ func TestAllocationCounts(t *testing.T) {
 	t.Run("v1", v1.CheckAllocationCounts)
 }
 
-func TestAllocatorAgentOrder(t *testing.T) {
-	t.Run("v0", v0.CheckAllocatorAgentOrder)
-	t.Run("v1", v1.CheckAllocatorAgentOrder)
-}
-
-func TestAllocatorAllocations(t *testing.T) {
-	t.Run("v0", v0.CheckAllocatorAllocations)
-	t.Run("v1", v1.CheckAllocatorAllocations)
-}
-
-func TestAllocatorExplains(t *testing.T) {
-	t.Run("v0", v0.CheckAllocatorExplains)
-	t.Run("v1", v1.CheckAllocatorExplains)
-}
-
-func TestAllocatorLacksMesosDefects(t *testing.T) {
-	t.Run("v0", v0.CheckAllocatorLacksMesosDefects)
-	t.Run("v1", v1.CheckAllocatorLacksMesosDefects)
-}
-
 func TestAllocatorOrderedRecorded(t *testing.T) {
 	t.Run("v0", v0.CheckAllocatorOrderedRecorded)
 	t.Run("v1", v1.CheckAllocatorOrderedRecorded)
-}
-
-func TestAllocatorQuota(t *testing.T) {
-	t.Run("v0", v0.CheckAllocatorQuota)
-	t.Run("v1", v1.CheckAllocatorQuota)
 }
 
 func TestAllocatorRecorded(t *testing.T) {
@@ -53,24 +28,9 @@ func TestAllocatorRecorded(t *testing.T) {
 	t.Run("v1", v1.CheckAllocatorRecorded)
 }
 
-func TestAllocatorRefuses(t *testing.T) {
-	t.Run("v0", v0.CheckAllocatorRefuses)
-	t.Run("v1", v1.CheckAllocatorRefuses)
-}
-
-func TestAllocatorReportsConcurrently(t *testing.T) {
-	t.Run("v0", v0.CheckAllocatorReportsConcurrently)
-	t.Run("v1", v1.CheckAllocatorReportsConcurrently)
-}
-
 func TestAllocatorStateMachine(t *testing.T) {
 	t.Run("v0", v0.CheckAllocatorStateMachine)
 	t.Run("v1", v1.CheckAllocatorStateMachine)
-}
-
-func TestAllocatorVolumes(t *testing.T) {
-	t.Run("v0", v0.CheckAllocatorVolumes)
-	t.Run("v1", v1.CheckAllocatorVolumes)
 }
 
 func TestBadArguments(t *testing.T) {
@@ -211,6 +171,11 @@ func TestLimitsOnInput(t *testing.T) {
 func TestLogForms(t *testing.T) {
 	t.Run("v0", v0.CheckLogForms)
 	t.Run("v1", v1.CheckLogForms)
+}
+
+func TestNestedQuotaStateMachine(t *testing.T) {
+	t.Run("v0", v0.CheckNestedQuotaStateMachine)
+	t.Run("v1", v1.CheckNestedQuotaStateMachine)
 }
 
 func TestNothingIsShared(t *testing.T) {
@@ -503,24 +468,9 @@ func TestSharingBetweenGoroutines(t *testing.T) {
 	t.Run("v1", v1.CheckSharingBetweenGoroutines)
 }
 
-func TestSorterAllocations(t *testing.T) {
-	t.Run("v0", v0.CheckSorterAllocations)
-	t.Run("v1", v1.CheckSorterAllocations)
-}
-
-func TestSorterIgnoresNamesWithoutTotal(t *testing.T) {
-	t.Run("v0", v0.CheckSorterIgnoresNamesWithoutTotal)
-	t.Run("v1", v1.CheckSorterIgnoresNamesWithoutTotal)
-}
-
 func TestSorterRecorded(t *testing.T) {
 	t.Run("v0", v0.CheckSorterRecorded)
 	t.Run("v1", v1.CheckSorterRecorded)
-}
-
-func TestSorterRefuses(t *testing.T) {
-	t.Run("v0", v0.CheckSorterRefuses)
-	t.Run("v1", v1.CheckSorterRefuses)
 }
 
 func TestSorterStateMachine(t *testing.T) {

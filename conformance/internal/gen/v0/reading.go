@@ -55,7 +55,7 @@ func CheckOffersInJSON(t *testing.T) {
 		"{\n\"a\":1,}":            "line 2, column 7",
 		`7`:                       "found the number 7",
 		`{"type":"HEARTBEAT"}`:    `type "HEARTBEAT"`,
-		`{"slaves":[]}`:           `the keys ["slaves"]`,
+		`{"slaves":[]}`:           `the key "slaves"`,
 		"\xff\xfe{\x00":           "not UTF-8",
 		`[{"id":{"value":"o"}}]`:  `[0]: Offer lacks the required field "framework_id"`,
 		`{"offers":[{"id":"o"}]}`: `offers[0].id: expected an object, found the string "o"`,

@@ -1,0 +1,4 @@
+package allocator
+
+// DisableShortcuts makes each cycle try every subscription on every agent.
+func (a *Allocator) DisableShortcuts() { a.withoutShortcuts = true }
