@@ -33,7 +33,8 @@ type agent struct {
 	filters  agentFilters
 	// Many agents have one holding. It needs no allocation, and lies with the agent
 	// in memory. inlineHolding is not in use if it has no subscription.
-	inlineRow     [1]row[*holding]
+	inlineKey     [1]*subscription
+	inlineValue   [1]*holding
 	inlineHolding holding
 
 	description  *description

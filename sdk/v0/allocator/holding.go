@@ -3,6 +3,8 @@
 package allocator
 
 import (
+	"slices"
+
 	sdk "github.com/allot/allot/sdk/v0"
 )
 
@@ -50,13 +52,7 @@ func (a *agent) findHolding(sub *subscription) *holding {
 }
 
 // listHoldings returns a new list, which stays whole while holdings come and go.
-func (a *agent) listHoldings() []*holding {
-	list := make([]*holding, a.holdings.len())
-	for i, row := range a.holdings.rows {
-		list[i] = row.value
-	}
-	return list
-}
+func (a *agent) listHoldings() []*holding { return slices.Clone(a.holdings.values) }
 
 // holdingOf returns what a subscription has on an agent. If that is nothing it
 // makes an empty holding, which the caller must fill.
@@ -68,8 +64,9 @@ func holdingOf(sub *subscription, agent *agent) *holding {
 	if made.subscription != nil {
 		made = new(holding)
 	}
-	if agent.holdings.rows == nil {
-		agent.holdings.rows = agent.inlineRow[:0]
+	if agent.holdings.keys == nil {
+		agent.holdings.keys = agent.inlineKey[:0]
+		agent.holdings.values = agent.inlineValue[:0]
 	}
 	made.subscription = sub
 	made.agent = agent

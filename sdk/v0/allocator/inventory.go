@@ -139,8 +139,8 @@ func (a *Allocator) setFree(agent *agent, free sdk.Resources) {
 func (a *Allocator) recountFree(agent *agent) {
 	free := agent.total.resources
 	agent.overcommitted = false
-	for _, row := range agent.holdings.rows {
-		held := row.value.all().NonShared()
+	for _, holding := range agent.holdings.values {
+		held := holding.all().NonShared()
 		if !free.Contains(held) {
 			agent.overcommitted = true
 		}

@@ -82,6 +82,8 @@ type cycle struct {
 	selector selector
 	agents   agentOrder
 	offers   []Offer
+	// lastCount is how many offers the last cycle made, and so about how many this one will.
+	lastCount int
 	// cut is what quota left in the latest decision.
 	cut cut
 }
@@ -108,6 +110,7 @@ func (a *Allocator) runCycle(agents []*agent) []Offer {
 
 	offers := c.offers
 	c.offers = nil
+	c.lastCount = len(offers)
 	c.agents.forget()
 	return offers
 }
@@ -254,7 +257,7 @@ func (c *cycle) addToOffers(held *holding, granted *portion) {
 		return
 	}
 	if c.offers == nil {
-		c.offers = make([]Offer, 0, c.agents.count())
+		c.offers = make([]Offer, 0, max(c.agents.count(), min(2*c.agents.count(), c.lastCount+c.lastCount/8)))
 	}
 	held.offerCycle, held.offerPlace = c.number, int32(len(c.offers))
 	c.offers = append(c.offers, Offer{Framework: sub.framework.id, Role: sub.role, Agent: held.agent.id, Resources: resources})

@@ -150,8 +150,8 @@ func (a *Allocator) convertTotal(agent *agent, consumed, given, own sdk.Resource
 
 func (a *agent) heldSharedVolumes() sdk.Resources {
 	var volumes sdk.Accumulator
-	for _, row := range a.holdings.rows {
-		volumes.Add(row.value.sharedVolumes())
+	for _, held := range a.holdings.values {
+		volumes.Add(held.sharedVolumes())
 	}
 	return volumes.Resources()
 }

@@ -22,7 +22,7 @@ func (p *prefetcher) fetch(batch, agents []*agent, places []int32) []*agent {
 		batch = append(batch, agent)
 	}
 	for _, agent := range batch {
-		sum += len(agent.owners) + touch(&agent.holdings) + touch(&agent.filters.sets)
+		sum += len(agent.owners) + touch(agent.holdings.keys) + touch(agent.filters.sets.keys)
 	}
 	for _, agent := range batch {
 		if agent.allFree {
@@ -37,15 +37,10 @@ func (p *prefetcher) fetch(batch, agents []*agent, places []int32) []*agent {
 	return batch
 }
 
-// touch reads the keys of a table that is scanned.
-func touch[Value any](t *table[Value]) int {
-	sum := 0
-	if t.index == nil {
-		for place := range t.rows {
-			if t.rows[place].key != nil {
-				sum++
-			}
-		}
+// touch reads both ends of a table's keys, which for most tables fetches them all.
+func touch(keys []*subscription) int {
+	if len(keys) > 0 && keys[0] == keys[len(keys)-1] {
+		return 1
 	}
-	return sum
+	return 0
 }

@@ -103,15 +103,16 @@ func (f *agentFilters) add(sub *subscription, added filter, now time.Time) {
 // makeRoom removes the sets that are no longer in force, if the table is full. It
 // leaves room for a share of those that are, so that its cost is spread over many calls.
 func (f *agentFilters) makeRoom(now time.Time) {
-	if len(f.sets.rows) < cap(f.sets.rows) {
+	sets := &f.sets
+	if len(sets.values) < cap(sets.values) {
 		return
 	}
-	for place := len(f.sets.rows) - 1; place >= 0; place-- {
-		if row := &f.sets.rows[place]; !row.value.isInForce(row.key, now) {
-			f.sets.removeAt(place)
+	for place := sets.len() - 1; place >= 0; place-- {
+		if !sets.values[place].isInForce(sets.keys[place], now) {
+			sets.removeAt(place)
 		}
 	}
-	f.sets.rows = slices.Grow(f.sets.rows, len(f.sets.rows)/4)
+	sets.values = slices.Grow(sets.values, sets.len()/4)
 }
 
 func (s *filterSet) add(added filter, now time.Time) {

@@ -1,35 +1,30 @@
 package allocator
 
+import "slices"
+
 // A table maps subscriptions to values, on one agent. Most are small, and are
 // quicker to scan than a map is to read. The zero table is empty.
 type table[Value any] struct {
-	rows []row[Value]
+	// keys and values have one element for each row. They lie apart, so that a scan
+	// reads little memory.
+	keys   []*subscription
+	values []Value
 	// index has the place of each row, once there have been more than scanLimit.
 	index map[*subscription]int32
-}
-
-type row[Value any] struct {
-	key   *subscription
-	value Value
 }
 
 // scanLimit is how many rows are quicker to scan than to index.
 const scanLimit = 32
 
-func (t *table[Value]) len() int { return len(t.rows) }
+func (t *table[Value]) len() int { return len(t.keys) }
 
 // place returns the index of a key's row, or -1.
 func (t *table[Value]) place(key *subscription) int {
-	if t.index != nil {
-		if place, found := t.index[key]; found {
-			return int(place)
-		}
-		return -1
+	if t.index == nil {
+		return slices.Index(t.keys, key)
 	}
-	for place := range t.rows {
-		if t.rows[place].key == key {
-			return place
-		}
+	if place, found := t.index[key]; found {
+		return int(place)
 	}
 	return -1
 }
@@ -37,31 +32,33 @@ func (t *table[Value]) place(key *subscription) int {
 // find returns a key's value, or nil. The pointer is good until the table changes.
 func (t *table[Value]) find(key *subscription) *Value {
 	if place := t.place(key); place >= 0 {
-		return &t.rows[place].value
+		return &t.values[place]
 	}
 	return nil
 }
 
 // add adds a row for a key that has none.
 func (t *table[Value]) add(key *subscription, value Value) {
-	t.rows = append(t.rows, row[Value]{key, value})
+	t.keys = append(t.keys, key)
+	t.values = append(t.values, value)
 	if t.index != nil {
-		t.index[key] = int32(len(t.rows) - 1)
-	} else if len(t.rows) > scanLimit {
-		for place := range t.rows {
-			put(&t.index, t.rows[place].key, int32(place))
+		t.index[key] = int32(t.len() - 1)
+	} else if t.len() > scanLimit {
+		for place, key := range t.keys {
+			put(&t.index, key, int32(place))
 		}
 	}
 }
 
 // removeAt moves the last row into the place of another.
 func (t *table[Value]) removeAt(place int) {
-	last := len(t.rows) - 1
+	last := t.len() - 1
 	if t.index != nil {
-		t.index[t.rows[last].key] = int32(place)
-		delete(t.index, t.rows[place].key)
+		t.index[t.keys[last]] = int32(place)
+		delete(t.index, t.keys[place])
 	}
-	t.rows[place] = t.rows[last]
-	t.rows[last] = row[Value]{}
-	t.rows = t.rows[:last]
+	t.keys[place] = t.keys[last]
+	t.values[place] = t.values[last]
+	t.keys = slices.Delete(t.keys, last, last+1)
+	t.values = slices.Delete(t.values, last, last+1)
 }
