@@ -39,7 +39,9 @@ func BenchmarkPlaceVaried(b *testing.B) {
 		{"all-different", func(_ *placement.Problem, task *placement.Task, i int) {
 			task.Request = checked(task.Request.Add(sdk.MustParseRequest(fmt.Sprintf("mem:%d.%03d", i/1000, i%1000))))(b)
 		}},
-		{"spread", func(problem *placement.Problem, _ *placement.Task, _ int) { problem.Options.Strategy = placement.Spread }},
+		{"spread", func(problem *placement.Problem, _ *placement.Task, _ int) {
+			problem.Options.Strategy = placement.Spread
+		}},
 		{"a-priority-each", func(_ *placement.Problem, task *placement.Task, i int) { task.Priority = i }},
 		{"unique-in-tens", func(_ *placement.Problem, task *placement.Task, i int) {
 			task.App = fmt.Sprint("app-", i/10)

@@ -228,19 +228,9 @@ func TestPlanAllInAnyOrder(t *testing.T) {
 	t.Run("v1", v1.CheckPlanAllInAnyOrder)
 }
 
-func TestPlanAlternatives(t *testing.T) {
-	t.Run("v0", v0.CheckPlanAlternatives)
-	t.Run("v1", v1.CheckPlanAlternatives)
-}
-
 func TestPlanBetweenGoroutines(t *testing.T) {
 	t.Run("v0", v0.CheckPlanBetweenGoroutines)
 	t.Run("v1", v1.CheckPlanBetweenGoroutines)
-}
-
-func TestPlanIDs(t *testing.T) {
-	t.Run("v0", v0.CheckPlanIDs)
-	t.Run("v1", v1.CheckPlanIDs)
 }
 
 func TestPlanLoadsReleasedSnapshots(t *testing.T) {
@@ -248,9 +238,9 @@ func TestPlanLoadsReleasedSnapshots(t *testing.T) {
 	t.Run("v1", v1.CheckPlanLoadsReleasedSnapshots)
 }
 
-func TestPlanRefusals(t *testing.T) {
-	t.Run("v0", v0.CheckPlanRefusals)
-	t.Run("v1", v1.CheckPlanRefusals)
+func TestPlanOutagesStateMachine(t *testing.T) {
+	t.Run("v0", v0.CheckPlanOutagesStateMachine)
+	t.Run("v1", v1.CheckPlanOutagesStateMachine)
 }
 
 func TestPlanRefusesDamagedSnapshots(t *testing.T) {
@@ -261,16 +251,6 @@ func TestPlanRefusesDamagedSnapshots(t *testing.T) {
 func TestPlanRefusesFalseSnapshots(t *testing.T) {
 	t.Run("v0", v0.CheckPlanRefusesFalseSnapshots)
 	t.Run("v1", v1.CheckPlanRefusesFalseSnapshots)
-}
-
-func TestPlanRepair(t *testing.T) {
-	t.Run("v0", v0.CheckPlanRepair)
-	t.Run("v1", v1.CheckPlanRepair)
-}
-
-func TestPlanSettings(t *testing.T) {
-	t.Run("v0", v0.CheckPlanSettings)
-	t.Run("v1", v1.CheckPlanSettings)
 }
 
 func TestPlanStateMachine(t *testing.T) {

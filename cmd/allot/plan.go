@@ -29,6 +29,7 @@ milliseconds or RFC 3339, and a duration is milliseconds or like 90m.
       definition:
         arrival: 2027-01-15T22:00:00Z
         deadline: 2027-01-16T04:00:00Z
+        earliest: true              # start as early as possible; needs no deadline
         period: 24h                 # default: once
         reservation-requests:
           reservation-request-interpreter: 1  # 0 any, 1 all, 2 in order, 3 no gap
@@ -36,7 +37,11 @@ milliseconds or RFC 3339, and a duration is milliseconds or like 90m.
             - capability: {memory: 2048, vCores: 1}
               num-containers: 12
               min-concurrency: 4    # how many start together
-              duration: 90m`,
+              duration: 90m
+    - {op: set_end, target: 0, end_ms: 2027-01-16T05:00:00Z}
+
+An entry with an op changes the plan: update, delete or set_end of the entry with
+the index target, shrink to a capacity, or advance to now_ms.`,
 		Example: `  allot plan examples/reservations.yaml --suggest --svg plan.svg
   allot plan examples/reservations.yaml --json | jq '.submissions[0].gangs'`,
 		Args: needArgs("FILE"),

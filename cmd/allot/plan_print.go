@@ -6,7 +6,6 @@ import (
 
 	"github.com/allot/allot/cmd/allot/internal/agenda"
 	"github.com/allot/allot/cmd/allot/internal/output"
-	sdk "github.com/allot/allot/sdk/v1"
 	"github.com/allot/allot/sdk/v1/reservation"
 )
 
@@ -57,6 +56,8 @@ func planResult(outcome agenda.Outcome) output.Cell {
 		result = "booked"
 	case agenda.Update, agenda.Delete:
 		result = fmt.Sprintf("%ss %d", outcome.Op, *outcome.Target)
+	case agenda.SetEnd:
+		result = fmt.Sprintf("sets the end of %d", *outcome.Target)
 	}
 	if outcome.Fate != "" {
 		fate := fmt.Sprintf("%s by %d", outcome.Fate, outcome.FateBy)
@@ -73,7 +74,7 @@ func planResult(outcome agenda.Outcome) output.Cell {
 		return output.Red.Text(result)
 	case outcome.Fate != "":
 		return output.Yellow.Text(result)
-	case outcome.Op == agenda.Submit || outcome.Op == agenda.Update:
+	case outcome.Op == agenda.Submit || outcome.Op == agenda.Update || outcome.Op == agenda.SetEnd:
 		return output.Green.Text(result)
 	}
 	return output.Text(result)
@@ -111,10 +112,7 @@ func planNote(out *output.Printer, index int, outcome agenda.Outcome) {
 func planTime(t time.Time) string { return t.UTC().Format(time.RFC3339Nano) }
 
 func planPlacement(booking reservation.Booking) []output.Cell {
-	var peak sdk.ResourceQuantities
-	for _, allocation := range booking.Allocations() {
-		peak = peak.Add(allocation.Amount.Sub(peak))
-	}
+	peak := booking.Peak()
 	if peak.IsEmpty() {
 		return nil
 	}

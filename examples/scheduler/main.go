@@ -11,6 +11,7 @@ import (
 	pb "github.com/allot/allot/gen/v1"
 	sdk "github.com/allot/allot/sdk/v1"
 	"github.com/allot/allot/sdk/v1/allocator"
+	"github.com/allot/allot/sdk/v1/bridge"
 	"github.com/allot/allot/sdk/v1/reservation"
 )
 
@@ -23,53 +24,90 @@ func main() {
 }
 
 func run() error {
-	a, err := allocator.New(allocator.Options{Minimum: []sdk.ResourceQuantities{sdk.MustParseQuantities("cpus:2")}})
+	a, err := newCluster()
 	if err != nil {
 		return err
 	}
-	for _, id := range []string{"n1", "n2"} {
-		total := sdk.MustParse("cpus:4; mem:8192; ports:[31000-32000]")
-		if err := a.AddAgent(&sdk.AgentInfo{Id: &sdk.AgentID{Value: &id}, Resources: total.Proto()}, sdk.AgentCapabilities{}, nil); err != nil {
-			return err
-		}
-	}
-	booked, err := book(a)
+	now := time.Date(2030, 1, 1, 8, 0, 0, 0, time.UTC)
+	plan, err := reservation.New(reservation.Config{Capacity: bridge.Capacity(a), Now: func() time.Time { return now }})
 	if err != nil {
 		return err
 	}
-	for _, f := range []struct{ id, role string }{{"batch", "*"}, {"report", booked}} {
-		if err := a.AddFramework(&pb.FrameworkInfo{Id: &pb.FrameworkID{Value: &f.id}, Role: &f.role}); err != nil {
-			return err
-		}
-		// The batch comes first, and would take everything but for the booking.
-		for _, offer := range a.Allocate() {
-			if err := launch(a, offer); err != nil {
-				return err
-			}
-		}
-		why, err := a.Explain("batch", "*", "n2")
+	fmt.Println("capacity:", plan.Config().Capacity)
+	stage := reservation.Stage{Size: sdk.MustParseQuantities("cpus:2; mem:1024"), Containers: 2, Gang: 2, Duration: time.Hour}
+	fromNine := reservation.Definition{Stages: reservation.AllOf(stage), Arrival: now.Add(time.Hour), Earliest: true}
+	if _, err := plan.Submit(plan.NewID(), "report", fromNine); err != nil {
+		return err
+	}
+	guarantees, err := bridge.New(plan, a, bridge.Options{Lead: 15 * time.Minute, Role: reservation.Booking.User})
+	if err != nil {
+		return err
+	}
+
+	// The batch has the cluster to itself, until the lead time begins.
+	if err := addFramework(a, "batch"); err != nil {
+		return err
+	}
+	for _, event := range []func(bridge.Status) error{
+		func(bridge.Status) error { return nil },
+		func(status bridge.Status) error { return kill(a, status.InTheWay) },
+		func(bridge.Status) error { return addFramework(a, "report") },
+	} {
+		status, err := guarantees.Sync()
 		if err != nil {
 			return err
 		}
-		fmt.Println("batch waits:", why)
+		fmt.Println(now.Format("15:04"), "guarantees:", status.Guarantees, "short:", status.Short)
+		if err := event(status); err != nil {
+			return err
+		}
+		if err := cycle(a); err != nil {
+			return err
+		}
+		now = status.Next
 	}
 	return nil
 }
 
-// book reserves two cpus for the next hour, and returns the role that holds them.
-func book(a *allocator.Allocator) (string, error) {
-	now := time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
-	plan, err := reservation.New(reservation.Config{Capacity: a.Total(), Now: func() time.Time { return now }})
+// newCluster has two agents. What is reserved or revocable on them cannot be booked.
+func newCluster() (*allocator.Allocator, error) {
+	a, err := allocator.New(allocator.Options{Minimum: []sdk.ResourceQuantities{sdk.MustParseQuantities("cpus:2")}})
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	stage := reservation.Stage{Size: sdk.MustParseQuantities("cpus:2; mem:1024"), Containers: 1, Gang: 1, Duration: time.Hour}
-	booking, err := plan.Submit(plan.NewID(), "ana", reservation.Definition{Stages: reservation.AllOf(stage), Deadline: now.Add(time.Hour)})
-	if err != nil {
-		return "", err
+	total := sdk.MustParse("cpus:4; cpus(db):2; cpus{REV}:1; mem:8192; ports:[31000-32000]")
+	for _, id := range []string{"n1", "n2"} {
+		if err := a.AddAgent(&sdk.AgentInfo{Id: &sdk.AgentID{Value: &id}, Resources: total.Proto()}, sdk.AgentCapabilities{}, nil); err != nil {
+			return nil, err
+		}
 	}
-	role := booking.ID().String()
-	return role, a.SetQuota(&pb.QuotaConfig{Role: &role, Guarantees: plan.Guarantees()[role].Proto()})
+	return a, nil
+}
+
+// addFramework adds one that is named as its role.
+func addFramework(a *allocator.Allocator, role string) error {
+	return a.AddFramework(&pb.FrameworkInfo{Id: &pb.FrameworkID{Value: &role}, Role: &role})
+}
+
+func kill(a *allocator.Allocator, holdings []allocator.Holding) error {
+	for _, held := range holdings {
+		fmt.Printf("kill the tasks of %s on %s\n", held.Framework, held.Agent)
+		if err := a.Release(held.Framework, held.Agent, held.Launched); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func cycle(a *allocator.Allocator) error {
+	for _, offer := range a.Allocate() {
+		if err := launch(a, offer); err != nil {
+			return err
+		}
+	}
+	why, err := a.Explain("batch", "batch", "n1")
+	fmt.Println("batch waits:", why)
+	return err
 }
 
 // launch starts as many tasks as fit an offer, and declines the rest.

@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/allot/allot/internal/quantity"
@@ -188,8 +189,31 @@ type Interval struct {
 }
 
 // Intervals returns what the first occurrence holds, from its start to its end.
-func (b *Booking) Intervals() []Interval {
-	sum := timeline.Sum(b.pieces(0))
+func (b *Booking) Intervals() []Interval { return b.sum(b.pieces(0)) }
+
+// Held yields the intervals of every occurrence that meet a time and hold anything, in order.
+func (b *Booking) Held(during Span) iter.Seq[Interval] {
+	return func(yield func(Interval) bool) {
+		for _, part := range b.parts {
+			met := part.Meeting(part.First, during)
+			if met.IsEmpty() {
+				continue
+			}
+			intervals := b.sum(part.Pieces)
+			for number := met.Start; number < met.End; number++ {
+				for _, interval := range intervals {
+					interval.Span = interval.Shift(number * part.Period)
+					if !interval.Amount.IsEmpty() && !interval.Intersect(during).IsEmpty() && !yield(interval) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
+func (b *Booking) sum(pieces []timeline.Piece) []Interval {
+	sum := timeline.Sum(pieces)
 	intervals := make([]Interval, sum.Len())
 	for i := range intervals {
 		intervals[i] = Interval{sum.Span(i), b.space.vector(sum.Value(i))}

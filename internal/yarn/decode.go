@@ -160,6 +160,12 @@ func (r Reader) value(value jsondoc.Value, member member, message protoreflect.M
 		}
 	case length:
 		setInt(message, member.field, r.Length(value))
+	case flag:
+		if value.IsTrue() {
+			message.Set(descriptor, protoreflect.ValueOfBool(true))
+		} else if !value.IsFalse() {
+			value.Expected("true or false")
+		}
 	case priority:
 		setInt(message.Mutable(descriptor).Message(), "priority", readInteger(value, 32))
 	case number:

@@ -68,6 +68,8 @@ func appendValue(b []byte, form form, f protoreflect.FieldDescriptor, v protoref
 		return load(v.Message()).appendJSON(b)
 	case form == id:
 		return appendString(b, FormatID(get(v.Message(), "cluster_timestamp").Int(), get(v.Message(), "id").Int()))
+	case form == flag:
+		return strconv.AppendBool(b, v.Bool())
 	case form == priority:
 		return strconv.AppendInt(b, get(v.Message(), "priority").Int(), 10)
 	case form == text || form == period:

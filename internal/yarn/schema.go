@@ -12,6 +12,7 @@ type form int
 const (
 	text     form = iota // It is a string, left out if unset.
 	number               // It is zero if left out.
+	flag                 // It is true, or left out.
 	length               // It is a number of milliseconds.
 	instant              // It is a Unix time in milliseconds, and zero is unset.
 	end                  // It is an instant that is left out if unset.
@@ -48,7 +49,7 @@ var bodies = map[protoreflect.Name][]member{
 		{"arrival", "arrival", instant}, {"deadline", "deadline", instant},
 		{"reservation-requests", "reservation_requests", nested}, {"reservation-name", "reservation_name", text},
 		{"recurrence-expression", "recurrence_expression", period}, {"recurrence-end", "recurrence_end", end},
-		{"priority", "priority", priority},
+		{"priority", "priority", priority}, {"earliest", "earliest", flag},
 	},
 	"YarnResourceAllocationRequest": {
 		{"resource", "resource", amounts}, {"startTime", "start_time", instant}, {"endTime", "end_time", instant},

@@ -120,6 +120,9 @@ func (a *Allocator) roleStatus(role string) RoleStatus {
 	return status
 }
 
+// Agents returns the IDs of all agents, active or not, sorted.
+func (a *Allocator) Agents() []string { return sortedKeys(a.agents) }
+
 // Agent reports on an agent.
 func (a *Allocator) Agent(agentID string) (AgentStatus, error) {
 	agent, err := a.agent(agentID)

@@ -40,6 +40,20 @@ func (b Booking) Occurrences(from, to time.Time) iter.Seq[Occurrence] {
 	}
 }
 
+// AllocationsDuring is [Booking.Allocations] for all occurrences, as outages and
+// [Plan.SetEnd] have left them. It yields, whole and in order, those that meet the
+// time from from until just before to. A zero time leaves that end open, so the
+// caller must stop a recurrence that has no end.
+func (b Booking) AllocationsDuring(from, to time.Time) iter.Seq[Allocation] {
+	return func(yield func(Allocation) bool) {
+		for held := range b.get().Held(between(from, to)) {
+			if !yield(allocationOf(held)) {
+				return
+			}
+		}
+	}
+}
+
 // Next returns the occurrence that is under way at time t, or else the next, and
 // whether there is one. It passes over those that are skipped.
 func (b Booking) Next(t time.Time) (Occurrence, bool) {

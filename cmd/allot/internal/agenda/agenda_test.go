@@ -143,7 +143,7 @@ func TestBadScenarios(t *testing.T) {
 		"[" + submitBody + "]": "no capacity",
 		`{"capacity": "cpus:1", ` + submitBody[1:]:                  "put the body in a list of submissions",
 		one + "\nstep: 1":                                           "listed_order, earliest, submissions\x00",
-		one + "\n  usr: ana":                                        "capacity, now_ms\x00",
+		one + "\n  usr: ana":                                        "capacity, now_ms, end_ms\x00",
 		one + "\n  now_ms: 1":                                       `submit takes no key "now_ms"`,
 		one + "\n- {op: delete}":                                    `delete needs the key "target"`,
 		one + "\n- {op: delete, reservation-id: x}":                 "no earlier entry submits",
@@ -184,5 +184,19 @@ func TestThePictureShowsARecurrenceTwice(t *testing.T) {
 	}
 	if _, isCut := run(t, head+gang(2, byHour(1)+", period: 2h")+gang(1, "arrival: 9000000000000, deadline: 9000003600000")).Chart(); !isCut {
 		t.Error("the picture goes on for centuries")
+	}
+}
+
+func TestSetEndKeepsTheStart(t *testing.T) {
+	report := run(t, head+gang(4, "earliest: true")+
+		"\n- {op: advance, now_ms: 1800000}"+
+		"\n- {op: set_end, target: 0, end_ms: 7200000}"+
+		gang(1, "earliest: true")+
+		"\n- {op: set_end, target: 0, end_ms: 9000000}")
+	checkFates(t, report, "0 replaced by 2")
+	checkTally(t, report, Tally{Accepted: 2, Refused: 1, Standing: 2})
+	extended, next := report.Bookings[0], report.Bookings[1]
+	if extended.Start().UnixMilli() != 0 || extended.End().UnixMilli() != 7_200_000 || !next.Start().Equal(extended.End()) {
+		t.Errorf("the bookings are %v and %v", extended, next)
 	}
 }

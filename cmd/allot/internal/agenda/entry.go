@@ -15,6 +15,7 @@ const (
 	Submit  Op = "submit"
 	Update  Op = "update"
 	Delete  Op = "delete"
+	SetEnd  Op = "set_end"
 	Shrink  Op = "shrink"
 	Advance Op = "advance"
 )
@@ -27,6 +28,7 @@ type entry struct {
 	Target     *int        `json:"target"`
 	Capacity   *amounts    `json:"capacity"`
 	Now        *instant    `json:"now_ms"`
+	End        *instant    `json:"end_ms"`
 
 	// A body of YARN's REST API may be pasted as an entry, bare or under its root name.
 	body
@@ -60,6 +62,7 @@ var keysOfOps = map[Op][]string{
 	Submit:  {"definition"},
 	Update:  {"definition", "target"},
 	Delete:  {"target"},
+	SetEnd:  {"target", "end_ms"},
 	Shrink:  {"capacity"},
 	Advance: {"now_ms"},
 }
@@ -73,7 +76,7 @@ func (e *entry) normalize(earlier []entry) error {
 	e.Op = cmp.Or(e.Op, Submit)
 	needed, isKnown := keysOfOps[e.Op]
 	if !isKnown {
-		return fmt.Errorf("unknown op %.80q; expected submit, update, delete, shrink or advance", e.Op)
+		return fmt.Errorf("unknown op %.80q; expected submit, update, delete, set_end, shrink or advance", e.Op)
 	}
 	for _, key := range []struct {
 		name    string
@@ -83,6 +86,7 @@ func (e *entry) normalize(earlier []entry) error {
 		{"target", e.Target != nil},
 		{"capacity", e.Capacity != nil},
 		{"now_ms", e.Now != nil},
+		{"end_ms", e.End != nil},
 	} {
 		switch isNeeded := slices.Contains(needed, key.name); {
 		case isNeeded && !key.isGiven:

@@ -74,27 +74,28 @@ func (r *Report) span() (shown span, isCut bool) {
 	shown = span{r.Bookings[0].Start().UnixMilli(), r.Bookings[0].End().UnixMilli()}
 	for _, booking := range r.Bookings {
 		end := booking.End()
-		if definition := booking.Definition(); occurs(definition, 1) {
-			end = end.Add(definition.Period)
+		if second, exists := laterOccurrence(booking, 1); exists {
+			end = second.End
 		}
 		shown.from = min(shown.from, booking.Start().UnixMilli())
 		shown.to = max(shown.to, end.UnixMilli())
 	}
 	for _, booking := range r.Bookings {
-		definition := booking.Definition()
-		latest := booking.Start().UnixMilli() + maxOccurrences*definition.Period.Milliseconds()
-		if occurs(definition, maxOccurrences) && latest < shown.to {
-			shown.to = latest
+		if latest, exists := laterOccurrence(booking, maxOccurrences); exists && latest.Start.UnixMilli() < shown.to {
+			shown.to = latest.Start.UnixMilli()
 			isCut = true
 		}
 	}
 	return shown, isCut
 }
 
-// occurs reports whether a definition has an occurrence so many periods after its first.
-func occurs(definition reservation.Definition, periods int64) bool {
-	deadline := definition.Deadline.UnixMilli() + periods*definition.Period.Milliseconds()
-	return periods == 0 || definition.Period > 0 && (definition.Until.IsZero() || deadline <= definition.Until.UnixMilli())
+// laterOccurrence returns the one that comes so many periods after a booking's first.
+func laterOccurrence(booking reservation.Booking, periods int64) (occurrence reservation.Occurrence, exists bool) {
+	period := booking.Definition().Period.Milliseconds()
+	if period == 0 {
+		return occurrence, false
+	}
+	return booking.Next(time.UnixMilli(booking.Start().UnixMilli() + periods*period))
 }
 
 // bands returns a band for each booking or, if the chart has too few colours, for
@@ -140,14 +141,10 @@ func (b band) size(shown span, capacity sdk.ResourceQuantities) float64 {
 func (b band) holdings(shown span) iter.Seq2[span, sdk.ResourceQuantities] {
 	return func(yield func(span, sdk.ResourceQuantities) bool) {
 		for _, booking := range b.bookings {
-			definition := booking.Definition()
-			period := definition.Period.Milliseconds()
-			for _, allocation := range booking.Allocations() {
-				start, end := allocation.Start.UnixMilli(), allocation.End.UnixMilli()
-				for i := int64(0); occurs(definition, i) && start+i*period < shown.to; i++ {
-					if !yield(span{start + i*period, min(end+i*period, shown.to)}, allocation.Amount) {
-						return
-					}
+			for allocation := range booking.AllocationsDuring(time.UnixMilli(shown.from), time.UnixMilli(shown.to)) {
+				held := span{allocation.Start.UnixMilli(), min(allocation.End.UnixMilli(), shown.to)}
+				if !yield(held, allocation.Amount) {
+					return
 				}
 			}
 		}

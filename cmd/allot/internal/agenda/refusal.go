@@ -28,8 +28,8 @@ func (d *definition) reword(refusal *reservation.Refusal, read reservation.Defin
 			}
 		}
 	case reservation.DeadlineNotFuture, reservation.EmptyWindow:
-		if !d.given.Has("deadline") {
-			return "deadline is missing; give the time by which it must have ended"
+		if !d.given.Has("deadline") && !read.Earliest {
+			return "deadline is missing; give the time by which it must have ended, or earliest: true"
 		}
 	case reservation.PeriodNotDivisor:
 		return refusal.Detail + "; " + maxPeriodAdvice(read.Period, maxPeriod)

@@ -54,7 +54,8 @@ func Index(booking reservation.Booking) int { return int(booking.ID().Sequence) 
 
 // A Tally counts what a scenario did.
 type Tally struct {
-	// Accepted and Refused count the entries that asked for room.
+	// Accepted and Refused count the entries that asked for room. A new end counts
+	// only if it is refused.
 	Accepted int `json:"accepted"`
 	Refused  int `json:"refused"`
 
@@ -75,7 +76,7 @@ func (r *Report) Tally() Tally {
 	for _, outcome := range r.Outcomes {
 		asksForRoom := outcome.Op == Submit || outcome.Op == Update
 		switch {
-		case asksForRoom && outcome.Refusal != nil:
+		case outcome.Refusal != nil && (asksForRoom || outcome.Op == SetEnd):
 			tally.Refused++
 		case asksForRoom:
 			tally.Accepted++

@@ -84,6 +84,10 @@ func (r *runner) call(id reservation.ID, e *entry, outcome *Outcome) (err error)
 	switch e.Op {
 	case Delete:
 		return r.plan.Delete(id)
+	case SetEnd:
+		outcome.Booking, err = r.plan.SetEnd(id, e.End.Time)
+		outcome.Name = outcome.Booking.Definition().Name
+		return err
 	case Shrink:
 		outcome.Changes, err = r.plan.SetCapacity(e.Capacity.quantities())
 		return err
@@ -121,7 +125,7 @@ func (r *runner) recordFates(id reservation.ID, next *Outcome) {
 	switch next.Op {
 	case Submit:
 		r.placedBy[id] = len(r.outcomes)
-	case Update:
+	case Update, SetEnd:
 		r.mark(id, Replaced, reservation.Booking{})
 		r.placedBy[id] = len(r.outcomes)
 	case Delete:

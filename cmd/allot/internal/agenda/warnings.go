@@ -56,6 +56,7 @@ func (w *warner) list() []string {
 func (w *warner) checkEntry(index int, e *entry, capacity sdk.ResourceQuantities) {
 	path := fmt.Sprintf("submissions[%d]", index)
 	w.checkInstant(path+": now_ms", e.Now)
+	w.checkInstant(path+": end_ms", e.End)
 	if e.Definition != nil {
 		w.checkDefinition(path, e.Definition)
 	}

@@ -132,7 +132,7 @@ func (a *Allocator) holdAsGranted(sub *subscription, agent *agent, to part, reso
 		a.join(sub)
 		a.tree.Count(sub.node)
 	}
-	a.hold(holdingOf(sub, agent), to, resources)
+	a.hold(a.holdingOf(sub, agent), to, resources)
 }
 
 // UpdateAgent replaces an agent's capabilities, host name, domain and attributes.

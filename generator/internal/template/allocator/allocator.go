@@ -76,10 +76,10 @@ func MesosDefaults() Options {
 //
 // The zero Allocator is empty and has the zero [Options]. An Allocator must not
 // be copied once used. The methods that only report ([Allocator.Explain],
-// [Allocator.Agent], [Allocator.Holdings], [Allocator.Role], [Allocator.Roles],
-// [Allocator.Headroom] and [Allocator.Total]) may run at the same time as each
-// other, as under a [sync.RWMutex]. Every other call needs the Allocator to
-// itself. What any call returns is the caller's, and is safe to share.
+// [Allocator.Agent], [Allocator.Agents], [Allocator.Holdings], [Allocator.Role],
+// [Allocator.Roles], [Allocator.Headroom] and [Allocator.Total]) may run at the same
+// time as each other, as under a [sync.RWMutex]. Every other call needs the Allocator
+// to itself. What any call returns is the caller's, and is safe to share.
 type Allocator struct {
 	options Options
 	// minimum is that of the options.
@@ -95,6 +95,8 @@ type Allocator struct {
 	sharedCopies sharing.Copies[payer, sdk.Resources, sdk.Resource]
 	// lastInventory is shared by agents that are added in a row with one total.
 	lastInventory *inventory
+	// spareHoldings are not in use. Most offers make a holding that ends a moment later.
+	spareHoldings []*holding
 
 	// cycle is the latest cycle. The next one reuses its memory.
 	cycle     cycle

@@ -235,7 +235,7 @@ func (c *cycle) grant(agent *agent, sub *subscription, decided decision) {
 	if decided.cut != nil {
 		owed = decided.cut.owed
 	}
-	held := holdingOf(sub, agent)
+	held := c.holdingOf(sub, agent)
 	held.add(offered, offer.resources)
 
 	usage := c.charge(held, offer)

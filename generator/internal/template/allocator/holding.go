@@ -54,13 +54,13 @@ func (a *agent) listHoldings() []*holding { return slices.Clone(a.holdings.value
 
 // holdingOf returns what a subscription has on an agent. If that is nothing it
 // makes an empty holding, which the caller must fill.
-func holdingOf(sub *subscription, agent *agent) *holding {
+func (a *Allocator) holdingOf(sub *subscription, agent *agent) *holding {
 	if found := agent.findHolding(sub); found != nil {
 		return found
 	}
 	made := &agent.inlineHolding
 	if made.subscription != nil {
-		made = new(holding)
+		made = a.newHolding()
 	}
 	if agent.holdings.keys == nil {
 		agent.holdings.keys = agent.inlineKey[:0]
@@ -72,6 +72,17 @@ func holdingOf(sub *subscription, agent *agent) *holding {
 	sub.holdings = append(sub.holdings, made)
 	agent.holdings.add(sub, made)
 	return made
+}
+
+// newHolding returns a zero holding, and reuses one that was forgotten if it can.
+func (a *Allocator) newHolding() *holding {
+	last := len(a.spareHoldings) - 1
+	if last < 0 {
+		return new(holding)
+	}
+	spare := a.spareHoldings[last]
+	a.spareHoldings = a.spareHoldings[:last]
+	return spare
 }
 
 // forgetIfEmpty forgets a holding that has nothing left, and then perhaps its subscription.
@@ -90,6 +101,9 @@ func (a *Allocator) forgetIfEmpty(held *holding) {
 	sub.holdings = sub.holdings[:last]
 
 	*held = holding{}
+	if held != &agent.inlineHolding {
+		a.spareHoldings = append(a.spareHoldings, held)
+	}
 	if !sub.subscribed {
 		a.review(sub)
 	}

@@ -113,10 +113,14 @@ func (b Booking) Allocations() []Allocation {
 	var list []Allocation
 	for _, held := range b.b.Intervals() {
 		if !held.Amount.IsEmpty() {
-			list = append(list, Allocation{instant(held.Start), instant(held.End), sdk.ResourceQuantities(held.Amount)})
+			list = append(list, allocationOf(held))
 		}
 	}
 	return list
+}
+
+func allocationOf(held planner.Interval) Allocation {
+	return Allocation{Start: instant(held.Start), End: instant(held.End), Amount: sdk.ResourceQuantities(held.Amount)}
 }
 
 // Equal reports whether b and o have the same id, user, time of acceptance,
