@@ -137,7 +137,7 @@ func (c *calendarApp) printChanges(changes []reservation.Change) {
 			style = output.Red
 			detail = "had " + describeRow(calendarview.NewRow(changes[i].Before, c.now))
 		case "moved":
-			detail = fmt.Sprintf("from %s to %s", when.Format(change.Before.Start), when.Format(change.After.Start))
+			detail = fmt.Sprintf("starts %s instead of %s", when.Format(change.After.Start), when.Format(change.Before.Start))
 		default:
 			detail = output.Count(int(change.Occurrences), "occurrence") + c.firstAffected(changes[i])
 		}

@@ -220,6 +220,5 @@ func TestMasterRefusesBadInput(t *testing.T) {
 }
 
 func TestMasterPageIsTrue(t *testing.T) {
-	t.Chdir("../..")
 	checkCode(t, "docs/mastertest.md", "examples/testing/scheduler_test.go")
 }

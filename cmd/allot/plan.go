@@ -16,7 +16,9 @@ reason for its refusal. A refusal is part of the answer: the exit code is 0,
 unless --strict is given.
 
 FILE is YAML or JSON. Each definition is as in YARN's REST API. A time is Unix
-milliseconds or RFC 3339, and a duration is milliseconds or like 90m.
+milliseconds or RFC 3339, and a duration is milliseconds or like 90m. An entry
+with an op changes the plan: update, delete or set_end of the entry with the
+index target, shrink to a capacity, or advance to now_ms.
 
   capacity: {memory: 65536, vcores: 32}
   max_container: {memory: 8192}     # default: no bound
@@ -38,10 +40,7 @@ milliseconds or RFC 3339, and a duration is milliseconds or like 90m.
               num-containers: 12
               min-concurrency: 4    # how many start together
               duration: 90m
-    - {op: set_end, target: 0, end_ms: 2027-01-16T05:00:00Z}
-
-An entry with an op changes the plan: update, delete or set_end of the entry with
-the index target, shrink to a capacity, or advance to now_ms.`,
+    - {op: set_end, target: 0, end_ms: 2027-01-16T05:00:00Z}`,
 		Example: `  allot plan examples/reservations.yaml --suggest --svg plan.svg
   allot plan examples/reservations.yaml --json | jq '.submissions[0].gangs'`,
 		Args: needArgs("FILE"),

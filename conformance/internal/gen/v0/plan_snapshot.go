@@ -21,17 +21,19 @@ import (
 
 // A snapshot of each released version stays in testdata for good, beside a
 // listing of all that it holds.
-const planFixture = "testdata/snapshots/version-1"
+var planFixtures = []string{"testdata/snapshots/version-1", "testdata/snapshots/version-2"}
 
 func planLoad(data []byte) (*reservation.Plan, error) {
 	return reservation.Load(bytes.NewReader(data), func() time.Time { return planAt(0) })
 }
 
-// CheckPlanLoadsReleasedSnapshots loads the fixture whole.
+// CheckPlanLoadsReleasedSnapshots loads each fixture whole.
 func CheckPlanLoadsReleasedSnapshots(t *testing.T) {
-	p := ok(planLoad(ok(os.ReadFile(planFixture + ".binpb"))(t)))(t)
-	want := strings.ReplaceAll(string(ok(os.ReadFile(planFixture+".txt"))(t)), "\r\n", "\n")
-	wantSame(t, "content", want, planListing(p))
+	for _, fixture := range planFixtures {
+		p := ok(planLoad(ok(os.ReadFile(fixture + ".binpb"))(t)))(t)
+		want := strings.ReplaceAll(string(ok(os.ReadFile(fixture+".txt"))(t)), "\r\n", "\n")
+		wantSame(t, fixture, want, planListing(p))
+	}
 }
 
 func planListing(p *reservation.Plan) string {
@@ -50,13 +52,27 @@ func planListing(p *reservation.Plan) string {
 		for batch := range b.Batches() {
 			fmt.Fprintf(&s, "  stage %d: %d gangs from %v to %v\n", batch.Stage, batch.Gangs, batch.Start, batch.End)
 		}
+		if !d.Earliest {
+			continue
+		}
+		for o := range b.Occurrences(time.Time{}, b.Start().Add(72*time.Hour)) {
+			fmt.Fprintf(&s, "  as early as possible, occurrence %d: from %v to %v, skipped %v\n", o.Index, o.Start, o.End, o.Skipped)
+		}
+	}
+	for _, o := range p.Outages() {
+		fmt.Fprintf(&s, "\noutage %d, named %q: %v from %v to %v\n", o.ID, o.Name, o.Less, o.Start, o.End)
 	}
 	return s.String()
 }
 
-// CheckPlanRefusesDamagedSnapshots cuts the fixture at every byte, and flips every bit.
+// CheckPlanRefusesDamagedSnapshots cuts each fixture at every byte, and flips every bit.
 func CheckPlanRefusesDamagedSnapshots(t *testing.T) {
-	data := ok(os.ReadFile(planFixture + ".binpb"))(t)
+	for _, fixture := range planFixtures {
+		planWantDamageRefused(t, ok(os.ReadFile(fixture+".binpb"))(t))
+	}
+}
+
+func planWantDamageRefused(t *testing.T, data []byte) {
 	refuses := func(what string, damaged []byte) {
 		if p, err := planLoad(damaged); p != nil || !errors.Is(err, reservation.ErrBadSnapshot) {
 			t.Fatalf("%s: got the error %v", what, err)
@@ -74,9 +90,9 @@ func CheckPlanRefusesDamagedSnapshots(t *testing.T) {
 	refuses("with a line end", slices.Concat(data, []byte("\n")))
 }
 
-// CheckPlanRefusesFalseSnapshots changes the fixture, and makes the checksum match.
+// CheckPlanRefusesFalseSnapshots changes the first fixture, and makes the checksum match.
 func CheckPlanRefusesFalseSnapshots(t *testing.T) {
-	data := ok(os.ReadFile(planFixture + ".binpb"))(t)
+	data := ok(os.ReadFile(planFixtures[0] + ".binpb"))(t)
 	for name, change := range map[string]func(*pb.PlanSnapshot, *pb.PlanState){
 		"a later version":      func(m *pb.PlanSnapshot, _ *pb.PlanState) { *m.Version++ },
 		"no step":              func(_ *pb.PlanSnapshot, s *pb.PlanState) { s.Step = nil },
