@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	pb "github.com/allot/allot/gen/v1"
 )
 
 func BenchmarkAllocator(b *testing.B) {
@@ -17,6 +19,14 @@ func BenchmarkAllocator(b *testing.B) {
 	b.Run("nested", nestedCluster.benchmark)
 	b.Run("huge", hugeCluster.benchmark)
 	b.Run("varied", variedCluster.benchmark)
+	// A guarantee for a role with no framework holds the whole cluster back.
+	b.Run("held", func(b *testing.B) {
+		a, role := flatCluster.build(b), "absent"
+		succeed(b, a.SetQuota(&pb.QuotaConfig{Role: &role, Guarantees: a.Total().Proto()}))
+		for b.Loop() {
+			noOffers(b, a)
+		}
+	})
 	b.Run("filtered", func(b *testing.B) {
 		b.Run("steady", func(b *testing.B) {
 			a := filtered(b)

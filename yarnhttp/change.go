@@ -135,6 +135,9 @@ func (h *Handler) checkQueue(name string) error {
 
 // checkBookingLimit refuses to book id for a user who has enough other bookings.
 func (h *Handler) checkBookingLimit(plan *reservation.Plan, user string, id reservation.ID) error {
+	if plan.Count(user) < h.options.MaxBookings {
+		return nil // This saves listing the whole plan.
+	}
 	others := 0
 	for _, booking := range plan.List(plan.Config().Now(), time.Time{}) {
 		if booking.User() != user {

@@ -23,7 +23,8 @@ type Planner struct {
 	since     int64 // since is when the limits were set.
 	space     *space
 	bookings  map[ID]*Booking
-	lastOrder int64 // lastOrder is the Order of the booking accepted last.
+	counts    map[string]int // counts has how many bookings each user has.
+	lastOrder int64          // lastOrder is the Order of the booking accepted last.
 	outages   outages
 
 	total *timeline.Timeline            // total sums the bookings and what outages take.
@@ -56,6 +57,7 @@ func newPlanner(c Config, since int64, bookings []*Booking) (*Planner, error) {
 		since:    since,
 		space:    newSpace(&c, slices.Sorted(maps.Keys(named))),
 		bookings: make(map[ID]*Booking, len(bookings)),
+		counts:   map[string]int{},
 		total:    timeline.New(len(named)),
 		users:    map[string]*timeline.Timeline{},
 	}, nil
@@ -148,6 +150,7 @@ func (p *Planner) accept(id ID, b *Booking) *Booking {
 func (p *Planner) add(b *Booking) {
 	p.checkpoint.note(b.ID, nil)
 	p.bookings[b.ID] = b
+	p.counts[b.User]++
 	used := p.usage(b.User)
 	if used != nil {
 		p.users[b.User] = used
@@ -163,6 +166,10 @@ func (p *Planner) add(b *Booking) {
 func (p *Planner) remove(b *Booking) {
 	p.checkpoint.note(b.ID, b)
 	delete(p.bookings, b.ID)
+	p.counts[b.User]--
+	if p.counts[b.User] == 0 {
+		delete(p.counts, b.User)
+	}
 	used := p.users[b.User]
 	for _, part := range b.parts {
 		p.total.Remove(part.Load)

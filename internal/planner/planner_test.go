@@ -151,6 +151,9 @@ func (h *history) checkLimits() {
 			}
 		}
 	}
+	if h.Count("ana")+h.Count("ben") != h.Len() {
+		h.t.Fatalf("the users have %v bookings, of %d", h.counts, h.Len())
+	}
 	for user, used := range byUser {
 		for at := range horizon - config.UserWindow {
 			var sum int64

@@ -36,6 +36,9 @@ func (p *Planner) List(during Span) []*Booking {
 	return oldestFirst(list)
 }
 
+// Count returns how many bookings a user has.
+func (p *Planner) Count(user string) int { return p.counts[user] }
+
 // MaxIntervals bounds the answer of Taken.
 const MaxIntervals = 1_000_000
 

@@ -17,6 +17,14 @@ func (p *Plan) Get(id ID) (Booking, bool) {
 	return Booking{b}, b != nil
 }
 
+// Count returns how many bookings a user has, with those that are over and have not
+// been forgotten by [Plan.Expire]. It takes no longer in a large plan.
+func (p *Plan) Count(user string) int {
+	p.lock()
+	defer p.mu.Unlock()
+	return p.planner.Count(user)
+}
+
 // List returns the bookings with a window that meets the time from from until
 // just before to, oldest first. As in YARN it is the window that counts, of any
 // occurrence, and not the time booked. A zero time leaves that end open.
