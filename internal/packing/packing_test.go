@@ -148,7 +148,7 @@ func TestIndexGivesTheAgentsWithRoomInOrder(t *testing.T) {
 	for _, agents := range []int{0, 1, 50, 128, 300} {
 		free := randomVectors(random, agents, 10)
 		rank := func(agent int) float64 { return float64(free[agent][1]) }
-		index := NewIndex(free, 3, rank)
+		index := NewIndex(free, rank)
 		for _, demand := range randomVectors(random, 20, 8) {
 			allowed := NewSet(agents, func(int) bool { return random.IntN(5) > 0 })
 			want := slices.DeleteFunc(allowed.Members(), func(agent int) bool { return free[agent].Times(demand, 1) == 0 })
@@ -158,7 +158,9 @@ func TestIndexGivesTheAgentsWithRoomInOrder(t *testing.T) {
 			for entry, found := search.Next(); found; entry, found = search.Next() {
 				got = append(got, entry.ID)
 				copy(free[entry.ID], randomVectors(random, 1, 10)[0])
-				index.Update(entry.ID)
+			}
+			for _, agent := range got {
+				index.Update(agent)
 			}
 			if !slices.Equal(got, want) {
 				t.Fatalf("got %v, want %v", got, want)

@@ -38,6 +38,13 @@ func (v Vector) Sub(other Vector) {
 	}
 }
 
+// raise makes v at least other in every dimension, in place.
+func (v Vector) raise(other Vector) {
+	for d, amount := range other {
+		v[d] = max(v[d], amount)
+	}
+}
+
 // Times returns how many times demand fits in v, up to limit.
 func (v Vector) Times(demand Vector, limit int) int {
 	times := int64(limit)

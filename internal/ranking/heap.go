@@ -13,6 +13,17 @@ func (e Entry) Before(other Entry) bool {
 	return e.Rank < other.Rank || e.Rank == other.Rank && e.ID < other.ID
 }
 
+// Compare returns -1 if e comes before other, 1 if it comes after, and otherwise 0.
+func (e Entry) Compare(other Entry) int {
+	switch {
+	case e.Before(other):
+		return -1
+	case other.Before(e):
+		return 1
+	}
+	return 0
+}
+
 // A Heap is a binary heap of entries, with the first at index 0. Unlike
 // container/heap, it does not allocate for each entry. The zero Heap is empty.
 type Heap []Entry

@@ -76,7 +76,7 @@ func (p *planner) placeAll() {
 		} else {
 			p.follow(l, plan{order: p.usualOrder(), oneAtATime: true})
 		}
-		p.setOrder(p.usualOrder())
+		p.poolOrder = p.usualOrder()
 		p.noteStalled(l)
 		p.retryStalled()
 	}
@@ -191,7 +191,7 @@ func (p *planner) placeLevel(l *level) {
 // follow places a level by one plan. Afterwards no task of it fits anywhere, unless
 // it has stalled.
 func (p *planner) follow(l *level, plan plan) {
-	p.setOrder(plan.order)
+	p.poolOrder = plan.order
 	for _, s := range l.homed {
 		p.placeShape(s)
 	}
@@ -262,7 +262,7 @@ func (p *planner) searchLevel(l *level, mark int) {
 		return
 	}
 	steps := p.setAside(mark)
-	p.setOrder(p.usualOrder())
+	p.poolOrder = p.usualOrder()
 	if p.search(l.shapes, p.everyPool, stepsForALevel) != searchFound {
 		p.replay(steps)
 	}

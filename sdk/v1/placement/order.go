@@ -20,30 +20,33 @@ const (
 	smallestIdleFirst
 	// leastLoadedFirst is Spread.
 	leastLoadedFirst
+	// poolOrders is the number of ways.
+	poolOrders
 )
 
 // order keeps the pools ranked.
 type order struct {
 	poolOrder poolOrder
-	// index is nil until it is needed. It lags behind by the pools in changed.
+	indexes   [poolOrders]lazyIndex
+}
+
+// A lazyIndex is nil until it is needed, and then lags behind by the pools in changed.
+type lazyIndex struct {
 	index   *packing.Index
 	changed []int
 }
 
-func (o *order) setOrder(wanted poolOrder) {
-	if o.poolOrder != wanted {
-		*o = order{poolOrder: wanted}
-	}
-}
-
 func (p *planner) noteChange(agent *agentState) {
-	if p.index == nil {
-		return
-	}
-	p.changed = append(p.changed, agent.pools...)
-	if len(p.changed) > len(p.pools) {
-		// By now a new index costs less than bringing this one up to date.
-		p.order = order{poolOrder: p.poolOrder}
+	for i := range p.indexes {
+		lazy := &p.indexes[i]
+		if lazy.index == nil {
+			continue
+		}
+		lazy.changed = append(lazy.changed, agent.pools...)
+		if len(lazy.changed) > len(p.pools) {
+			// By now a new index costs less than bringing this one up to date.
+			*lazy = lazyIndex{}
+		}
 	}
 }
 
@@ -87,16 +90,18 @@ func (p *planner) load(agent *agentState) float64 {
 // A source gives pools that may have room for a task, the best first.
 type source = func() (ranking.Entry, bool)
 
-// withRoom returns a source of the pools in a set that hold a demand.
+// withRoom returns a source of the pools in a set that hold a demand. It ends the
+// source that it returned before.
 func (p *planner) withRoom(demand packing.Vector, pools *packing.Set) source {
-	if p.index == nil {
-		p.index = packing.NewIndex(p.free, len(p.names), p.rank)
+	lazy := &p.indexes[p.poolOrder]
+	if lazy.index == nil {
+		lazy.index = packing.NewIndex(p.free, p.rank)
 	}
-	for _, pool := range p.changed {
-		p.index.Update(pool)
+	for _, pool := range lazy.changed {
+		lazy.index.Update(pool)
 	}
-	p.changed = p.changed[:0]
-	return p.index.Search(demand, pools).Next
+	lazy.changed = lazy.changed[:0]
+	return lazy.index.Search(demand, pools).Next
 }
 
 func (p *planner) hasRoom(s *shape, pool int) bool {

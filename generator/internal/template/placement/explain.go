@@ -26,6 +26,7 @@ func (p *planner) explainAll() []Unplaced {
 	for p.explainGangs() {
 		p.retryStalled()
 	}
+	censuses := map[*filter]*packing.Census{}
 	unplaced := make([]Unplaced, 0, tasksLeft(p.shapes))
 	for i := range p.tasks {
 		task := &p.tasks[i]
@@ -34,10 +35,10 @@ func (p *planner) explainAll() []Unplaced {
 		}
 		s := task.shape
 		if s.reason == nil {
-			if s.filter.survey == nil {
-				s.filter.survey = p.newSurvey(s.filter)
+			if censuses[s.filter] == nil {
+				censuses[s.filter] = p.takeCensus(s.filter)
 			}
-			s.reason = p.explain(s, s.filter.survey)
+			s.reason = p.explain(s, censuses[s.filter])
 		}
 		unplaced = append(unplaced, Unplaced{ID: task.ID, App: task.Task.app(), Reason: *s.reason})
 	}
@@ -66,7 +67,7 @@ func (p *planner) explainGangs() (placedMore bool) {
 			continue
 		}
 		stuck := g.shapes[at]
-		reason := p.explain(stuck, p.newSurvey(stuck.filter))
+		reason := p.explain(stuck, p.takeCensus(stuck.filter))
 		reason.Gang = &GangMiss{Name: g.name, Size: size, Fitted: len(p.steps) - mark, TaskID: stuck.next().ID, SearchLimit: g.searchLimit}
 		p.takeBack(mark)
 		for _, s := range g.shapes {
@@ -77,15 +78,15 @@ func (p *planner) explainGangs() (placedMore bool) {
 }
 
 // A survey sorts the agents by one filter, so that each shape with that filter can
-// be explained without a look at every agent. It holds until the next step.
+// be explained without a look at every agent.
 type survey struct {
 	// excluded counts the agents that the filter refuses, and outside has their pools.
 	excluded []Count
 	outside  *packing.Set
 	// anyExcluded is one of those pools, or -1.
 	anyExcluded int
-	// census has the agents that the filter allows.
-	census *packing.Census
+	// allowed has the pools of the agents that the filter allows.
+	allowed []int
 	// severalRoles has the agents with several pools, which the others leave out.
 	severalRoles []*agentState
 }
@@ -93,14 +94,13 @@ type survey struct {
 func (p *planner) newSurvey(f *filter) *survey {
 	s := &survey{anyExcluded: -1}
 	s.outside = packing.NewSet(len(p.pools), func(pool int) bool { return !f.allowed.Has(pool) })
-	var allowed []int
 	for _, agent := range p.agents {
 		pool := agent.pools[0]
 		switch {
 		case len(agent.pools) > 1:
 			s.severalRoles = append(s.severalRoles, agent)
 		case f.allowed.Has(pool):
-			allowed = append(allowed, pool)
+			s.allowed = append(s.allowed, pool)
 		default:
 			s.excluded = addCount(s.excluded, p.filterRefusal(f, pool), 1)
 			if s.anyExcluded < 0 {
@@ -108,8 +108,16 @@ func (p *planner) newSurvey(f *filter) *survey {
 			}
 		}
 	}
-	s.census = packing.NewCensus(p.free, allowed)
 	return s
+}
+
+// takeCensus looks at the room on the agents that a filter allows. The census holds
+// until the next step.
+func (p *planner) takeCensus(f *filter) *packing.Census {
+	if f.survey == nil {
+		f.survey = p.newSurvey(f)
+	}
+	return packing.NewCensus(p.free, f.survey.allowed)
 }
 
 func addCount(counts []Count, refused refusal, agents int) []Count {
@@ -142,7 +150,7 @@ func nearer(a, b verdict) verdict {
 }
 
 // explain returns the reason for the next task of a shape, which no pool takes.
-func (p *planner) explain(s *shape, survey *survey) *Reason {
+func (p *planner) explain(s *shape, census *packing.Census) *Reason {
 	reason := &Reason{Agents: len(p.agents)}
 	nearest := noVerdict
 	if home := s.model().home; home != nil {
@@ -155,7 +163,7 @@ func (p *planner) explain(s *shape, survey *survey) *Reason {
 		}
 		reason.Counts = addCount(reason.Counts, refusal{cause: CauseElsewhere}, elsewhere)
 	} else {
-		reason.Counts, nearest = p.countCauses(s, survey)
+		reason.Counts, nearest = p.countCauses(s, census)
 	}
 	slices.SortFunc(reason.Counts, func(a, b Count) int {
 		return cmp.Or(b.Agents-a.Agents, cmp.Compare(a.Cause, b.Cause), cmp.Compare(a.Subject, b.Subject))
@@ -166,9 +174,10 @@ func (p *planner) explain(s *shape, survey *survey) *Reason {
 	return reason
 }
 
-func (p *planner) countCauses(s *shape, survey *survey) (counts []Count, nearest verdict) {
+func (p *planner) countCauses(s *shape, census *packing.Census) (counts []Count, nearest verdict) {
+	survey := s.filter.survey
 	counts, nearest = slices.Clone(survey.excluded), noVerdict
-	lack := survey.census.Lack(s.demand)
+	lack := census.Lack(s.demand)
 	for d, agents := range lack.Short {
 		counts = addCount(counts, refusal{CauseShort, p.names[d]}, agents)
 	}
