@@ -21,7 +21,15 @@ type bug struct {
 	test string
 }
 
-var groups = map[string][]bug{"core": coreBugs, "fit": fitBugs, "allocator": allocatorBugs, "plan": planBugs, "runner": runnerBugs}
+var groups = map[string][]bug{
+	"core":      coreBugs,
+	"fit":       fitBugs,
+	"allocator": allocatorBugs,
+	"plan":      planBugs,
+	"runner":    runnerBugs,
+	"master":    masterBugs,
+	"calendar":  calendarBugs,
+}
 
 func TestListIsCurrent(t *testing.T) {
 	module := scratch.Dir{T: t, Root: "../.."}

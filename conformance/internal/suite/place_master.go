@@ -175,6 +175,7 @@ func CheckSchedulerKeepsDataAndCleansUp(t *testing.T) {
 		}
 
 		r.master.StopChaos()
+		calmFrom := r.master.Now()
 		r.start(-1)
 		r.master.Advance(50 * time.Second)
 		r.wantSettled()
@@ -185,7 +186,12 @@ func CheckSchedulerKeepsDataAndCleansUp(t *testing.T) {
 		if stored := ok(r.store.Load())(t); !r.scheduler.Uninstalled() || len(leftovers) > 0 || len(stored) > 0 {
 			t.Fatalf("uninstalled: %t, leaving %v and the records %s", r.scheduler.Uninstalled(), leftovers, stored)
 		}
-		if refusals := r.master.Refusals(); len(refusals) > 0 {
+		// An executor that an offer lists may have ended by the time its SHUTDOWN arrives.
+		// While faults happen, an offer may also be rescinded before its answer does.
+		isLate := func(refusal mastertest.Refusal) bool {
+			return refusal.Cause == mastertest.CauseUnknownExecutor || refusal.Cause == sdk.CauseOfferGone && !refusal.Time.After(calmFrom)
+		}
+		if refusals := slices.DeleteFunc(r.master.Refusals(), isLate); len(refusals) > 0 {
 			t.Fatalf("the master refused: %v", refusals)
 		}
 	})
@@ -193,8 +199,10 @@ func CheckSchedulerKeepsDataAndCleansUp(t *testing.T) {
 
 func (r *placeRig) wantSettled() {
 	launched := 0
+	partlyFinished := false
 	for _, status := range r.scheduler.Status() {
 		launched += len(status.LaunchIDs)
+		partlyFinished = partlyFinished || status.ID == "pod" && len(status.LaunchIDs) == 1
 		if status.State != placement.StateRunning {
 			r.t.Fatalf("%v, after %v", status, r.master.Incidents())
 		}
@@ -203,8 +211,13 @@ func (r *placeRig) wantSettled() {
 		r.t.Fatalf("the scheduler has %v, and the master %v", r.scheduler.Status(), tasks)
 	}
 	for _, agent := range r.master.Agents() {
-		if idle := agent.Total.Reserved().Sub(agent.Used.Unallocate()); !idle.IsEmpty() {
-			r.t.Fatalf("%s has the unused reservations %v", agent.ID, idle)
+		idle := agent.Total.Reserved().Sub(agent.Used.Unallocate())
+		if partlyFinished {
+			// A member that has finished well keeps its part while the rest of its group runs on.
+			idle = idle.Sub(idle.Labelled(placement.TaskLabel, "pod"))
+		}
+		if !idle.IsEmpty() {
+			r.t.Fatalf("%s has the unused reservations %v, with the tasks %v, after %v", agent.ID, idle.Quantities(), r.scheduler.Status(), r.master.Incidents())
 		}
 		for volume := range agent.Total.PersistentVolumes().All() {
 			if volume.Amount() != float64(100*r.size) {
