@@ -116,6 +116,8 @@ type run struct {
 	executor *pb.ExecutorInfo
 	// heard says that the master has said that it lives, since it was last asked.
 	heard, running, unreachable bool
+	// predatesOffers says that it was launched before the present subscription.
+	predatesOffers bool
 }
 
 // A release is a claim that is being torn down.

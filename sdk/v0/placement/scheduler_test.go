@@ -10,6 +10,7 @@ import (
 	"time"
 
 	pb "github.com/allot/allot/gen/v0"
+	sdk "github.com/allot/allot/sdk/v0"
 	"github.com/allot/allot/sdk/v0/placement"
 )
 
@@ -76,6 +77,17 @@ func TestTasksOutlastANewLeader(t *testing.T) {
 	if r.launchID(0) != before {
 		t.Errorf("it ran as %s, and now as %s", before, r.launchID(0))
 	}
+}
+
+func TestAnExecutorThatEndedUnseenIsChargedAgain(t *testing.T) {
+	small := sdk.MustParseRequest("cpus:0.5; mem:32; ports:1")
+	pooled := placement.Task{ID: "t", Request: small, Executor: placement.Executor{ID: "pool", Request: small, Command: "run"}}
+	r := newRig(t, "cpus:4; mem:1024; ports:[1-9]")
+	r.start(pooled.Times(1)...)
+	r.stream.Close()
+	r.after(r.master.ExitExecutor(r.FrameworkID(), "a1", "pool", 1))
+	r.start(pooled.Times(4)...)
+	r.wantStatus("t-0 running", "t-1 running", "t-2 running", "t-3 running")
 }
 
 func TestAnIdleSchedulerGetsNoOffers(t *testing.T) {

@@ -151,6 +151,7 @@ func (s *Scheduler) reconcileAll() {
 	for _, record := range s.records {
 		if record.Run != nil {
 			record.Run.heard = false
+			record.Run.predatesOffers = true
 		}
 	}
 	s.reconcileUnsure()

@@ -47,7 +47,8 @@ const (
 // It places the tasks with [Place], acknowledges updates, reconciles, starts again
 // what has ended, and asks for offers only while it has a use for them. A task whose
 // agent is unreachable is started elsewhere, unless it is stateful. If a task of a
-// gang ends early, the gang's tasks that are not stateful all start again.
+// gang ends early, the gang's tasks that are not stateful all start again. A group
+// runs on when one of its members finishes well.
 //
 // All that a call changes is in the [Store] before that call is returned. If the
 // Store fails, so does every later method, and a new Scheduler has to take over. A

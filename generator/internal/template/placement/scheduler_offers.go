@@ -85,7 +85,12 @@ func (s *Scheduler) problem(view offerView, offers []sdk.Offer) Problem {
 		if run == nil {
 			continue
 		}
-		problem.Running = append(problem.Running, Running{ID: id, App: run.App, Gang: run.Gang, Agent: run.Agent, Resources: run.Resources, ExecutorID: run.ExecutorID})
+		running := Running{ID: id, App: run.App, Gang: run.Gang, Agent: run.Agent, Resources: run.Resources}
+		// An offer that was made after the launch knows better whether the executor runs.
+		if !run.predatesOffers {
+			running.ExecutorID = run.ExecutorID
+		}
+		problem.Running = append(problem.Running, running)
 		if run.executor != nil {
 			problem.Executors = append(problem.Executors, RunningExecutor{AgentID: run.Agent.ID, Info: run.executor})
 		}
