@@ -79,13 +79,15 @@ func TestTasksOutlastANewLeader(t *testing.T) {
 	}
 }
 
-func TestAnExecutorThatEndedUnseenIsChargedAgain(t *testing.T) {
+func TestAnExecutorWhoseLaunchWasNeverSentIsCharged(t *testing.T) {
 	small := sdk.MustParseRequest("cpus:0.5; mem:32; ports:1")
 	pooled := placement.Task{ID: "t", Request: small, Executor: placement.Executor{ID: "pool", Request: small, Command: "run"}}
 	r := newRig(t, "cpus:4; mem:1024; ports:[1-9]")
-	r.start(pooled.Times(1)...)
-	r.stream.Close()
-	r.after(r.master.ExitExecutor(r.FrameworkID(), "a1", "pool", 1))
+	crashed := must(placement.NewScheduler(r.config, pooled.Times(1)...))
+	r.stream = must(r.master.Connect(crashed.Subscribe()))
+	r.stream.OnEvent(func(event *pb.Event) { must(crashed.Handle(event)) })
+	r.master.Advance(time.Second)
+
 	r.start(pooled.Times(4)...)
 	r.wantStatus("t-0 running", "t-1 running", "t-2 running", "t-3 running")
 }
