@@ -91,19 +91,30 @@ func hasAnchor(text, anchor string) bool {
 	return false
 }
 
-// checkCode wants each Go block of a page to be in a file that a test runs. The
-// paths are from the project's root.
-func checkCode(t *testing.T, page, source string) {
+// checkCode wants each Go block of a page to be in one of some files that tests run.
+// The paths are from the project's root.
+func checkCode(t *testing.T, page string, sources ...string) {
 	words := func(text string) string { return strings.Join(strings.Fields(text), " ") }
 	blocks := goBlock.FindAllStringSubmatch(pageText(t, filepath.Join("../..", page)), -1)
 	if len(blocks) == 0 {
 		t.Errorf("%s has no code", page)
 	}
+	code := ""
+	for _, source := range sources {
+		code += words(contentOf(t, filepath.Join("../..", source)))
+	}
 	for _, block := range blocks {
-		if !strings.Contains(words(contentOf(t, filepath.Join("../..", source))), words(block[1])) {
-			t.Errorf("this code of %s is not in %s:\n%s", page, source, block[1])
+		if !strings.Contains(code, words(block[1])) {
+			t.Errorf("this code of %s is not in %v:\n%s", page, sources, block[1])
 		}
 	}
 }
 
-func TestTheReadmesCodeRuns(t *testing.T) { checkCode(t, "README.md", "examples/first/main.go") }
+func TestTheManualsCodeRuns(t *testing.T) {
+	checkCode(t, "README.md", "examples/framework/main.go")
+	checkCode(t, "docs/frameworks.md", "examples/framework/main.go", "bench/frameworks_test.go")
+	checkCode(t, "docs/placement.md", "examples/recipes/placement_test.go")
+	checkCode(t, "docs/fitting.md", "examples/recipes/fitting_test.go")
+	checkCode(t, "docs/checker.md", "examples/recipes/checker_test.go")
+	checkCode(t, "docs/operators.md", "sdk/v1/cluster/example_test.go")
+}

@@ -28,7 +28,7 @@ const planHead = "capacity: {vcores: 4}\nsubmissions:"
 func TestReservationsPageIsTrue(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "plan.svg")
 	allot(t, "", "plan", planExample, "--svg", path).exits(exitYes)
-	checkCode(t, "docs/reservations.md", "sdk/v1/reservation/example_test.go")
+	checkCode(t, "docs/reservations.md", "sdk/v1/reservation/example_test.go", "sdk/v1/bridge/example_test.go")
 	if contentOf(t, path) != contentOf(t, "../../docs/plan.svg") {
 		t.Error("docs/plan.svg is stale; run: go run ./cmd/allot plan examples/reservations.yaml --svg docs/plan.svg")
 	}
