@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -66,6 +67,9 @@ func TestAnyPartOfAFileMayBeOdd(t *testing.T) {
 	try(event, "fit", "-", "ports:2")
 	try(event, "convert", "-", "--reservations", "endpoint")
 	try(currentCPU, "calc", "-")
+	try(smallPlacement, "place", "-")
+	try(smallState, "fit", "-", "cpus:1", "--role", "web")
+	try(smallState, "why", "-", "shop")
 }
 
 func FuzzUsage(f *testing.F) {
@@ -81,6 +85,36 @@ func FuzzFit(f *testing.F) {
 	f.Add(plainOffer, "ports:2")
 	f.Add(`{"type":"OFFERS","offers":[`+plainOffer+`]}{"type":"A"}`, "ports:[1-9];disk[MOUNT]:1")
 	f.Fuzz(func(t *testing.T, offers, need string) { isSane(t, offers, "fit", "--", "-", need) })
+}
+
+const (
+	smallPlacement = `{"agents":[{"name":"a","count":2,"resources":"cpus:4","attributes":{"rack":"r1"},"domain":{"region":"eu","zone":"a"}}],
+		"tasks":[{"name":"web","need":"cpus:1","count":3,"constraints":["rack:MAX_PER:2"],"gang":true,"priority":1}],"strategy":"spread"}`
+	smallState = `{"slaves":[{"id":"S1","hostname":"a1","active":true,"attributes":{"rack":"r1"},"resources":{"cpus":8,"ports":"[1-9]"},
+		"used_resources":{"cpus":1},"reserved_resources":{"web":{"cpus":2}}}],"frameworks":[{"id":"F1","name":"shop","role":"web","active":true,
+		"tasks":[{"id":"t","slave_id":"S1","state":"TASK_RUNNING","resources":{"cpus":1}}],"offers":[{"id":"o","slave_id":"S1","resources":{"cpus":1}}]}]}`
+)
+
+func FuzzPlace(f *testing.F) {
+	f.Add(smallPlacement)
+	f.Add(contentOf(f, placeExample))
+	f.Fuzz(func(t *testing.T, text string) {
+		if largeCount.MatchString(text) {
+			t.Skip("it would take long")
+		}
+		isSane(t, text, "place", "-")
+	})
+}
+
+var largeCount = regexp.MustCompile(`count\W*(\w{4}|\d\w*[a-zA-Z])`)
+
+func FuzzCluster(f *testing.F) {
+	f.Add(smallState, "hostname:UNIQUE")
+	f.Add(smallState, `[["rack","GROUP_BY","2"]]`)
+	f.Fuzz(func(t *testing.T, dump, constraint string) {
+		isSane(t, dump, "fit", "-", "cpus:1", "--role", "web", "--where="+constraint)
+		isSane(t, dump, "why", "-", "shop")
+	})
 }
 
 func FuzzCalc(f *testing.F) {

@@ -1,23 +1,28 @@
 package mutants
 
-const allocator = template + "allocator/"
+const (
+	allocator = template + "allocator/"
+	quota     = "internal/quota/cycle.go"
+)
 
 var allocatorBugs = []bug{
 	// Headroom and quota.
-	{"idle reservations count as headroom", allocator + "roles.go", "h.room.Sub(&idleReserved)", "", "AllocatorStateMachine"},
-	{"revocable resources count as headroom", allocator + "roles.go", "h.room.Sub(&a.books.freeRevocable)", "", "AllocatorStateMachine"},
-	{"nothing is held back for guarantees", allocator + "roles.go", "spare.Sub(&h.need)", "", "AllocatorStateMachine"},
-	{"a met guarantee still holds headroom", allocator + "grant.go", "c.need.Sub(&c.candidate.core)", "", "AllocatorStateMachine"},
-	{"v0 alone grants the same headroom twice", "sdk/v0/allocator/grant.go", "c.room.Sub(plain)", "", "AllocatorStateMachine"},
+	{"idle reservations count as headroom", quota, "room.Sub(&idleReserved)", "", "AllocatorStateMachine"},
+	{"revocable resources count as headroom", quota, "room.Sub(&l.freeRevocable)", "", "AllocatorStateMachine"},
+	{"nothing is held back for guarantees", quota, "spare.Sub(&c.Need)", "", "AllocatorStateMachine"},
+	{"a met guarantee still holds headroom", quota, "c.Need.Sub(owed)", "", "AllocatorStateMachine"},
+	{"the same headroom is granted twice", quota, "c.Room.Sub(plain)", "", "AllocatorStateMachine"},
+	{"a child eats its sibling's guarantee", quota, "min(underLimit, owed+spare)", "max(underLimit, min(underLimit, owed+spare))", "NestedQuotaStateMachine"},
+	{"a parent's guarantee serves nobody below it", quota, "owed.Add(&account.open)", "owed.Add(&account.open)\nbreak", "NestedQuotaStateMachine"},
 
 	// Shared volumes and filters.
-	{"an offered shared volume is no longer free", allocator + "grant.go", "taken = grant.NonShared()", "", "AllocatorStateMachine"},
-	{"every copy is charged", allocator + "charge.go", "volumes.Count(one) == 0", "volumes.Count(one) >= 0", "AllocatorStateMachine"},
-	{"a filter misses a part", allocator + "filter.go", "f.refused.Contains(offer)", "f.refused.Equal(offer)", "AllocatorStateMachine"},
-	{"a quiet agent sleeps past a filter's end", allocator + "filter.go", "g.filtered, g.quiet = false, 0", "g.filtered = false", "AllocatorStateMachine"},
+	{"in v0 alone an offered shared volume is no longer free", "sdk/v0/allocator/portion.go", "free.Sub(p.resources.NonShared())", "free.Sub(p.resources)", "AllocatorStateMachine"},
+	{"every copy is charged", "internal/sharing/sharing.go", "volumes.Count(one) == 0", "volumes.Count(one) >= 0", "AllocatorStateMachine"},
+	{"a filter misses a part", allocator + "filter.go", "refused.Contains(offer)", "refused.Equal(offer)", "AllocatorStateMachine"},
+	{"a short refusal replaces a long one", allocator + "filter.go", "!f.until.Before(other.until) && ", "", "AllocatorStateMachine"},
 
 	// The sorter.
-	{"weight multiplies a share", "internal/drf/node.go", "LargestRatio(&t.basis) / n.weight", "LargestRatio(&t.basis) * n.weight", "SorterStateMachine"},
-	{"a tie goes to who had most turns", "internal/drf/siblings.go", "n.rank.count < o.rank.count", "n.rank.count > o.rank.count", "SorterStateMachine"},
+	{"weight multiplies a share", "internal/drf/node.go", "fairTotal) / node.weight", "fairTotal) * node.weight", "SorterStateMachine"},
+	{"a tie goes to who had most turns", "internal/drf/siblings.go", "n.rank.count < sibling.rank.count", "n.rank.count > sibling.rank.count", "SorterStateMachine"},
 	{"excluded names count", "internal/drf/tree.go", "total.Without(t.Excluded)", "total.Without(nil)", "SorterStateMachine"},
 }

@@ -3,9 +3,9 @@ package mutants
 var fitBugs = []bug{
 	{"the unreserved goes first", template + "fit_offer_index.go", "int(b.depth - a.depth)", "int(a.depth - b.depth)", "FitOrder"},
 	{"the unreserved wins a policy's tie", template + "fit_general.go", "int(b.depth - a.depth)", "int(a.depth - b.depth)", "FitOrder"},
-	{"a shared volume is used up", template + "fit_general.go", "c.plain || !e.kind.isShared()", "c.plain || e.kind != nil", "FitAgainstBruteForce"},
+	{"a shared volume is used up", template + "fit_general.go", "c.ordinary || !left.kind.isShared()", "c.ordinary || left.kind != nil", "FitAgainstBruteForce"},
 	{"revocable resources are taken unasked", template + "fit_general.go", "k.isRevocable() && !n.revocable:", "k.isRevocable() && n.oneDisk:", "FitAgainstBruteForce"},
-	{"another role's reservation is taken", template + "fit_general.go", ", !c.reached:", ":", "FitSaysWhyNot"},
+	{"another role's reservation is taken", template + "fit_general.go", "case !c.allocatable:", "case !c.allocatable && n.oneDisk:", "FitSaysWhyNot"},
 	{"a port is taken twice", template + "fit_general_members.go", "i+1 < len(needs)", "i < 0", "Fit"},
 	{"a MOUNT disk is cut", template + "fit_general_disks.go", "if disk.IsDivisible() {", "if !disk.IsShared() {", "FitAgainstBruteForce"},
 	{"v1 alone picks a port too many", "sdk/v1/fit_quick.go", "list[1].Begin + count - 1", "list[1].Begin + count", "FitIsTheSameByEitherWay"},

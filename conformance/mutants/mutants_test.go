@@ -29,6 +29,8 @@ var groups = map[string][]bug{
 	"runner":    runnerBugs,
 	"master":    masterBugs,
 	"calendar":  calendarBugs,
+	"placement": placementBugs,
+	"cluster":   clusterBugs,
 }
 
 func TestListIsCurrent(t *testing.T) {

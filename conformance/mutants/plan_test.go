@@ -4,17 +4,27 @@ const planner = "internal/planner/"
 
 var planBugs = []bug{
 	// Gang order.
-	{"ordered stages start together", planner + "search.go", "if s.interpreter != All {\n\t\t\tfrom", "if s.interpreter == NoGap {\n\t\t\tfrom", "PlanStateMachine"},
-	{"a stage settles into the one before", planner + "settle.go", "max(lo, s.piece(run).End)", "max(lo, run.Start)", "PlanStateMachine"},
-	{"a stage settles into the one after", planner + "settle.go", "min(hi, run.Start)", "min(hi, s.piece(run).End)", "PlanStateMachine"},
-	{"a chain has holes", planner + "chain.go", "p.solid = true", "", "Plan(StateMachine|Admits)"},
+	{"ordered stages start together", planner + "place.go", "if p.job.interpreter != All {", "if p.job.interpreter == NoGap {", "PlanStateMachine"},
+	{"a stage settles into the one before", planner + "settle.go", "max(span.Start, s.job.piece(run).End)", "max(span.Start, run.Start)", "PlanStateMachine"},
+	{"a stage settles into the one after", planner + "settle.go", "min(span.End, run.Start)", "min(span.End, s.job.piece(run).End)", "PlanStateMachine"},
+	{"a chain has holes", planner + "place.go", "return p.chain()", "return p.average.allows(p.draft.runs)", "Plan(StateMachine|Admits)"},
 
 	// Limits and repair.
-	{"settling passes the user's average", planner + "settle.go", " && s.allowed(s.runs)", "", "PlanStateMachine"},
-	{"a booking that has started is moved", planner + "repair.go", "b.load.Start < r.now", "b.load.Start < 0", "Plan(Repair|StateMachine)"},
-	{"the oldest booking is evicted", planner + "repair.go", "cmp.Compare(b.age, a.age)", "cmp.Compare(a.age, b.age)", "PlanRepair"},
+	{"settling passes the user's average", planner + "settle.go", " && s.average.allows(s.draft.runs)", "", "PlanStateMachine"},
+	{"a booking that has started is moved", planner + "repair_move.go", "b.placed.First.Start < r.now", "b.placed.First.Start < 0", "./sdk/v1/reservation Repair"},
+	{"the oldest booking is evicted", planner + "repair.go", "cmp.Compare(b.Order, a.Order)", "cmp.Compare(a.Order, b.Order)", "./sdk/v1/reservation Repair"},
+
+	// Outages and new ends.
+	{"an outage evicts a whole recurrence", planner + "repair.go", "b.Request.Period > 0 && len(r.outages) > 0", "b.Request.Period < 0", "./internal/planner ARecurrenceLoses"},
+	{"a cancelled outage gives nothing back", planner + "outage.go", "p.regainOccurrences(during, now)", "p.regainOccurrences(Span{End: during.Start}, now)", "./internal/planner ARecurrenceLoses"},
+	{"outages take more than there is", planner + "outage.go", "min(amounts[dim], capacity)", "max(amounts[dim], capacity)", "PlanOutagesStateMachine"},
+	{"an extension overbooks", planner + "end.go", "if end > occurrence.End {", "if end < occurrence.End {", "PlanOutagesStateMachine"},
 
 	// Snapshots.
-	{"stages load out of order", planner + "restore.go", " && run.Start >= end", "", "PlanRefusesFalseSnapshots"},
-	{"v1 alone ignores the checksum", "sdk/v1/reservation/load.go", "!bytes.Equal(sum[:], snapshot.GetSha256())", "bytes.Equal(sum[:], nil)", "PlanRefusesDamagedSnapshots"},
+	{"stages load out of order", planner + "restore.go", " && run.Start >= latestEnd", "", "PlanRefusesFalseSnapshots"},
+	{"v1 alone ignores the checksum", "sdk/v1/reservation/load.go", "!bytes.Equal(sum[:], sealed.GetSha256())", "bytes.Equal(sum[:], nil)", "PlanRefusesDamagedSnapshots"},
+
+	// The bridge.
+	{"a guarantee is never dropped", template + "bridge/bridge.go", "b.guarantees = wanted", "", "./sdk/v1/bridge DropsAtTheEnd"},
+	{"a later booking takes from a running one", template + "bridge/bridge.go", "least(rise.amount, room)", "rise.amount", "./sdk/v1/bridge ALaterBooking"},
 }

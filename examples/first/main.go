@@ -1,4 +1,4 @@
-// First is the program in the README.
+// First fits a task to an offer, and says why a second does not fit.
 package main
 
 import (

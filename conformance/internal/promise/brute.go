@@ -29,7 +29,8 @@ func (r Rules) Place(p Promise, others []Promise, now, stride int64) (placed Pro
 			gangs = append(gangs, i)
 		}
 		if p.Interpreter == Any || i == len(p.Stages)-1 {
-			if p.Batches = nil; try(gangs, first) {
+			p.Batches = nil
+			if try(gangs, first) {
 				return p, true
 			}
 			gangs = nil

@@ -41,7 +41,8 @@ func (r Rules) Kept(since int64, others []Promise, tested ...Promise) error {
 	for name := range names {
 		holds := r.holds(name, all, horizon)
 		for _, h := range r.holds(name, tested, horizon) {
-			if h.start = max(h.start, since); h.start >= h.end {
+			h.start = max(h.start, since)
+			if h.start >= h.end {
 				continue
 			}
 			if err := r.check(h, holds, r.Capacity[name]); err != nil {

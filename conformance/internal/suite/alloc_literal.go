@@ -67,18 +67,22 @@ func (l *allocLiteral) run(s *allocStep) ([]allocator.Offer, error) {
 	case "allocate":
 		if s.Agents == nil {
 			return l.cycle(allocKeys(l.agents)), nil
-		} else if valid = allocSubset(s.Agents, allocKeys(l.agents)); valid {
+		}
+		valid = allocSubset(s.Agents, allocKeys(l.agents))
+		if valid {
 			return l.cycle(s.Agents), nil
 		}
 	case "advance":
 		l.now += allocDuration(s.Seconds)
 		l.dropFilters(func(f allocFilter) bool { return f.until <= l.now })
 	case "set_weight":
-		if valid = s.Weight > 0; valid {
+		valid = s.Weight > 0
+		if valid {
 			l.weights[s.Role] = s.Weight
 		}
 	case "set_quota":
-		if valid = !strings.Contains(s.Role, "/") && s.Limits.Allows(s.Guarantees); valid {
+		valid = !strings.Contains(s.Role, "/") && s.Limits.Allows(s.Guarantees)
+		if valid {
 			l.quotas[s.Role] = s
 		}
 	case "launch", "add_shared", "recover", "apply":
@@ -88,7 +92,8 @@ func (l *allocLiteral) run(s *allocStep) ([]allocator.Offer, error) {
 	default:
 		valid = l.frameworkEvent(s)
 	}
-	if l.syncCounters(); !valid {
+	l.syncCounters()
+	if !valid {
 		return nil, errAllocRefused
 	}
 	return nil, nil
@@ -122,7 +127,8 @@ func (l *allocLiteral) agentEvent(s *allocStep) bool {
 		if !maps.Equal(g.Attributes, s.Attributes) {
 			l.dropFilters(func(f allocFilter) bool { return f.agent == s.Agent })
 		}
-		if g.allocStep = s; s.Resources != nil {
+		g.allocStep = s
+		if s.Resources != nil {
 			g.total = s.Resources.value()
 		}
 	case "remove_agent":
@@ -186,7 +192,8 @@ func (l *allocLiteral) frameworkEvent(s *allocStep) bool {
 	case "suppress", "revive":
 		return l.suppress(f, s)
 	}
-	if f.inactive = s.Op == "deactivate_framework"; f.inactive {
+	f.inactive = s.Op == "deactivate_framework"
+	if f.inactive {
 		l.dropFilters(func(x allocFilter) bool { return x.framework == id })
 	}
 	return true
@@ -228,7 +235,8 @@ func (l *allocLiteral) suppress(f *allocFramework, s *allocStep) bool {
 		return false
 	}
 	for _, role := range roles {
-		if f.suppressed[role] = s.Op == "suppress"; s.Op == "revive" {
+		f.suppressed[role] = s.Op == "suppress"
+		if s.Op == "revive" {
 			l.dropFilters(func(x allocFilter) bool { return x.framework == s.Framework && x.role == role })
 		}
 	}
@@ -281,7 +289,8 @@ func (l *allocLiteral) holdingEvent(s *allocStep) bool {
 	if !valid {
 		return false
 	}
-	if l.holdings[k] = h; h.all().IsEmpty() {
+	l.holdings[k] = h
+	if h.all().IsEmpty() {
 		delete(l.holdings, k)
 	}
 	if seconds := s.Refuse; seconds != 0 {

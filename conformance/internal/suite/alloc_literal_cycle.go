@@ -99,7 +99,8 @@ func (l *allocLiteral) try(r *allocRound, stage int, k allocKey) (_, _ sdk.Resou
 	extra := allocPlain(visible)
 	rest := visible.Sub(extra)
 	if stage == 1 {
-		if core = allocChop(extra, allocOnly(quota.Guarantees.Sub(r.consumed[k.role]))); core.IsEmpty() {
+		core = allocChop(extra, allocOnly(quota.Guarantees.Sub(r.consumed[k.role])))
+		if core.IsEmpty() {
 			return none, none, candidate
 		}
 		extra = extra.Sub(core)

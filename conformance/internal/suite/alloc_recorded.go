@@ -49,7 +49,8 @@ func allocReplay(t *testing.T, name string, a allocRunner, steps []allocStep) {
 			got = append(got, allocLine(o.Framework, o.Role, o.Agent, o.Resources))
 		}
 		slices.Sort(want)
-		if slices.Sort(got); !slices.Equal(want, got) {
+		slices.Sort(got)
+		if !slices.Equal(want, got) {
 			wantSame(t, what, want, got)
 		}
 	}

@@ -60,7 +60,8 @@ func planDrawDefinition(t *rapid.T, now time.Time, gangs, slack int) reservation
 			Size: sdk.MustParseQuantities(planPick(t, "size", "cpus:1;mem:1", "cpus:1;mem:1", "cpus:0.5;mem:2", "cpus:2", "mem:1", "cpus:1;seats:0.5")),
 			Gang: gang, Containers: gang * planBetween(t, "gangs", 1, gangs), Duration: planMillis(t, "duration", 1, 3),
 		}
-		if need = max(need, stages[i].Duration); interpreter >= int(reservation.Ordered) && i > 0 {
+		need = max(need, stages[i].Duration)
+		if interpreter >= int(reservation.Ordered) && i > 0 {
 			need += stages[i-1].Duration
 		}
 	}
@@ -69,7 +70,8 @@ func planDrawDefinition(t *rapid.T, now time.Time, gangs, slack int) reservation
 	window := need + planMillis(t, "slack", 0, slack)
 	d.Deadline = d.Arrival.Add(window)
 	if period := planPick[time.Duration](t, "period", 0, 0, 0, 0, 0, 0, 6, 8, 12, 24) * time.Millisecond; period >= window {
-		if d.Period = period; planPick(t, "ends", false, true) {
+		d.Period = period
+		if planPick(t, "ends", false, true) {
 			d.Until = d.Deadline.Add(planMillis(t, "until", 0, 60))
 		}
 	}

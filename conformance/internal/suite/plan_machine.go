@@ -92,7 +92,8 @@ func (m *planMachine) setCapacity(t *rapid.T) {
 		if m.rules().Kept(m.now, planPromises(slices.Delete(slices.Clone(before), i, i+1)...), planPromises(c.Before)...) == nil {
 			t.Fatalf("%v was a bystander", c.Before)
 		}
-		if i = slices.IndexFunc(m.told, c.Before.Equal); c.Evicted {
+		i = slices.IndexFunc(m.told, c.Before.Equal)
+		if c.Evicted {
 			m.told = slices.Delete(m.told, i, i+1)
 			continue
 		}
@@ -158,8 +159,10 @@ func (m *planMachine) suggest(t *rapid.T) {
 	user, d := planDrawUser(t), planDrawDefinition(t, m.clock(), 2, 0)
 	asked := d.Deadline
 	var err error
-	if d.Deadline, err = m.SuggestDeadline(user, d); planRefusal(t, err) != nil {
-		if d.Deadline = asked.Add(100 * time.Millisecond); d.Period == 0 && m.fits(user, d) {
+	d.Deadline, err = m.SuggestDeadline(user, d)
+	if planRefusal(t, err) != nil {
+		d.Deadline = asked.Add(100 * time.Millisecond)
+		if d.Period == 0 && m.fits(user, d) {
 			t.Fatalf("no deadline was suggested, yet %v would do", d.Deadline)
 		}
 		return

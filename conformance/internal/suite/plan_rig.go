@@ -21,7 +21,8 @@ func newPlanRig(t tb, c reservation.Config, now int64) *planRig {
 	r := &planRig{now: now, since: now}
 	c.Now = r.clock
 	var err error
-	if r.Plan, err = reservation.New(c); err != nil {
+	r.Plan, err = reservation.New(c)
+	if err != nil {
 		t.Fatalf("New: %v", err)
 	}
 	return r

@@ -19,7 +19,7 @@ type picture struct {
 	size int
 }
 
-func draw(t *testing.T, c Chart) picture {
+func draw(t *testing.T, c interface{ SVG() ([]byte, error) }) picture {
 	t.Helper()
 	svg, err := c.SVG()
 	if err != nil {

@@ -36,3 +36,25 @@ func TestLimit(t *testing.T) {
 		}
 	}
 }
+
+func TestAnInputIsKnownUnderAnyName(t *testing.T) {
+	dir := t.TempDir()
+	for _, name := range []string{"read", "protected", "other"} {
+		if err := os.WriteFile(filepath.Join(dir, name), nil, 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if err := os.Link(filepath.Join(dir, "read"), filepath.Join(dir, "link")); err != nil {
+		t.Fatal(err)
+	}
+	source := NewSource(strings.NewReader(""))
+	source.Protect(filepath.Join(dir, "protected"))
+	if _, err := source.Bytes(filepath.Join(dir, "read"), 1); err != nil {
+		t.Fatal(err)
+	}
+	for name, want := range map[string]bool{"read": true, "link": true, "protected": true, "other": false, "missing": false} {
+		if got := source.IsInput(filepath.Join(dir, name)); got != want {
+			t.Errorf("%s: got %t, want %t", name, got, want)
+		}
+	}
+}

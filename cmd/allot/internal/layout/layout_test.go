@@ -11,6 +11,7 @@ import (
 type file struct {
 	Agents []layout.AgentGroup `json:"agents"`
 	Roles  []layout.Role       `json:"roles"`
+	Lose   []string            `json:"lose"`
 	Need   layout.Need         `json:"need"`
 }
 

@@ -27,7 +27,8 @@ func (m *allocMachine) agree(t *rapid.T) {
 				t.Fatalf("the holding is %+v, want %+v", h, want)
 			}
 		}
-		if holdings += len(status.Holdings); !m.shrunk[id] {
+		holdings += len(status.Holdings)
+		if !m.shrunk[id] {
 			allocWantConserved(t, status)
 		}
 	}

@@ -44,12 +44,14 @@ func allocNewMachine(t *rapid.T, agents, frameworks int) *allocMachine {
 	shuffle := func() allocShuffle { return rand.New(rand.NewPCG(seed, 0)).Shuffle }
 	m := &allocMachine{fast: allocNewFast(t, options, shuffle()), literal: allocNewLiteral(options, shuffle()), shrunk: map[string]bool{}}
 	for i := range frameworks + 1 {
-		if m.frameworks = append(m.frameworks, fmt.Sprint("f", i)); i > 0 {
+		m.frameworks = append(m.frameworks, fmt.Sprint("f", i))
+		if i > 0 {
 			m.do(t, allocDrawFramework(t, "add_framework", m.frameworks[i]))
 		}
 	}
 	for i := range agents + 1 {
-		if m.agents = append(m.agents, fmt.Sprint("n", i)); i > 0 {
+		m.agents = append(m.agents, fmt.Sprint("n", i))
+		if i > 0 {
 			m.addAgent(t, m.agents[i])
 		}
 	}
@@ -115,12 +117,14 @@ func (m *allocMachine) onHolding(t *rapid.T, op string) (*allocStep, allocator.H
 func (m *allocMachine) decline(t *rapid.T) {
 	s, h := m.onHolding(t, "recover")
 	r := h.Offered
-	if s.Allocated = h.Offered.IsEmpty() || allocOneIn(t, "release", 4); s.Allocated {
+	s.Allocated = h.Offered.IsEmpty() || allocOneIn(t, "release", 4)
+	if s.Allocated {
 		r = h.Launched
 	} else if m.literal.frameworks[s.Framework] != nil {
 		s.Refuse = allocDrawRefusal(t)
 	}
-	if s.Resources = (&allocResources{r}); rapid.Bool().Draw(t, "in part") {
+	s.Resources = &allocResources{r}
+	if rapid.Bool().Draw(t, "in part") {
 		s.Resources.Resources = sdktest.PartOf(r.Add(h.Launched)).Draw(t, "part")
 	}
 	m.do(t, s)

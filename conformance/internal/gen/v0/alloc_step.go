@@ -167,7 +167,8 @@ func (f *allocFast) event(s *allocStep, r sdk.Resources) (err error) {
 		info, capabilities := s.agentInfo()
 		return f.AddAgent(info, capabilities, used)
 	case "update_agent":
-		if err = f.UpdateAgent(s.agentInfo()); err == nil && s.Resources != nil {
+		err = f.UpdateAgent(s.agentInfo())
+		if err == nil && s.Resources != nil {
 			err = f.SetAgentTotal(s.Agent, r)
 		}
 	case "remove_agent":
@@ -177,7 +178,8 @@ func (f *allocFast) event(s *allocStep, r sdk.Resources) (err error) {
 	case "deactivate_agent":
 		return f.DeactivateAgent(s.Agent)
 	case "add_framework":
-		if err = f.AddFramework(s.frameworkInfo(), s.Suppressed...); err == nil && s.Active != nil && !*s.Active {
+		err = f.AddFramework(s.frameworkInfo(), s.Suppressed...)
+		if err == nil && s.Active != nil && !*s.Active {
 			err = f.DeactivateFramework(s.Framework)
 		}
 	case "update_framework":

@@ -38,5 +38,5 @@ func ExampleParseConstraints() {
 	constraints, err := placement.ParseConstraints(`[["rack", "MAX_PER", "2"], ["hostname", "UNIQUE"]]`)
 	check(err)
 	fmt.Println(constraints)
-	// Output: rack:MAX_PER:2,hostname:UNIQUE
+	// Output: rack:MAX_PER:2, hostname:UNIQUE
 }
