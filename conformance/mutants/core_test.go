@@ -5,7 +5,7 @@ var coreBugs = []bug{
 	{"the first copy counts two", template + "value_resource.go", "value{n: 1}", "value{n: 2}", "SharedVolumeLaws"},
 	{"every copy counts as disk", template + "value_quantities.go", "case e.kind.isShared():", "case e.kind.isShared() && e.n == 1:", "SharedVolumeLaws"},
 	{"copies of a MOUNT disk count once", template + "value_quantities.go", "return size * e.n", "return size", "StateMachine$"},
-	{"a volume in use is destroyed", template + "operation_apply.go", "destroys: true", "destroys: false", "KnownFaults"},
+	{"a volume in use is destroyed", template + "operation_apply.go", "step.destroys && !step.consumed.IsEmpty()", "step.destroys && step.consumed.IsEmpty()", "KnownFaults"},
 	{"v0 alone sends one message for all copies", "sdk/v0/value_resources.go", "for range e.copies() {", "for range 1 {", "AlgebraLaws"},
 	{"v1 alone keeps an entry at zero", "sdk/v1/value_arithmetic.go", "r.number(i) <= o.number(j)", "r.number(i) < o.number(j)", "SharedVolumeLaws"},
 
@@ -17,14 +17,14 @@ var coreBugs = []bug{
 	{"every RAW disk is divisible", template + "value_kind.go", "return source.Id != nil", "return false", "IdentityOfEveryField"},
 	{"a zero byte ends a key", "internal/key/key.go", "s[i] == 0 {", "s[i] == 0 && i < 0 {", "./internal/key Sort"},
 	{"a role is below its prefix", "internal/role/role.go", `== '/'`, `!= 0`, "RecordedSelect"},
-	{"a caller's message is kept", template + "value_kind.go", "info = proto.CloneOf(info); info.Role != nil", "info.Role != nil", "NothingIsShared"},
+	{"a caller's message is kept", template + "value_kind.go", "info = proto.CloneOf(info)", "", "NothingIsShared"},
 
 	// Numbers and members.
 	{"amounts round down", "internal/fixed/fixed.go", "math.Round(f * One)", "math.Floor(f * One)", "Recorded(Algebra|Validate)"},
 	{"sums wrap", "internal/fixed/fixed.go", "int64(min(uint64(a)+uint64(b), Max))", "a + b", "DifferencesFromMesos"},
 	{"touching spans stay apart", "internal/spans/spans.go", " || next.Begin-1 == s.End", "", "AlgebraLaws"},
-	{"a cut ends with its first span", "internal/spans/spans.go", "continue next //", "j++\ncontinue next //", "StateMachine$"},
-	{"a sum forgets the sum before it", template + "value_arithmetic.go", "n := r.number(i)", "n := a[i].n", "HistoryDoesNotShow"},
+	{"a cut ends with its first span", "internal/spans/spans.go", "continue nextSpan //", "j++\ncontinue nextSpan //", "StateMachine$"},
+	{"a sum forgets the sum before it", template + "value_arithmetic.go", "number := r.number(i)", "number := mine[i].n", "HistoryDoesNotShow"},
 	{"the accumulator's index goes stale", template + "value_accumulator.go", "a.index[a.entries[last].kind.key] = i", "_ = last", "StateMachine$"},
 
 	// Text, formats and generation.
@@ -32,6 +32,6 @@ var coreBugs = []bug{
 	{"the provider is not printed", template + "text_print.go", "if m.ProviderId != nil {", "if m.ProviderId != nil && m.Disk == nil {", "RoundTrips"},
 	{"v0 does not read agent_id", "internal/mesosjson/decode.go", "versions.OtherFieldName(snakeCase(key))", "snakeCase(key)", "OffersInJSON"},
 	{"converters drop unknown fields", "internal/recode/recode.go", "UnmarshalOptions{AllowPartial: true}", "UnmarshalOptions{AllowPartial: true, DiscardUnknown: true}", "ConvertersLoseNothing"},
-	{"a capability is left out", "generator/capabilities.go", "v.Desc.Number() == 0", `v.Desc.Number() == 0 || v.Desc.Name() == "TASK_KILLING_STATE"`, "^TestCapabilities$"},
+	{"a capability is left out", "generator/capabilities.go", "value.Desc.Number() == 0", `value.Desc.Number() == 0 || value.Desc.Name() == "TASK_KILLING_STATE"`, "^TestCapabilities$"},
 	{"kinds are never forgotten", "internal/intern/intern.go", "runtime.AddCleanup(v, t.forget, key)", "runtime.KeepAlive(v)", "LabelsComeAndGo/v1"},
 }

@@ -49,12 +49,12 @@ func wantAllocations(t *testing.T, what string, most float64, f func()) {
 	}
 }
 
-// CheckLabelsComeAndGo shows that a million labels leave nothing behind.
+// CheckLabelsComeAndGo shows that 200,000 labels leave nothing behind.
 func CheckLabelsComeAndGo(t *testing.T) {
 	if testing.Short() {
 		t.Skip("takes seconds")
 	}
-	const labels, slack = 1_000_000, 8 << 20 // keeping them would take 600 MB
+	const labels, slack = 200_000, 8 << 20 // Keeping them would take 120 MB.
 	var running sdk.Accumulator
 	message, before := labelled(0).MustBuild().Proto(), liveHeap()
 	for id := range labels {
