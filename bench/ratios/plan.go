@@ -18,5 +18,13 @@ func init() {
 		{name: "a million gangs in a window of 100 years", bench: "Plan/gangs/1000000", against: []reference{
 			{name: "1,000 gangs", bench: "Plan/gangs/1000", inverse: true},
 		}},
+		{name: "crowded: 10,000", bench: "PlanCrowded/10000", against: []reference{
+			{name: "1,000", bench: "PlanCrowded/1000", inverse: true, atMost: 25},
+		}},
+		{name: "recurring: 3,000", bench: "PlanRecurring/3000", against: []reference{
+			{name: "300", bench: "PlanRecurring/300", inverse: true, atMost: 25},
+		}},
+		{name: "roomy", bench: "PlanRoomy", unit: "admitted", against: []reference{{name: "all", stated: 600, inverse: true, atLeast: 1}}},
+		{name: "roomy: the time that they take", bench: "PlanRoomy"},
 	}})
 }

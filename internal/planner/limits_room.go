@@ -11,7 +11,7 @@ const (
 	// detailBudget is for reading every step, and recurringDetailBudget for doing
 	// so in every occurrence. Past them, only what matters to the job is read.
 	detailBudget          = 1 << 9
-	recurringDetailBudget = 1 << 12
+	recurringDetailBudget = 1 << 10
 	readBudget            = 1 << 21
 	outlineBudget         = 1 << 17
 )
