@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 
+	"github.com/allot/allot/internal/quantity"
 	"github.com/allot/allot/internal/timeline"
 )
 
@@ -43,24 +43,34 @@ func newPlanner(c Config, since int64, bookings []*Booking) (*Planner, error) {
 	if err := c.check(); err != nil {
 		return nil, err
 	}
-	named := maps.Collect(c.Capacity.All())
+	names := withNamesOf(nil, &c.Capacity)
 	for _, b := range bookings {
 		for _, run := range b.Runs {
-			maps.Insert(named, b.Request.Stages[run.Stage].Size.All())
+			names = withNamesOf(names, &b.Request.Stages[run.Stage].Size)
+			if len(names) > 2*MaxResources {
+				return nil, fmt.Errorf("the capacity and the bookings name more resources than the limit of %d", 2*MaxResources)
+			}
 		}
-	}
-	if len(named) > 2*MaxResources {
-		return nil, fmt.Errorf("the capacity and the bookings name %d resources, past the limit of %d", len(named), 2*MaxResources)
 	}
 	return &Planner{
 		config:   c,
 		since:    since,
-		space:    newSpace(&c, slices.Sorted(maps.Keys(named))),
+		space:    newSpace(&c, names),
 		bookings: make(map[ID]*Booking, len(bookings)),
 		counts:   map[string]int{},
-		total:    timeline.New(len(named)),
+		total:    timeline.New(len(names)),
 		users:    map[string]*timeline.Timeline{},
 	}, nil
+}
+
+// withNamesOf adds the names of some amounts to a sorted list that has no name twice.
+func withNamesOf(names []string, amounts *quantity.Vector) []string {
+	for name := range amounts.All() {
+		if place, found := slices.BinarySearch(names, name); !found {
+			names = slices.Insert(names, place, name)
+		}
+	}
+	return names
 }
 
 // DryRun returns the booking that Submit would make, and books nothing.

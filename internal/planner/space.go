@@ -1,6 +1,8 @@
 package planner
 
 import (
+	"slices"
+
 	"github.com/allot/allot/internal/quantity"
 	"github.com/allot/allot/internal/timeline"
 )
@@ -16,19 +18,22 @@ type space struct {
 }
 
 func newSpace(c *Config, names []string) *space {
-	s := &space{names: names, window: timeline.Window{Length: c.UserWindow}}
-	for _, name := range names {
+	dims := len(names)
+	s := &space{names: names, capacity: make([]int64, dims), peak: make([]int64, dims), steady: make([]int64, dims)}
+	s.window = timeline.Window{Length: c.UserWindow, Limit: make([]timeline.Area, dims)}
+	for dim, name := range names {
 		amount := c.Capacity.Get(name)
-		s.capacity = append(s.capacity, amount)
-		s.peak = append(s.peak, timeline.AreaOf(amount, c.UserPeak).Over(Whole))
-		s.steady = append(s.steady, timeline.AreaOf(amount, c.UserAverage).Over(Whole))
-		s.window.Limit = append(s.window.Limit, timeline.AreaOf(amount, c.UserWindow).Scale(c.UserAverage, Whole))
+		s.capacity[dim] = amount
+		s.peak[dim] = timeline.AreaOf(amount, c.UserPeak).Over(Whole)
+		s.steady[dim] = timeline.AreaOf(amount, c.UserAverage).Over(Whole)
+		s.window.Limit[dim] = timeline.AreaOf(amount, c.UserWindow).Scale(c.UserAverage, Whole)
 	}
 	return s
 }
 
 // appendGang appends the size of one gang of stage to dst.
 func (s *space) appendGang(dst []int64, stage *Stage) []int64 {
+	dst = slices.Grow(dst, len(s.names))
 	for _, name := range s.names {
 		dst = append(dst, times(stage.Size.Get(name), stage.Gang))
 	}
