@@ -28,7 +28,7 @@ func Example() {
 		fmt.Println(err)
 		return
 	}
-	defer response.Body.Close()
+	defer func() { _ = response.Body.Close() }()
 	fmt.Println(response.Status, response.Header.Get("Mesos-Stream-Id"))
 	// Output: 200 OK stream-1
 }

@@ -72,10 +72,10 @@ func (f fixture) list(query string) reply {
 	return f.send(newRequest(http.MethodGet, routes+"list?"+query, ""))
 }
 
-func (f fixture) newID(headers ...string) string {
+func (f fixture) newID() string {
 	f.t.Helper()
 	var body map[string]string
-	if err := json.Unmarshal(f.post("new-reservation", "", headers...).is(http.StatusOK).Body.Bytes(), &body); err != nil {
+	if err := json.Unmarshal(f.post("new-reservation", "").is(http.StatusOK).Body.Bytes(), &body); err != nil {
 		f.t.Fatal(err)
 	}
 	return body["reservation-id"]

@@ -18,6 +18,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -166,7 +167,7 @@ func TestCalendarOnAFullDiskChangesNothing(t *testing.T) {
 
 	c.run("init", "--capacity", "gpus:1").exits(exitYes)
 	c.book("ben", "gpus:1", "1h")
-	longName := append(bookTheOnlyGPU, "--name", strings.Repeat("n", 3*os.Getpagesize()))
+	longName := slices.Concat(bookTheOnlyGPU, []string{"--name", strings.Repeat("n", 3*os.Getpagesize())})
 	for pages := 0; ; pages++ {
 		o := withRoom(pages, longName...)
 		if o.code == exitYes && pages > 0 {

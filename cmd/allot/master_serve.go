@@ -27,7 +27,7 @@ func (a *app) serveMaster(ctx context.Context, master *mastertest.Master, addres
 	if err != nil {
 		return err
 	}
-	defer listener.Close()
+	defer func() { _ = listener.Close() }()
 	if err := a.announceMaster(listener.Addr()); err != nil {
 		return err
 	}

@@ -31,7 +31,6 @@ type Planner struct {
 	users map[string]*timeline.Timeline // users is empty unless they have limits.
 
 	checkpoint *Checkpoint // checkpoint is the innermost that is open, or nil.
-	search     *search     // search is working memory, made when needed.
 }
 
 // New returns an empty planner.

@@ -3,6 +3,7 @@ package planner
 import (
 	"cmp"
 	"slices"
+	"sync"
 
 	"github.com/allot/allot/internal/timeline"
 )
@@ -52,16 +53,26 @@ type search struct {
 	scratch timeline.Steps
 }
 
+// searches has those that are not in use, so that all plans share their memory.
+var searches = sync.Pool{New: func() any { return newSearch() }}
+
 // newSearch connects the parts of a search.
-func newSearch(config *Config, space *space, total *timeline.Timeline) *search {
-	s := &search{config: config, space: space}
+func newSearch() *search {
+	s := &search{}
 	s.draft = draft{job: &s.job}
-	s.reader = roomReader{job: &s.job, config: config, space: space, total: total}
-	s.average = averageLimit{applies: config.limitsAverage(), job: &s.job, window: space.window, budget: &s.draft.budget}
+	s.reader = roomReader{job: &s.job}
+	s.average = averageLimit{job: &s.job, budget: &s.draft.budget}
 	s.chainer = chainer{draft: &s.draft}
 	s.placer = placer{job: &s.job, draft: &s.draft, average: &s.average, chainer: &s.chainer}
 	s.settler = settler{job: &s.job, draft: &s.draft, average: &s.average, chainer: &s.chainer}
 	return s
+}
+
+// turnTo makes the search look at one plan.
+func (s *search) turnTo(config *Config, space *space, total *timeline.Timeline) {
+	s.config, s.space = config, space
+	s.reader.config, s.reader.space, s.reader.total = config, space, total
+	s.average.applies, s.average.window = config.limitsAverage(), space.window
 }
 
 // isBloated reports whether a query has left unusually much memory behind.

@@ -20,14 +20,13 @@ func (p *Planner) place(user string, request *Request, now int64, wants wants) (
 	return p.ask(&q)
 }
 
-// ask puts a query to the planner's search.
+// ask puts a query to a search.
 func (p *Planner) ask(q *query) ([]Run, *Refusal) {
-	if p.search == nil {
-		p.search = newSearch(&p.config, p.space, p.total)
-	}
-	runs, refusal := p.search.answer(q, p.usage(q.user))
-	if p.search.isBloated() {
-		p.search = nil
+	s := searches.Get().(*search)
+	s.turnTo(&p.config, p.space, p.total)
+	runs, refusal := s.answer(q, p.usage(q.user))
+	if !s.isBloated() {
+		searches.Put(s)
 	}
 	return runs, refusal
 }

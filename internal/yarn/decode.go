@@ -36,7 +36,7 @@ func (r Reader) Decode(body jsondoc.Value, message proto.Message) error {
 		return errNoMessage
 	}
 	read := message.ProtoReflect().New()
-	if _, err := membersOf(read); err != nil {
+	if err := checkIsBody(read); err != nil {
 		return err
 	}
 	r.object(unwrap(body, read.Descriptor().Name()), read)

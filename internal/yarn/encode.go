@@ -18,7 +18,7 @@ func Marshal(m proto.Message) ([]byte, error) {
 	if m == nil {
 		return nil, errNoMessage
 	}
-	if _, err := membersOf(m.ProtoReflect()); err != nil {
+	if err := checkIsBody(m.ProtoReflect()); err != nil {
 		return nil, err
 	}
 	return appendObject(nil, m.ProtoReflect()), nil

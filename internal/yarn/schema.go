@@ -84,12 +84,11 @@ var answers = map[protoreflect.Name]bool{
 	"YarnGetNewReservationResponse": true, "YarnReservationListResponse": true, "YarnReservationAllocationState": true,
 }
 
-func membersOf(m protoreflect.Message) ([]member, error) {
-	members, ok := bodies[m.Descriptor().Name()]
-	if !ok {
-		return nil, fmt.Errorf("%s is no body of YARN's REST API", m.Descriptor().Name())
+func checkIsBody(m protoreflect.Message) error {
+	if _, ok := bodies[m.Descriptor().Name()]; !ok {
+		return fmt.Errorf("%s is no body of YARN's REST API", m.Descriptor().Name())
 	}
-	return members, nil
+	return nil
 }
 
 func field(m protoreflect.Message, name protoreflect.Name) protoreflect.FieldDescriptor {

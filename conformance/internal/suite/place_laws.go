@@ -123,6 +123,7 @@ func (o placeOutcome) agentThatTakes(t tb, task placement.Task, placed []placeme
 	return ""
 }
 
+// CheckPlaceIsLegalAndLeavesNothingThatFits holds each result against an independent checker.
 func CheckPlaceIsLegalAndLeavesNothingThatFits(t *testing.T) {
 	fitOften(t, func(t *rapid.T) {
 		o := placeAndJudge(t, placeDrawProblem(t))
@@ -146,7 +147,8 @@ func CheckPlaceIsLegalAndLeavesNothingThatFits(t *testing.T) {
 	})
 }
 
-// A task that is left over would not fit even if no less important task were placed.
+// CheckPlacePrioritiesAreStrict shows that a task that is left over would not fit even
+// if no less important task were placed.
 func CheckPlacePrioritiesAreStrict(t *testing.T) {
 	fitOften(t, func(t *rapid.T) {
 		o := placeAndJudge(t, placeDrawProblem(t))
@@ -170,6 +172,7 @@ func CheckPlacePrioritiesAreStrict(t *testing.T) {
 	})
 }
 
+// CheckPlaceIsRepeatable shows that one problem always gives one result.
 func CheckPlaceIsRepeatable(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		problem := placeDrawProblem(t)
@@ -183,6 +186,7 @@ func CheckPlaceIsRepeatable(t *testing.T) {
 	})
 }
 
+// CheckPlaceFindsSmallGangs shows that a small gang is placed whenever brute force can place it.
 func CheckPlaceFindsSmallGangs(t *testing.T) {
 	fitOften(t, func(t *rapid.T) {
 		problem := placement.Problem{Options: placement.Options{Now: placeNow, Region: "eu"}}

@@ -30,7 +30,8 @@ func placeFramework() *pb.FrameworkInfo {
 	return info
 }
 
-// Over several rounds on a plausible cluster, with tasks ending in between, the master does all that the calls ask.
+// CheckPlaceCallsAreAcceptedByAMaster runs several rounds on a plausible cluster, with
+// tasks ending in between. The master has to do all that the calls ask.
 func CheckPlaceCallsAreAcceptedByAMaster(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		master := mastertest.MustNew(mastertest.Options{})
@@ -150,7 +151,8 @@ func (r *placeRig) volumeIDs() map[string]string {
 	return ids
 }
 
-// Through faults, crashes and changes of size, no volume is ever lost or made twice.
+// CheckSchedulerKeepsDataAndCleansUp shows that through faults, crashes and changes of
+// size, no volume is ever lost or made twice.
 // In the end every task runs on just what is reserved, and an uninstall leaves nothing.
 func CheckSchedulerKeepsDataAndCleansUp(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {

@@ -16,8 +16,8 @@ func endless(name, role, task string) cluster.Workload {
 	return cluster.Workload{Framework: name, Role: role, Task: sdk.MustParseRequest(task), Endless: true}
 }
 
-func several(tasks int, name, role, task string) cluster.Workload {
-	return cluster.Workload{Framework: name, Role: role, Task: sdk.MustParseRequest(task), Tasks: tasks}
+func several(tasks int, name, task string) cluster.Workload {
+	return cluster.Workload{Framework: name, Task: sdk.MustParseRequest(task), Tasks: tasks}
 }
 
 func simulate(t *testing.T, c *cluster.Cluster, workloads ...cluster.Workload) *cluster.Report {
@@ -33,7 +33,7 @@ func TestSimulateSharesFairly(t *testing.T) {
 }
 
 func TestSimulateCountsWaits(t *testing.T) {
-	batch := several(6, "batch", "", "cpus:1")
+	batch := several(6, "batch", "cpus:1")
 	batch.Duration, batch.Start, batch.TasksPerOffer = 10, 3, 2
 	r := simulate(t, idle("cpus:2"), batch)
 	is(t, []any{r.Rounds, r.Frameworks[0].Finished, *r.Frameworks[0].Waited}, "[33 6 {6 10 10 20}]")
@@ -57,7 +57,7 @@ func TestSimulateRelaunchesLostTasks(t *testing.T) {
 }
 
 func TestSimulateGivesAFrameworkOfTheDumpMoreTasks(t *testing.T) {
-	r := simulate(t, read(t, stateDump, agentsReply(), quotaDump), several(9, "postgres", "", "cpus:1"))
+	r := simulate(t, read(t, stateDump, agentsReply(), quotaDump), several(9, "postgres", "cpus:1"))
 	postgres := r.Frameworks[0]
 	is(t, []any{len(r.Frameworks), postgres.Running, *postgres.Waiting, rules(postgres.Reasons)}, "[2 4 6 3 limit]")
 }
@@ -94,7 +94,7 @@ func TestSimulateLeavesOutAgentsWhosePortIsTaken(t *testing.T) {
 	for i := range 50 {
 		workloads = append(workloads, endless(fmt.Sprint("f", i), "", "cpus:1; ports:[80-80]"))
 	}
-	late := several(1, "late", "", "cpus:1; ports:[81-81]")
+	late := several(1, "late", "cpus:1; ports:[81-81]")
 	late.Start = 9
 	offers := 0
 	scenario := cluster.Scenario{Workloads: workloads, Progress: func(int, int) { offers++ }}
@@ -110,7 +110,7 @@ func TestSimulateRefuses(t *testing.T) {
 	c := read(t, stateDump)
 	for want, scenario := range map[string]cluster.Scenario{
 		"asks for nothing": {Workloads: []cluster.Workload{{Framework: "f"}}},
-		"tasks is -1":      {Workloads: []cluster.Workload{several(-1, "f", "", "cpus:1")}},
+		"tasks is -1":      {Workloads: []cluster.Workload{several(-1, "f", "cpus:1")}},
 		"white space":      {Workloads: []cluster.Workload{endless("f", "a b", "cpus:1")}},
 		`the ID "S1"`:      {Changes: cluster.Changes{Add: []cluster.Agent{{ID: "S1"}}}},
 		"the weight 0":     {Changes: cluster.Changes{Roles: []cluster.RoleChange{{Name: "a", Weight: new(float64)}}}},

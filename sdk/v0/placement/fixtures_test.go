@@ -74,9 +74,9 @@ func where(result placement.Result) string {
 	return strings.Join(pairs, " ")
 }
 
-// database returns a stateful task with a volume of some megabytes.
-func database(id string, size float64) placement.Task {
-	task := taskOf(id, "cpus:1; mem:128")
+// database returns the stateful task "db", with a volume of some megabytes.
+func database(size float64) placement.Task {
+	task := taskOf("db", "cpus:1; mem:128")
 	task.Volumes = []placement.Volume{{Path: "data", Size: size}}
 	return task
 }

@@ -17,7 +17,7 @@ const roomy = "cpus:4; mem:1024; disk:1000"
 
 func TestAnUnreachableTaskKeepsItsVolume(t *testing.T) {
 	r := newRig(t, roomy, roomy)
-	r.start(database("db", 100))
+	r.start(database(100))
 	before := r.reserved()
 	r.after(r.master.LoseAgent("a1"))
 	r.wantStatus("db unreachable on a1")
@@ -28,7 +28,7 @@ func TestAnUnreachableTaskKeepsItsVolume(t *testing.T) {
 
 func TestOnlyReplaceMovesATaskOffItsAgent(t *testing.T) {
 	r := newRig(t, roomy, roomy)
-	r.start(database("db", 100))
+	r.start(database(100))
 	r.after(r.master.MarkAgentGone("a1"))
 	r.wantStatus("db waiting")
 	r.do(r.Replace("db"))
@@ -37,22 +37,22 @@ func TestOnlyReplaceMovesATaskOffItsAgent(t *testing.T) {
 
 func TestANewSchedulerFindsTheVolumeAgain(t *testing.T) {
 	r := newRig(t, roomy, roomy)
-	r.start(database("db", 100))
+	r.start(database(100))
 	before := r.reserved()
 	r.stream.Close()
 	r.after(r.master.RebootAgent("a1"))
-	r.start(database("db", 100))
+	r.start(database(100))
 	r.wantStatus("db running on a1")
 	r.wantUnchanged(before)
 }
 
 func TestASchedulerThatLostItsStoreMakesNoSecondVolume(t *testing.T) {
 	r := newRig(t, roomy, roomy)
-	r.start(database("db", 100), taskOf("web", "cpus:1"))
+	r.start(database(100), taskOf("web", "cpus:1"))
 	before, framework := r.reserved(), r.FrameworkID()
 	r.config.Framework.Id = r.Subscribe().GetFrameworkId()
 	r.config.Store = &placement.MemoryStore{}
-	r.start(database("db", 100), taskOf("web", "cpus:1"))
+	r.start(database(100), taskOf("web", "cpus:1"))
 	r.wantStatus("db running on a1", "web running on a1")
 	r.wantUnchanged(before)
 	if running := r.master.Tasks(framework); len(running) != 2 {
@@ -61,10 +61,10 @@ func TestASchedulerThatLostItsStoreMakesNoSecondVolume(t *testing.T) {
 }
 
 func TestAClaimFollowsAnAgentToItsNewID(t *testing.T) {
-	first := must(placement.Place(placement.Problem{Offers: offers{offerOf("old", roomy)}, Waiting: tasks{database("db", 100)}}))
+	first := must(placement.Place(placement.Problem{Offers: offers{offerOf("old", roomy)}, Waiting: tasks{database(100)}}))
 	kept := describe("new").MustOffer(first.Placed[0].Resources)
 	again := must(placement.Place(placement.Problem{
-		Offers: offers{offerOf("other", roomy), kept}, Waiting: tasks{database("db", 100)}, Claims: first.Claims,
+		Offers: offers{offerOf("other", roomy), kept}, Waiting: tasks{database(100)}, Claims: first.Claims,
 	}))
 	if where(again) != "db@new" || len(again.Claims) != 1 || again.Claims[0].Agent.ID != "new" {
 		t.Errorf("got %q and the claims %v", where(again), again.Claims)
@@ -72,11 +72,11 @@ func TestAClaimFollowsAnAgentToItsNewID(t *testing.T) {
 }
 
 func TestAMissingVolumeIsNotMadeAgain(t *testing.T) {
-	first := must(placement.Place(placement.Problem{Offers: offers{offerOf("a", roomy)}, Waiting: tasks{database("db", 100)}}))
+	first := must(placement.Place(placement.Problem{Offers: offers{offerOf("a", roomy)}, Waiting: tasks{database(100)}}))
 	held := first.Placed[0].Resources.Unallocate()
 	withoutVolume := held.Sub(held.PersistentVolumes()).Add(sdk.MustParse("disk:900"))
 	again := must(placement.Place(placement.Problem{
-		Offers: offers{describe("a").MustOffer(withoutVolume)}, Waiting: tasks{database("db", 100)}, Claims: first.Claims,
+		Offers: offers{describe("a").MustOffer(withoutVolume)}, Waiting: tasks{database(100)}, Claims: first.Claims,
 	}))
 	if len(again.Accepts) > 0 || again.Unplaced[0].Reason.Nearest.Cause != placement.CauseVolume {
 		t.Errorf("got the calls %v, and left %v", again.Accepts, again.Unplaced)
@@ -85,7 +85,7 @@ func TestAMissingVolumeIsNotMadeAgain(t *testing.T) {
 
 func TestAnOrphanStaysUntilItIsReleasedThoughOffersAreSuppressed(t *testing.T) {
 	r := newRig(t, roomy)
-	r.start(database("db", 100))
+	r.start(database(100))
 	before := r.reserved()
 	r.do(r.SetTasks(taskOf("greedy", "cpus:4")))
 	r.wantStatus("greedy waiting")
@@ -112,12 +112,12 @@ func TestAReservationWithNoVolumeIsFreedToo(t *testing.T) {
 
 func TestAnotherFrameworksVolumeIsLeftAlone(t *testing.T) {
 	theirs := newRig(t, roomy)
-	theirs.start(database("db", 100))
+	theirs.start(database(100))
 	theirs.do(theirs.SetTasks())
 	before := theirs.reserved()
 
 	ours := joinMaster(t, theirs.master, "rival")
-	ours.start(database("db", 100))
+	ours.start(database(100))
 	ours.wantReserved("cpus:2; mem:256; disk:200")
 	ours.do(ours.Uninstall())
 	ours.wantUnchanged(before)
@@ -126,7 +126,7 @@ func TestAnotherFrameworksVolumeIsLeftAlone(t *testing.T) {
 func TestAMountDiskKeepsItsSourceWhenItIsFreed(t *testing.T) {
 	const agent = "cpus:4; mem:1024; disk[MOUNT:/mnt/a]:500"
 	r := newRig(t, agent)
-	r.start(with(database("db", 100), func(t *placement.Task) { t.Volumes[0].Disk = sdk.MountDisk }))
+	r.start(with(database(100), func(t *placement.Task) { t.Volumes[0].Disk = sdk.MountDisk }))
 	r.wantReserved("cpus:1; mem:128; disk:500")
 	r.do(r.Uninstall())
 	r.wantStatus()
@@ -150,7 +150,7 @@ func TestAGroupsExecutorIsReservedOnce(t *testing.T) {
 }
 
 func TestTasksThatStartTogetherCountTowardEachOther(t *testing.T) {
-	unique := with(database("db", 100), func(t *placement.Task) { t.Constraints = placement.MustParseConstraints("hostname:UNIQUE") })
+	unique := with(database(100), func(t *placement.Task) { t.Constraints = placement.MustParseConstraints("hostname:UNIQUE") })
 	r := newRig(t, roomy, roomy)
 	r.start(unique.Times(3)...)
 	r.wantStatus("db-0 running on a1", "db-1 running on a2", "db-2 waiting")
@@ -162,7 +162,7 @@ func TestTasksThatStartTogetherCountTowardEachOther(t *testing.T) {
 
 func TestAnUninstallDoesNotWaitForEverOnADeadAgent(t *testing.T) {
 	r := newRig(t, roomy)
-	r.start(database("db", 100))
+	r.start(database(100))
 	r.after(r.master.LoseAgent("a1"))
 	r.do(r.Uninstall())
 	if r.Uninstalled() {
@@ -176,15 +176,15 @@ func TestAnUninstallDoesNotWaitForEverOnADeadAgent(t *testing.T) {
 
 func TestAVolumeGrowsAndShrinksUnderItsID(t *testing.T) {
 	r := newRig(t, roomy)
-	r.start(database("db", 100))
+	r.start(database(100))
 	volumeID := func() string { return slices.Collect(r.reserved().PersistentVolumes().All())[0].VolumeID() }
 	id := volumeID()
 
-	larger := database("db", 300)
+	larger := database(300)
 	larger.Request = sdk.MustParseRequest("cpus:2; mem:128")
 	r.do(r.SetTasks(larger))
 	r.wantReserved("cpus:2; mem:128; disk:300")
-	r.do(r.SetTasks(database("db", 50)))
+	r.do(r.SetTasks(database(50)))
 	r.wantReserved("cpus:1; mem:128; disk:50")
 	r.wantStatus("db running on a1")
 	if volumeID() != id {

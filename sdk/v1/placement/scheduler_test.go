@@ -112,7 +112,7 @@ func (*fullStore) Save(map[string][]byte) error { return errors.New("the disk is
 func TestNothingIsSentThatWasNotStored(t *testing.T) {
 	r := newRig(t, roomy)
 	r.config.Store = &fullStore{}
-	scheduler := must(placement.NewScheduler(r.config, database("db", 100)))
+	scheduler := must(placement.NewScheduler(r.config, database(100)))
 	events := must(r.master.Connect(scheduler.Subscribe())).Events()
 	for _, event := range events {
 		calls, err := scheduler.Handle(event)
@@ -128,7 +128,7 @@ func TestNothingIsSentThatWasNotStored(t *testing.T) {
 
 func TestSchedulerRefuses(t *testing.T) {
 	r := newRig(t, roomy)
-	r.start(database("db", 100))
+	r.start(database(100))
 
 	_, err := placement.NewScheduler(placement.Config{})
 	wantError(t, err, "no Framework")

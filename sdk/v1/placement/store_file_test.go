@@ -19,9 +19,9 @@ func fileWith(t *testing.T, content string) placement.FileStore {
 func TestAFileStoreOutlastsItsScheduler(t *testing.T) {
 	r := newRig(t, roomy)
 	r.config.Store = placement.FileStore(filepath.Join(t.TempDir(), "shop.json"))
-	r.start(database("db", 100))
+	r.start(database(100))
 	first := r.launchID(0)
-	r.start(database("db", 100))
+	r.start(database(100))
 	if r.launchID(0) != first {
 		t.Errorf("it ran as %s, and now as %s", first, r.launchID(0))
 	}
@@ -39,7 +39,7 @@ const firstFormat = `{"framework":{"version":1,"id":"framework-1","attempts":1},
 func TestTheFirstFormatKeepsOpening(t *testing.T) {
 	r := newRig(t)
 	r.config.Store = fileWith(t, firstFormat)
-	scheduler := must(placement.NewScheduler(r.config, database("db", 100)))
+	scheduler := must(placement.NewScheduler(r.config, database(100)))
 	status := scheduler.Status()[0]
 	if scheduler.FrameworkID() != "framework-1" || status.Agent.ID != "a1" || status.Resources.PersistentVolumes().Len() != 1 {
 		t.Errorf("the framework %q has %+v", scheduler.FrameworkID(), status)

@@ -64,7 +64,7 @@ func unmarshalEither(data []byte, target protoreflect.MessageType) (proto.Messag
 	case errV0 != nil:
 		return asV1, errV1
 	case errV1 != nil || proto.Equal(asV0, asV1):
-		return asV0, nil
+		return asV0, errV0
 	}
 	switch knownToV0, knownToV1 := isAllKnown(asV0), isAllKnown(asV1); {
 	case knownToV0 && !knownToV1:

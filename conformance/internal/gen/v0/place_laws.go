@@ -125,6 +125,7 @@ func (o placeOutcome) agentThatTakes(t tb, task placement.Task, placed []placeme
 	return ""
 }
 
+// CheckPlaceIsLegalAndLeavesNothingThatFits holds each result against an independent checker.
 func CheckPlaceIsLegalAndLeavesNothingThatFits(t *testing.T) {
 	fitOften(t, func(t *rapid.T) {
 		o := placeAndJudge(t, placeDrawProblem(t))
@@ -148,7 +149,8 @@ func CheckPlaceIsLegalAndLeavesNothingThatFits(t *testing.T) {
 	})
 }
 
-// A task that is left over would not fit even if no less important task were placed.
+// CheckPlacePrioritiesAreStrict shows that a task that is left over would not fit even
+// if no less important task were placed.
 func CheckPlacePrioritiesAreStrict(t *testing.T) {
 	fitOften(t, func(t *rapid.T) {
 		o := placeAndJudge(t, placeDrawProblem(t))
@@ -172,6 +174,7 @@ func CheckPlacePrioritiesAreStrict(t *testing.T) {
 	})
 }
 
+// CheckPlaceIsRepeatable shows that one problem always gives one result.
 func CheckPlaceIsRepeatable(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		problem := placeDrawProblem(t)
@@ -185,6 +188,7 @@ func CheckPlaceIsRepeatable(t *testing.T) {
 	})
 }
 
+// CheckPlaceFindsSmallGangs shows that a small gang is placed whenever brute force can place it.
 func CheckPlaceFindsSmallGangs(t *testing.T) {
 	fitOften(t, func(t *rapid.T) {
 		problem := placement.Problem{Options: placement.Options{Now: placeNow, Region: "eu"}}

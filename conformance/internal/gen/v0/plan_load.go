@@ -10,8 +10,6 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
-
-	"github.com/allot/allot/sdk/v0/reservation"
 )
 
 // CheckPlanTakesNoStepForEachGang books two thousand million gangs in a window of
@@ -21,10 +19,10 @@ func CheckPlanTakesNoStepForEachGang(t *testing.T) {
 	many := planGang(1, 1)
 	many.Containers = math.MaxInt32
 	for i, combine := range planCombiners {
-		r, d := planOfTen(t, reservation.Config{}), planWithin(0, 50*year)
+		r, d := planOfTen(t), planWithin(50*year)
 		d.Stages = combine(many, many)
 		var seconds float64
-		for _, a := range r.book(t, "", d).Allocations() {
+		for _, a := range r.book(t, d).Allocations() {
 			seconds += a.Amount.Get("cpus") * a.End.Sub(a.Start).Seconds()
 		}
 		wantSame(t, "cpu-seconds", float64(math.MaxInt32)*float64(min(i+1, 2)), seconds)
@@ -33,18 +31,18 @@ func CheckPlanTakesNoStepForEachGang(t *testing.T) {
 		}
 	}
 
-	r, hourly := planOfTen(t, reservation.Config{}), planWithin(0, 1800, planGang(6, 1800))
+	r, hourly := planOfTen(t), planWithin(1800, planGang(6, 1800))
 	hourly.Period, hourly.Until = time.Hour, planAt(40*year)
-	r.book(t, "", hourly)
-	_, err := r.DryRun("", planWithin(0, 39*year, planGang(5, 3600)))
+	r.book(t, hourly)
+	_, err := r.DryRun("", planWithin(39*year, planGang(5, 3600)))
 	wantError(t, "while the recurrence lasts", err, `too little "cpus"`)
-	late := r.book(t, "", planWithin(0, 50*year, planGang(5, 3600)))
+	late := r.book(t, planWithin(50*year, planGang(5, 3600)))
 	wantSame(t, "the start", planAt(40*year-1800), late.Start())
 }
 
 // CheckPlanBetweenGoroutines has rivals ask for more than there is.
 func CheckPlanBetweenGoroutines(t *testing.T) {
-	r := planOfTen(t, reservation.Config{})
+	r := planOfTen(t)
 	var (
 		rivals sync.WaitGroup
 		booked atomic.Int64
@@ -54,7 +52,7 @@ func CheckPlanBetweenGoroutines(t *testing.T) {
 		go func() {
 			defer rivals.Done()
 			for range 20 {
-				b, err := r.Submit(r.NewID(), fmt.Sprint(user), planWithin(0, 10, planGang(1, 1)))
+				b, err := r.Submit(r.NewID(), fmt.Sprint(user), planWithin(10, planGang(1, 1)))
 				if err == nil {
 					booked.Add(int64(len(b.Allocations())))
 				}

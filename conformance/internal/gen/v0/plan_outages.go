@@ -87,7 +87,8 @@ func (m *outageMachine) hasRoom(amount sdk.ResourceQuantities, from, to int64, b
 	return true
 }
 
-func (m *outageMachine) submit(t *rapid.T) { m.book(t, planDrawDefinition(t, m.clock(), 3, 12)) }
+// submit takes any answer, since the invariants judge what is booked.
+func (m *outageMachine) submit(t *rapid.T) { _, _ = m.book(t, planDrawDefinition(t, m.clock(), 3, 12)) }
 
 // submitEarliest wants one gang to start at the first moment from which it fits.
 func (m *outageMachine) submitEarliest(t *rapid.T) {

@@ -18,7 +18,8 @@ import (
 // faults are in [Master.Refusals], and in the events that Mesos would send.
 func (m *Master) Call(streamID string, call *pb.Call) error {
 	if refusal := m.call(streamID, call); refusal != nil {
-		return m.refuse(call, refusal)
+		m.refuse(call, refusal)
+		return *refusal
 	}
 	return nil
 }

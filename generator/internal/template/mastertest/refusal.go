@@ -109,8 +109,8 @@ func refusalf(status int, cause sdk.Cause, format string, args ...any) *Refusal 
 	return &Refusal{Status: status, Cause: cause, Err: fmt.Errorf(format, args...)}
 }
 
-// refuse reports a refusal of a call, and returns it complete.
-func (m *Master) refuse(call *pb.Call, refusal *Refusal) Refusal {
+// refuse completes a refusal of a call, and reports it.
+func (m *Master) refuse(call *pb.Call, refusal *Refusal) {
 	refusal.Time = m.Now()
 	refusal.Call = call.GetType()
 	refusal.FrameworkID = call.GetFrameworkId().GetValue()
@@ -119,7 +119,6 @@ func (m *Master) refuse(call *pb.Call, refusal *Refusal) Refusal {
 	} else {
 		m.refusals = append(m.refusals, *refusal)
 	}
-	return *refusal
 }
 
 // expect takes the error of a step that cannot fail while the master's books agree

@@ -22,7 +22,8 @@ func (m *Master) Subscribe(info *pb.FrameworkInfo, suppressed ...string) (*Strea
 	call := sdk.SubscribeCall(info, suppressed...)
 	stream, refusal := m.subscribe(call)
 	if refusal != nil {
-		return nil, m.refuse(call, refusal)
+		m.refuse(call, refusal)
+		return nil, *refusal
 	}
 	return stream, nil
 }
@@ -45,9 +46,9 @@ func (m *Master) Connect(call *pb.Call) (*Stream, error) {
 	if refusal == nil {
 		return stream, nil
 	}
-	err := m.refuse(call, refusal)
+	m.refuse(call, refusal)
 	if refusal.Status != statusOK {
-		return nil, err
+		return nil, *refusal
 	}
 	stream = m.newStream()
 	stream.endWithError(refusal.Err.Error())
