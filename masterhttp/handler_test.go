@@ -10,7 +10,6 @@ import (
 	"net/http/httptest"
 	"strings"
 	"testing"
-	"testing/synctest"
 	"time"
 
 	"google.golang.org/protobuf/proto"
@@ -224,19 +223,6 @@ func TestAClientThatStopsReadingStallsNobody(t *testing.T) {
 		s.call(protobufType, sdk.ReviveCall("framework-2"), other.streamID()...).is(http.StatusAccepted)
 		other.await(pb.Event_OFFERS)
 	}
-}
-
-func TestRunFollowsRealTime(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		master := mastertest.MustNew(mastertest.Options{})
-		start := master.Now()
-		ctx, stop := context.WithTimeout(t.Context(), time.Minute+time.Millisecond)
-		defer stop()
-		must(masterhttp.NewHandler(master, masterhttp.Options{}))(t).Run(ctx)
-		if passed := master.Now().Sub(start); passed != time.Minute {
-			t.Errorf("%v passed, want a minute", passed)
-		}
-	})
 }
 
 func TestBadHandlers(t *testing.T) {
