@@ -9,7 +9,7 @@ var allocatorBugs = []bug{
 	// Headroom and quota.
 	{"idle reservations count as headroom", quota, "room.Sub(&idleReserved)", "", "AllocatorStateMachine"},
 	{"revocable resources count as headroom", quota, "room.Sub(&l.freeRevocable)", "", "AllocatorStateMachine"},
-	{"nothing is held back for guarantees", quota, "spare.Sub(&c.Need)", "", "AllocatorStateMachine"},
+	{"nothing is held back for guarantees", quota, "fixed.Sub(c.Room.Get(name), c.Need.Get(name))", "c.Room.Get(name)", "AllocatorStateMachine"},
 	{"a met guarantee still holds headroom", quota, "c.Need.Sub(owed)", "", "AllocatorStateMachine"},
 	{"the same headroom is granted twice", quota, "c.Room.Sub(plain)", "", "AllocatorStateMachine"},
 	{"a child eats its sibling's guarantee", quota, "min(underLimit, owed+spare)", "max(underLimit, min(underLimit, owed+spare))", "NestedQuotaStateMachine"},

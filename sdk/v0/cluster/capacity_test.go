@@ -82,6 +82,21 @@ func TestCapacityHasBoundsWhereTheDumpIsFlat(t *testing.T) {
 	is(t, []any{full.Count, full.AtMost, full.Free, full.Stranded, full.ReservedForOthers}, "[9 9 cpus:9.5 cpus:0.5 cpus:1]")
 	silent := capacity(t, read(t, `{"slaves": [{"id": "S", "resources": {"cpus": 4}}]}`), "cpus:1", cluster.Query{})
 	is(t, []any{silent.Count, silent.AtMost, rules(silent.Stops)}, "[0 4 1 use-unknown]")
+
+	// A task of eng/web may be using its own reservation, or that of eng.
+	nested := capacity(t, read(t, `{"slaves": [{"id": "S", "resources": {"cpus": 4}, "used_resources": {"cpus": 2},
+		"unreserved_resources": {}, "reserved_resources": {"eng": {"cpus": 2}, "eng/web": {"cpus": 2}}}],
+		"frameworks": [{"id": "F", "role": "eng/web", "tasks": [{"id": "t", "slave_id": "S", "resources": {"cpus": 2}}]}]}`),
+		"cpus:1", cluster.Query{Role: "eng"})
+	is(t, []any{nested.Count, nested.AtMost}, "[0 2]")
+
+	// Whoever uses these cpus may be using either reservation.
+	unattributed := read(t, `{"slaves": [{"id": "S", "resources": {"cpus": 4}, "used_resources": {"cpus": 2},
+		"unreserved_resources": {}, "reserved_resources": {"db": {"cpus": 2}, "web": {"cpus": 2}}}]}`)
+	for _, role := range []string{"db", "web"} {
+		either := capacity(t, unattributed, "cpus:1", cluster.Query{Role: role})
+		is(t, []any{role, either.Count, either.AtMost}, "["+role+" 0 2]")
+	}
 }
 
 func TestCapacityUnderConstraints(t *testing.T) {

@@ -56,6 +56,18 @@ func TestSimulateRelaunchesLostTasks(t *testing.T) {
 	is(t, []any{web.Lost, web.Running, *web.Waiting, len(c.Agents)}, "[1 0 0 3]")
 }
 
+func TestSimulateLeavesATaskWithAVolumeLost(t *testing.T) {
+	held := sdk.Of(sdk.Scalar("disk", 10).Reserve("db", "").Volume("v", "data").MustBuild()).Add(sdk.MustParse("cpus:1"))
+	task := cluster.Task{Holder: cluster.Holder{ID: "t", Framework: "F", Role: "db", Resources: must(held.Allocate("db"))}}
+	c := &cluster.Cluster{
+		Agents:     []cluster.Agent{{ID: "lost", Total: held, Tasks: []cluster.Task{task}}, {ID: "spare", Total: sdk.MustParse("cpus:8; disk:100")}},
+		Frameworks: []cluster.Framework{{ID: "F", Name: "postgres", Roles: []string{"db"}, Active: true}},
+	}
+	r := must(c.Simulate(t.Context(), cluster.Scenario{Changes: cluster.Changes{Lose: func(a cluster.Agent) bool { return a.ID == "lost" }}}))
+	is(t, []any{r.Frameworks[0].Lost, r.Frameworks[0].Running}, "[1 0]")
+	mentions(t, r.Warnings, "1 task with a persistent volume")
+}
+
 func TestSimulateGivesAFrameworkOfTheDumpMoreTasks(t *testing.T) {
 	r := simulate(t, read(t, stateDump, agentsReply(), quotaDump), several(9, "postgres", "cpus:1"))
 	postgres := r.Frameworks[0]
