@@ -132,6 +132,18 @@ func TestRepair(t *testing.T) {
 	}
 }
 
+// To move a booking that runs would start its work again, so it is evicted instead.
+func TestRepairMovesNothingThatHasStarted(t *testing.T) {
+	r := planOfTen(t, reservation.Config{Earliest: true})
+	r.book(t, "", within(0, 1000, gang(5, 10)))
+	newer := r.book(t, "", within(0, 1000, gang(5, 10)))
+	r.now += 5000
+	changes := ok(r.SetCapacity(sdk.MustParseQuantities("cpus:5; mem:100")))(t)
+	if len(changes) != 1 || !changes[0].Evicted || changes[0].Before.ID() != newer.ID() {
+		t.Errorf("got %v, want the newer booking evicted", changes)
+	}
+}
+
 // TestSettings refuses settings that mean nothing, and works with none.
 func TestSettings(t *testing.T) {
 	var names []string
