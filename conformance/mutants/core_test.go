@@ -32,6 +32,6 @@ var coreBugs = []bug{
 	{"the provider is not printed", template + "text_print.go", "if m.ProviderId != nil {", "if m.ProviderId != nil && m.Disk == nil {", "RoundTrips"},
 	{"v0 does not read agent_id", "internal/mesosjson/decode.go", "versions.OtherFieldName(snakeCase(key))", "snakeCase(key)", "OffersInJSON"},
 	{"converters drop unknown fields", "internal/recode/recode.go", "UnmarshalOptions{AllowPartial: true}", "UnmarshalOptions{AllowPartial: true, DiscardUnknown: true}", "ConvertersLoseNothing"},
-	{"a capability is left out", "generator/capabilities.go", "value.Desc.Number() == 0", `value.Desc.Number() == 0 || value.Desc.Name() == "TASK_KILLING_STATE"`, "^TestCapabilities$"},
+	{"a capability is not read", "generator/capabilities.go", `.Op("=").True())`, `.Op("=").Lit(value.Desc.Name() != "TASK_KILLING_STATE"))`, "^TestCapabilities$"},
 	{"kinds are never forgotten", "internal/intern/intern.go", "runtime.AddCleanup(v, t.forget, key)", "runtime.KeepAlive(v)", "LabelsComeAndGo/v1"},
 }

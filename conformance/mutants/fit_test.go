@@ -12,5 +12,5 @@ var fitBugs = []bug{
 	{"a shared volume is resized", template + "operation_check_resize.go", "if volume.IsShared() {", "if volume.IsEmpty() {", "RecordedAcceptCalls"},
 	{"a resized volume is used at once", template + "operation_check_resize.go", "call.remaining.Sub(step.given)", "call.remaining.Sub(step.consumed)", "RecordedAcceptCalls"},
 	{"a group has one task id twice", template + "operation_check_launch.go", "seen[task.id()] = true", "seen[task.id()] = false", "RecordedAbortsAreRefused"},
-	{"an offer forgets that a volume is in use", template + "operation_offer.go", "call.volumes.use(history.inUse)", "call.volumes.learn(history.inUse)", "OfferAgreesWithTheChecker"},
+	{"an offer forgets that a volume is in use", template + "operation_offer.go", "call.volumes.use(history.inUse)", "call.volumes.learn(history.inUse)", "./sdk/v1 OfferApplyHasTheMastersRules"},
 }
