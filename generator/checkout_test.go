@@ -10,7 +10,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/descriptorpb"
 
-	"github.com/allot/allot/internal/scratch"
+	"github.com/allot/allot/internal/dev/scratch"
 )
 
 // A checkout is a copy of the module that a test may change.

@@ -26,7 +26,7 @@ func convertFile(s *schema) *jen.File {
 	}
 	f.ImportAlias(module+"/gen/v0", "v0")
 	f.ImportAlias(module+"/gen/v1", "v1")
-	f.ImportName(module+"/internal/recode", "recode")
+	f.ImportName(module+"/internal/wire/recode", "recode")
 	for _, name := range sharedKeys(s.v0.messages, s.v1.messages) {
 		v0 := s.v0.messages[name]
 		v1 := s.v1.messages[name]
@@ -44,6 +44,6 @@ func converter(f *jen.File, name, version string, from, to *protogen.Message) {
 	comment(f.Group, fmt.Sprintf("%s returns m as a %s %s.", function, version, localName(to.Desc)))
 	source := jen.Id("m").Op("*").Add(qual(from.GoIdent))
 	result := jen.Op("*").Add(qual(to.GoIdent))
-	call := jen.Qual(module+"/internal/recode", "To").Types(qual(to.GoIdent)).Call(jen.Id("m"))
+	call := jen.Qual(module+"/internal/wire/recode", "To").Types(qual(to.GoIdent)).Call(jen.Id("m"))
 	f.Func().Id(function).Params(source).Params(result, jen.Error()).Block(jen.Return(call))
 }

@@ -8,7 +8,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 )
 
-const keyPackage = module + "/internal/key"
+const keyPackage = module + "/internal/value/key"
 
 // keyFile writes one function for each classed message, which appends the
 // message's key. This is how the classes take effect.

@@ -21,7 +21,7 @@ const (
 	suiteDir    = "conformance/internal/suite"
 	suiteV0Dir  = "conformance/internal/gen/v0"
 
-	differencesTablePath = "internal/versions/differences_gen.go"
+	differencesTablePath = "internal/wire/versions/differences_gen.go"
 )
 
 func main() {

@@ -5,8 +5,8 @@ import (
 	"net/url"
 	"time"
 
-	"github.com/allot/allot/internal/calendarview"
-	"github.com/allot/allot/internal/when"
+	"github.com/allot/allot/internal/booking/calendarview"
+	"github.com/allot/allot/internal/syntax/when"
 	"github.com/allot/allot/sdk/v1/reservation"
 )
 

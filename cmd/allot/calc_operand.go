@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/allot/allot/cmd/allot/internal/paste"
-	"github.com/allot/allot/internal/jsondoc"
+	"github.com/allot/allot/internal/wire/jsondoc"
 	sdk "github.com/allot/allot/sdk/v1"
 )
 

@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/allot/allot/calendar"
-	"github.com/allot/allot/internal/when"
+	"github.com/allot/allot/internal/syntax/when"
 	"github.com/allot/allot/sdk/v1/reservation"
 )
 

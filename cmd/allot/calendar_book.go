@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/allot/allot/cmd/allot/internal/output"
-	"github.com/allot/allot/internal/calendarview"
-	"github.com/allot/allot/internal/when"
+	"github.com/allot/allot/internal/booking/calendarview"
+	"github.com/allot/allot/internal/syntax/when"
 	"github.com/allot/allot/sdk/v1/reservation"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/allot/allot/internal/when"
+	"github.com/allot/allot/internal/syntax/when"
 	sdk "github.com/allot/allot/sdk/v1"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/allot/allot/internal/calendarview"
+	"github.com/allot/allot/internal/booking/calendarview"
 	"github.com/allot/allot/sdk/v1/reservation"
 )
 

@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"github.com/allot/allot/cmd/allot/internal/output"
-	"github.com/allot/allot/internal/calendarview"
-	"github.com/allot/allot/internal/when"
+	"github.com/allot/allot/internal/booking/calendarview"
+	"github.com/allot/allot/internal/syntax/when"
 	sdk "github.com/allot/allot/sdk/v1"
 	"github.com/allot/allot/sdk/v1/reservation"
 )

@@ -12,8 +12,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/allot/allot/calendar"
-	"github.com/allot/allot/internal/calendarview"
-	"github.com/allot/allot/internal/when"
+	"github.com/allot/allot/internal/booking/calendarview"
+	"github.com/allot/allot/internal/syntax/when"
 	sdk "github.com/allot/allot/sdk/v1"
 	"github.com/allot/allot/sdk/v1/reservation"
 )

@@ -10,7 +10,7 @@ import (
 	"github.com/allot/allot/cmd/allot/internal/output"
 	"github.com/allot/allot/cmd/allot/internal/placing"
 	"github.com/allot/allot/cmd/allot/internal/scenario"
-	"github.com/allot/allot/internal/units"
+	"github.com/allot/allot/internal/syntax/units"
 	sdk "github.com/allot/allot/sdk/v1"
 	"github.com/allot/allot/sdk/v1/cluster"
 	"github.com/allot/allot/sdk/v1/placement"

@@ -8,7 +8,7 @@ import (
 	"strconv"
 
 	"github.com/allot/allot/cmd/allot/internal/output"
-	"github.com/allot/allot/internal/fixed"
+	"github.com/allot/allot/internal/value/fixed"
 	sdk "github.com/allot/allot/sdk/v1"
 	"github.com/allot/allot/sdk/v1/cluster"
 )

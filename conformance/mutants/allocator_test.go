@@ -2,7 +2,7 @@ package mutants
 
 const (
 	allocator = template + "allocator/"
-	quota     = "internal/quota/cycle.go"
+	quota     = "internal/fair/quota/cycle.go"
 )
 
 var allocatorBugs = []bug{
@@ -17,12 +17,12 @@ var allocatorBugs = []bug{
 
 	// Shared volumes and filters.
 	{"in v0 alone an offered shared volume is no longer free", "sdk/v0/allocator/portion.go", "free.Sub(p.resources.NonShared())", "free.Sub(p.resources)", "AllocatorStateMachine"},
-	{"every copy is charged", "internal/sharing/sharing.go", "volumes.Count(one) == 0", "volumes.Count(one) >= 0", "AllocatorStateMachine"},
+	{"every copy is charged", "internal/fair/sharing/sharing.go", "volumes.Count(one) == 0", "volumes.Count(one) >= 0", "AllocatorStateMachine"},
 	{"a filter misses a part", allocator + "filter.go", "refused.Contains(offer)", "refused.Equal(offer)", "AllocatorStateMachine"},
 	{"a short refusal replaces a long one", allocator + "filter.go", "!f.until.Before(other.until) && ", "", "AllocatorStateMachine"},
 
 	// The sorter.
-	{"weight multiplies a share", "internal/drf/node.go", "fairTotal) / node.weight", "fairTotal) * node.weight", "SorterStateMachine"},
-	{"a tie goes to who had most turns", "internal/drf/siblings.go", "n.rank.count < sibling.rank.count", "n.rank.count > sibling.rank.count", "SorterStateMachine"},
-	{"excluded names count", "internal/drf/tree.go", "total.Without(t.Excluded)", "total.Without(nil)", "SorterStateMachine"},
+	{"weight multiplies a share", "internal/fair/drf/node.go", "fairTotal) / node.weight", "fairTotal) * node.weight", "SorterStateMachine"},
+	{"a tie goes to who had most turns", "internal/fair/drf/siblings.go", "n.rank.count < sibling.rank.count", "n.rank.count > sibling.rank.count", "SorterStateMachine"},
+	{"excluded names count", "internal/fair/drf/tree.go", "total.Without(t.Excluded)", "total.Without(nil)", "SorterStateMachine"},
 }

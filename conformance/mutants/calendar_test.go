@@ -16,5 +16,5 @@ var calendarBugs = []bug{
 
 	// The command.
 	{"containers start apart", "cmd/allot/calendar_book.go", "stage.Gang = stage.Containers", "stage.Gang = 1", "./cmd/allot CalendarBooksEverything"},
-	{"a time that comes twice is guessed", "internal/when/clock.go", "len(moments) > 1", "len(moments) > 2", "./internal/when Refuses"},
+	{"a time that comes twice is guessed", "internal/syntax/when/clock.go", "len(moments) > 1", "len(moments) > 2", "./internal/syntax/when Refuses"},
 }

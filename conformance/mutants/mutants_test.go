@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/allot/allot/internal/scratch"
+	"github.com/allot/allot/internal/dev/scratch"
 )
 
 var enabled = flag.Bool("mutants", false, "plant every bug; takes many minutes")

@@ -6,7 +6,7 @@ var placementBugs = []bug{
 	{"part of a gang stays", placement + "gang.go", "\t\t\tp.takeBack(mark)\n\t\t\treturn false", "\t\t\t_ = mark\n\t\t\treturn false", "Place(IsLegal|FindsSmallGangs)"},
 	{"the search tries one agent for each task", placement + "search.go", "if s.budget <= 0 {\n\t\t\t\treturn false", "if s.budget != 0 {\n\t\t\t\treturn false", "PlaceFindsSmallGangs"},
 	{"a larger priority goes first", placement + "place_level.go", "append(levels, byPriority[priority])", "slices.Insert(levels, 0, byPriority[priority])", "PlacePrioritiesAreStrict"},
-	{"room that is given back is not found again", "internal/packing/index.go", "\tb.entries = slices.Insert(b.entries, position, entry)\n\tb.most.raise(x.free[entry.ID])", "\tb.entries = slices.Insert(b.entries, position, entry)", "./internal/packing Index"},
+	{"room that is given back is not found again", "internal/place/packing/index.go", "\tb.entries = slices.Insert(b.entries, position, entry)\n\tb.most.raise(x.free[entry.ID])", "\tb.entries = slices.Insert(b.entries, position, entry)", "./internal/place/packing Index"},
 	{"maintenance is ignored", placement + "filter.go", "case !f.allowMaintenance &&", "case f.allowMaintenance &&", "PlaceIsLegal"},
 
 	// Stateful tasks.

@@ -1,6 +1,6 @@
 package mutants
 
-const planner = "internal/planner/"
+const planner = "internal/booking/planner/"
 
 var planBugs = []bug{
 	// Gang order.
@@ -15,8 +15,8 @@ var planBugs = []bug{
 	{"the oldest booking is evicted", planner + "repair.go", "cmp.Compare(b.Order, a.Order)", "cmp.Compare(a.Order, b.Order)", "./sdk/v1/reservation Repair"},
 
 	// Outages and new ends.
-	{"an outage evicts a whole recurrence", planner + "repair.go", "b.Request.Period > 0 && len(r.outages) > 0", "b.Request.Period < 0", "./internal/planner ARecurrenceLoses"},
-	{"a cancelled outage gives nothing back", planner + "outage.go", "p.regainOccurrences(during, now)", "p.regainOccurrences(Span{End: during.Start}, now)", "./internal/planner ARecurrenceLoses"},
+	{"an outage evicts a whole recurrence", planner + "repair.go", "b.Request.Period > 0 && len(r.outages) > 0", "b.Request.Period < 0", "./internal/booking/planner ARecurrenceLoses"},
+	{"a cancelled outage gives nothing back", planner + "outage.go", "p.regainOccurrences(during, now)", "p.regainOccurrences(Span{End: during.Start}, now)", "./internal/booking/planner ARecurrenceLoses"},
 	{"outages take more than there is", planner + "outage.go", "min(amounts[dim], capacity)", "max(amounts[dim], capacity)", "PlanOutagesStateMachine"},
 	{"an extension overbooks", planner + "end.go", "if end > occurrence.End {", "if end < occurrence.End {", "PlanOutagesStateMachine"},
 

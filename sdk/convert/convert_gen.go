@@ -12,7 +12,7 @@ package convert
 import (
 	v0 "github.com/allot/allot/gen/v0"
 	v1 "github.com/allot/allot/gen/v1"
-	"github.com/allot/allot/internal/recode"
+	"github.com/allot/allot/internal/wire/recode"
 )
 
 // AddressToV0 returns m as a v0 Address.

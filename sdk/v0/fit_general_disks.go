@@ -6,8 +6,8 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/allot/allot/internal/fixed"
-	"github.com/allot/allot/internal/pack"
+	"github.com/allot/allot/internal/fit/disks"
+	"github.com/allot/allot/internal/value/fixed"
 )
 
 // diskObstacle returns what about a disk keeps n from it, or "".
@@ -32,11 +32,11 @@ func (f *fitting) meetDisks(needs []need) {
 	}
 	oneDiskNeeds, sandboxNeeds := needs[:count], needs[count:]
 
-	disks := f.sortedDisks()
-	placements := f.place(oneDiskNeeds, disks, f.sandboxBudgets(sandboxNeeds))
+	holders := f.sortedDisks()
+	placements := f.place(oneDiskNeeds, holders, f.sandboxBudgets(sandboxNeeds))
 	for i, placement := range placements {
 		if placement.Bin >= 0 {
-			f.takeDisk(&oneDiskNeeds[i], disks[placement.Bin])
+			f.takeDisk(&oneDiskNeeds[i], holders[placement.Bin])
 		}
 	}
 	f.meetScalars(sandboxNeeds)
@@ -49,21 +49,21 @@ func (f *fitting) meetDisks(needs []need) {
 }
 
 // place finds a disk for each need.
-func (f *fitting) place(needs []need, disks []candidate, budgets []sandboxBudget) []pack.Placement {
-	bins := f.bins(disks, budgets)
+func (f *fitting) place(needs []need, holders []candidate, budgets []sandboxBudget) []disks.Placement {
+	bins := f.bins(holders, budgets)
 	// The class of a need is the index of the first need with the same selector.
-	allowed := func(class, bin int) bool { return f.obstacle(&needs[class], disks[bin]) == "" }
-	placements := make([]pack.Placement, len(needs))
+	allowed := func(class, bin int) bool { return f.obstacle(&needs[class], holders[bin]) == "" }
+	placements := make([]disks.Placement, len(needs))
 	for _, rivals := range groupRivals(needs) {
-		items := make([]pack.Item, len(rivals))
+		items := make([]disks.Item, len(rivals))
 		for i, index := range rivals {
 			class := 0
 			for !needs[class].sameSelector(&needs[index].selector) {
 				class++
 			}
-			items[i] = pack.Item{Size: needs[index].n, Class: class}
+			items[i] = disks.Item{Size: needs[index].n, Class: class}
 		}
-		for i, placement := range pack.Place(items, bins, allowed) {
+		for i, placement := range disks.Place(items, bins, allowed) {
 			placements[rivals[i]] = placement
 		}
 	}
@@ -101,11 +101,11 @@ func (f *fitting) sortedDisks() []candidate {
 		sizes[i] = e.resource().size.n
 	}
 	isUsedUp := func(c candidate) bool { return f.offered[c.index].isEmpty() }
-	disks := slices.DeleteFunc(slices.Clone(f.group.ranked), isUsedUp)
-	slices.SortFunc(disks, func(a, b candidate) int {
+	holders := slices.DeleteFunc(slices.Clone(f.group.ranked), isUsedUp)
+	slices.SortFunc(holders, func(a, b candidate) int {
 		return cmp.Or(f.prefer(a, b), cmp.Compare(sizes[a.index], sizes[b.index]), int(a.index-b.index))
 	})
-	return disks
+	return holders
 }
 
 // A sandboxBudget is how much of the root disk the sandbox can spare, among the
@@ -141,14 +141,14 @@ func (f *fitting) sandboxBudgets(sandbox []need) []sandboxBudget {
 }
 
 // bins describes the disks to package pack.
-func (f *fitting) bins(disks []candidate, budgets []sandboxBudget) []pack.Bin {
-	bins := make([]pack.Bin, len(disks))
-	for i, c := range disks {
+func (f *fitting) bins(holders []candidate, budgets []sandboxBudget) []disks.Bin {
+	bins := make([]disks.Bin, len(holders))
+	for i, c := range holders {
 		disk, bin := f.offered[c.index], &bins[i]
 		bin.Size = disk.resource().size.n
 		switch {
 		case disk.kind.isShared():
-			bin.Whole = pack.Unlimited
+			bin.Whole = disks.Unlimited
 		case disk.kind.indivisible:
 			bin.Whole = disk.n
 		default:

@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/allot/allot/internal/fixed"
-	"github.com/allot/allot/internal/pick"
-	"github.com/allot/allot/internal/set"
-	"github.com/allot/allot/internal/spans"
+	"github.com/allot/allot/internal/fit/ports"
+	"github.com/allot/allot/internal/value/fixed"
+	"github.com/allot/allot/internal/value/set"
+	"github.com/allot/allot/internal/value/spans"
 )
 
 // maxPicks bounds how many members one need has picked, since each becomes a number in a slice.
@@ -26,10 +26,10 @@ func (f *fitting) meetMembers(needs []need) error {
 		n := &needs[i]
 		f.addDemand(n, -1)
 		var candidateBuffer [8]candidate
-		var pieceBuffer [8]pick.Piece
+		var pieceBuffer [8]ports.Piece
 		holders := f.candidates(candidateBuffer[:0], n)
-		held := pick.Resolve(f.pieces(pieceBuffer[:0], holders, numbers))
-		chosen, err := f.choose(n, pick.Without(held, used), numbers)
+		held := ports.Resolve(f.pieces(pieceBuffer[:0], holders, numbers))
+		chosen, err := f.choose(n, ports.Without(held, used), numbers)
 		if err != nil {
 			return err
 		}
@@ -43,9 +43,9 @@ func (f *fitting) meetMembers(needs []need) error {
 }
 
 // checkChosen notes a shortfall if the chosen pieces are less than n asks for.
-func (f *fitting) checkChosen(n *need, chosen []pick.Piece, numbers numbering) {
+func (f *fitting) checkChosen(n *need, chosen []ports.Piece, numbers numbering) {
 	if n.members == nil {
-		if count := fixed.FromCount(pick.Count(chosen)); count < n.n {
+		if count := fixed.FromCount(ports.Count(chosen)); count < n.n {
 			f.fallShort(n, count, value{})
 		}
 		return
@@ -57,7 +57,7 @@ func (f *fitting) checkChosen(n *need, chosen []pick.Piece, numbers numbering) {
 }
 
 // pieces appends what the holders have left.
-func (f *fitting) pieces(list []pick.Piece, holders []candidate, numbers numbering) []pick.Piece {
+func (f *fitting) pieces(list []ports.Piece, holders []candidate, numbers numbering) []ports.Piece {
 	list = slices.Grow(list, len(holders))
 	tier := 0
 	for i, holder := range holders {
@@ -65,32 +65,32 @@ func (f *fitting) pieces(list []pick.Piece, holders []candidate, numbers numberi
 			tier++
 		}
 		for _, span := range numbers.spans(f.left[holder.index].value) {
-			list = append(list, pick.Piece{Span: span, Holder: i, Tier: tier})
+			list = append(list, ports.Piece{Span: span, Holder: i, Tier: tier})
 		}
 	}
 	return list
 }
 
 // choose returns as much of what n asks for as is free.
-func (f *fitting) choose(n *need, free []pick.Piece, numbers numbering) ([]pick.Piece, error) {
+func (f *fitting) choose(n *need, free []ports.Piece, numbers numbering) ([]ports.Piece, error) {
 	count := uint64(n.n / fixed.One)
 	switch {
 	case n.members != nil:
-		return pick.Within(free, numbers.spans(n.value)), nil
+		return ports.Within(free, numbers.spans(n.value)), nil
 	case n.n%fixed.One != 0:
 		return nil, fmt.Errorf("fit %s: ranges and sets are counted in whole numbers", appendNeed(nil, *n))
-	case count > maxPicks && count <= pick.Count(free):
+	case count > maxPicks && count <= ports.Count(free):
 		return nil, fmt.Errorf("fit %s: that is past the limit of %d to pick; name a span instead", appendNeed(nil, *n), maxPicks)
 	case f.policy.Rand != nil:
-		return pick.Random(free, count, f.policy.Rand), nil
+		return ports.Random(free, count, f.policy.Rand), nil
 	default:
-		return pick.Lowest(free, count), nil
+		return ports.Lowest(free, count), nil
 	}
 }
 
 // takePieces takes the chosen pieces, with one subtraction for each holder.
-func (f *fitting) takePieces(n *need, chosen []pick.Piece, holders []candidate, numbers numbering) {
-	slices.SortFunc(chosen, func(a, b pick.Piece) int { return cmp.Compare(a.Holder, b.Holder) })
+func (f *fitting) takePieces(n *need, chosen []ports.Piece, holders []candidate, numbers numbering) {
+	slices.SortFunc(chosen, func(a, b ports.Piece) int { return cmp.Compare(a.Holder, b.Holder) })
 	for len(chosen) > 0 {
 		count := 1
 		for count < len(chosen) && chosen[count].Holder == chosen[0].Holder {
@@ -103,7 +103,7 @@ func (f *fitting) takePieces(n *need, chosen []pick.Piece, holders []candidate, 
 	}
 }
 
-func unitePieces(pieces []pick.Piece) spans.Set {
+func unitePieces(pieces []ports.Piece) spans.Set {
 	list := make([]spans.Span, len(pieces))
 	for i, piece := range pieces {
 		list[i] = piece.Span

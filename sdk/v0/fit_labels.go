@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/allot/allot/internal/text"
+	"github.com/allot/allot/internal/syntax/text"
 )
 
 // wantedLabels is the labels that a need asks a reservation to have. It is

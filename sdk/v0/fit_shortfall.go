@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/allot/allot/internal/fixed"
-	"github.com/allot/allot/internal/suggest"
-	"github.com/allot/allot/internal/text"
+	"github.com/allot/allot/internal/syntax/suggest"
+	"github.com/allot/allot/internal/syntax/text"
+	"github.com/allot/allot/internal/value/fixed"
 )
 
 // A FitError reports that an offer is not enough for a request.

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"reflect"
 
-	"github.com/allot/allot/internal/recode"
+	"github.com/allot/allot/internal/wire/recode"
 )
 
 // A Message is a pointer to a Mesos message of any Go binding: this module's,

@@ -15,10 +15,10 @@ import (
 	"unicode/utf8"
 
 	pb "github.com/allot/allot/gen/v0"
-	"github.com/allot/allot/internal/fixed"
-	"github.com/allot/allot/internal/jsondoc"
-	"github.com/allot/allot/internal/quantity"
-	"github.com/allot/allot/internal/text"
+	"github.com/allot/allot/internal/syntax/text"
+	"github.com/allot/allot/internal/value/fixed"
+	"github.com/allot/allot/internal/value/quantity"
+	"github.com/allot/allot/internal/wire/jsondoc"
 )
 
 // parseAmounts reads "name:number" entries. With distinct, no name may repeat.

@@ -9,9 +9,9 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	pb "github.com/allot/allot/gen/v0"
-	"github.com/allot/allot/internal/jsondoc"
-	"github.com/allot/allot/internal/mesosjson"
-	"github.com/allot/allot/internal/role"
+	"github.com/allot/allot/internal/value/role"
+	"github.com/allot/allot/internal/wire/jsondoc"
+	"github.com/allot/allot/internal/wire/mesosjson"
 )
 
 var errNilMessage = errors.New("the message is nil")

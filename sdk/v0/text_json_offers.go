@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	pb "github.com/allot/allot/gen/v0"
-	"github.com/allot/allot/internal/jsondoc"
-	"github.com/allot/allot/internal/mesosjson"
+	"github.com/allot/allot/internal/wire/jsondoc"
+	"github.com/allot/allot/internal/wire/mesosjson"
 )
 
 // ParseOffers reads offers from JSON: one offer, an array of them, or an OFFERS

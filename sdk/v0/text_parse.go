@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	pb "github.com/allot/allot/gen/v0"
-	"github.com/allot/allot/internal/jsondoc"
-	roles "github.com/allot/allot/internal/role"
-	"github.com/allot/allot/internal/text"
+	"github.com/allot/allot/internal/syntax/text"
+	roles "github.com/allot/allot/internal/value/role"
+	"github.com/allot/allot/internal/wire/jsondoc"
 )
 
 // Limits on one text.

@@ -6,7 +6,7 @@ import (
 	"errors"
 
 	pb "github.com/allot/allot/gen/v0"
-	"github.com/allot/allot/internal/text"
+	"github.com/allot/allot/internal/syntax/text"
 )
 
 // parseMetadata reads what stands between a name and its colon. text_print.go writes it.

@@ -6,8 +6,8 @@ import (
 	"strconv"
 
 	pb "github.com/allot/allot/gen/v0"
-	"github.com/allot/allot/internal/fixed"
-	"github.com/allot/allot/internal/text"
+	"github.com/allot/allot/internal/syntax/text"
+	"github.com/allot/allot/internal/value/fixed"
 )
 
 // noRole stands for an allocation that names no role.

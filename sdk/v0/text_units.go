@@ -3,8 +3,8 @@
 package sdk
 
 import (
-	"github.com/allot/allot/internal/quantity"
-	"github.com/allot/allot/internal/role"
+	"github.com/allot/allot/internal/value/quantity"
+	"github.com/allot/allot/internal/value/role"
 )
 
 // A grammar says how the amounts in a text may be written.

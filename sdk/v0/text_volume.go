@@ -13,7 +13,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	pb "github.com/allot/allot/gen/v0"
-	"github.com/allot/allot/internal/text"
+	"github.com/allot/allot/internal/syntax/text"
 )
 
 // appendVolumeDetails appends what appendDisk leaves out. volumeJSON must have

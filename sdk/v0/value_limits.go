@@ -6,8 +6,8 @@ import (
 	"iter"
 
 	pb "github.com/allot/allot/gen/v0"
-	"github.com/allot/allot/internal/fixed"
-	"github.com/allot/allot/internal/quantity"
+	"github.com/allot/allot/internal/value/fixed"
+	"github.com/allot/allot/internal/value/quantity"
 )
 
 // ResourceLimits is an upper bound for some names, like Mesos's class of that

@@ -10,10 +10,10 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	pb "github.com/allot/allot/gen/v0"
-	"github.com/allot/allot/internal/fixed"
-	"github.com/allot/allot/internal/key"
-	"github.com/allot/allot/internal/set"
-	"github.com/allot/allot/internal/spans"
+	"github.com/allot/allot/internal/value/fixed"
+	"github.com/allot/allot/internal/value/key"
+	"github.com/allot/allot/internal/value/set"
+	"github.com/allot/allot/internal/value/spans"
 )
 
 // A value is a number or some members, never both. The zero value is empty.

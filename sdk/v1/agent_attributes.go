@@ -13,8 +13,8 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	pb "github.com/allot/allot/gen/v1"
-	"github.com/allot/allot/internal/attribute"
-	"github.com/allot/allot/internal/spans"
+	"github.com/allot/allot/internal/value/attribute"
+	"github.com/allot/allot/internal/value/spans"
 )
 
 // An Attribute is a fact that an operator states about an agent, such as its

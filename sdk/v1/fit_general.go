@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	pb "github.com/allot/allot/gen/v1"
-	"github.com/allot/allot/internal/fixed"
-	roles "github.com/allot/allot/internal/role"
+	"github.com/allot/allot/internal/value/fixed"
+	roles "github.com/allot/allot/internal/value/role"
 )
 
 // A fitting is the state of one fit. It works on one name at a time.

@@ -3,8 +3,8 @@
 package sdk
 
 import (
-	"github.com/allot/allot/internal/fixed"
-	"github.com/allot/allot/internal/spans"
+	"github.com/allot/allot/internal/value/fixed"
+	"github.com/allot/allot/internal/value/spans"
 )
 
 // Bounds on a quick fit. What it takes shares an array with what remains, and

@@ -4,7 +4,7 @@ package sdk
 
 import (
 	pb "github.com/allot/allot/gen/v1"
-	"github.com/allot/allot/internal/key"
+	"github.com/allot/allot/internal/value/key"
 )
 
 // Each function appends a key for m to b. Keys are equal when identities are.

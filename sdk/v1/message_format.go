@@ -11,7 +11,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	pb "github.com/allot/allot/gen/v1"
-	"github.com/allot/allot/internal/role"
+	"github.com/allot/allot/internal/value/role"
 )
 
 // A Format is one of the three ways in which a message can spell reservations.

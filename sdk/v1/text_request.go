@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/allot/allot/internal/fixed"
-	"github.com/allot/allot/internal/text"
+	"github.com/allot/allot/internal/syntax/text"
+	"github.com/allot/allot/internal/value/fixed"
 )
 
 // ParseRequest reads needs joined by ";", written like an agent's flag:

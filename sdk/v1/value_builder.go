@@ -8,8 +8,8 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	pb "github.com/allot/allot/gen/v1"
-	"github.com/allot/allot/internal/fixed"
-	roles "github.com/allot/allot/internal/role"
+	"github.com/allot/allot/internal/value/fixed"
+	roles "github.com/allot/allot/internal/value/role"
 )
 
 // A Builder describes one resource, step by step:

@@ -6,8 +6,8 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/allot/allot/internal/set"
-	"github.com/allot/allot/internal/spans"
+	"github.com/allot/allot/internal/value/set"
+	"github.com/allot/allot/internal/value/spans"
 )
 
 // An entry is how much there is of one kind, or how many copies.

@@ -11,11 +11,11 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	pb "github.com/allot/allot/gen/v1"
-	"github.com/allot/allot/internal/fixed"
-	"github.com/allot/allot/internal/intern"
-	"github.com/allot/allot/internal/key"
-	"github.com/allot/allot/internal/recode"
-	"github.com/allot/allot/internal/role"
+	"github.com/allot/allot/internal/value/fixed"
+	"github.com/allot/allot/internal/value/intern"
+	"github.com/allot/allot/internal/value/key"
+	"github.com/allot/allot/internal/value/role"
+	"github.com/allot/allot/internal/wire/recode"
 )
 
 // A kind is all of a resource but how much of it there is. It is validated

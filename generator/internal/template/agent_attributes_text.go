@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	pb "github.com/allot/allot/gen/v1"
-	"github.com/allot/allot/internal/attribute"
-	"github.com/allot/allot/internal/text"
+	"github.com/allot/allot/internal/syntax/text"
+	"github.com/allot/allot/internal/value/attribute"
 )
 
 // ParseAttributes reads an agent's --attributes flag, such as

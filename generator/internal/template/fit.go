@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	pb "github.com/allot/allot/gen/v1"
-	"github.com/allot/allot/internal/quantity"
+	"github.com/allot/allot/internal/value/quantity"
 )
 
 // A Fit is how one task fits an offer.

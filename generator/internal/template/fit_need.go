@@ -6,10 +6,10 @@ import (
 	"slices"
 
 	pb "github.com/allot/allot/gen/v1"
-	"github.com/allot/allot/internal/fixed"
-	roles "github.com/allot/allot/internal/role"
-	"github.com/allot/allot/internal/set"
-	"github.com/allot/allot/internal/spans"
+	"github.com/allot/allot/internal/value/fixed"
+	roles "github.com/allot/allot/internal/value/role"
+	"github.com/allot/allot/internal/value/set"
+	"github.com/allot/allot/internal/value/spans"
 )
 
 // A Need is one item of a [Request]. Most have only a Name and an Amount.

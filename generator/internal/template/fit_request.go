@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/allot/allot/internal/fixed"
-	"github.com/allot/allot/internal/quantity"
+	"github.com/allot/allot/internal/value/fixed"
+	"github.com/allot/allot/internal/value/quantity"
 )
 
 // maxNeeds bounds a request, since each need may look at all of an offer.

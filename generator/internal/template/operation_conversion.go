@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	pb "github.com/allot/allot/gen/v1"
-	"github.com/allot/allot/internal/fixed"
+	"github.com/allot/allot/internal/value/fixed"
 )
 
 // A conversion is one step of an operation: it takes some resources and gives

@@ -11,7 +11,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	pb "github.com/allot/allot/gen/v1"
-	"github.com/allot/allot/internal/text"
+	"github.com/allot/allot/internal/syntax/text"
 )
 
 // appendVolumeDetails appends what appendDisk leaves out. volumeJSON must have

@@ -3,7 +3,7 @@ package sdk
 import (
 	"slices"
 
-	"github.com/allot/allot/internal/fixed"
+	"github.com/allot/allot/internal/value/fixed"
 )
 
 // An Accumulator is a running total of [Resources], for loops. Its methods

@@ -5,8 +5,8 @@ import (
 	"iter"
 
 	pb "github.com/allot/allot/gen/v1"
-	"github.com/allot/allot/internal/fixed"
-	"github.com/allot/allot/internal/quantity"
+	"github.com/allot/allot/internal/value/fixed"
+	"github.com/allot/allot/internal/value/quantity"
 )
 
 // ResourceQuantities is an amount for each name, with no metadata, like Mesos's

@@ -8,8 +8,8 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	pb "github.com/allot/allot/gen/v1"
-	"github.com/allot/allot/internal/fixed"
-	"github.com/allot/allot/internal/spans"
+	"github.com/allot/allot/internal/value/fixed"
+	"github.com/allot/allot/internal/value/spans"
 )
 
 // A Resource is one valid resource: a name, an amount, and metadata such as

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	pb "github.com/allot/allot/gen/v1"
-	roles "github.com/allot/allot/internal/role"
+	roles "github.com/allot/allot/internal/value/role"
 )
 
 // Filter returns the resources for which keep is true, with all their copies.

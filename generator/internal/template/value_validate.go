@@ -8,7 +8,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	pb "github.com/allot/allot/gen/v1"
-	"github.com/allot/allot/internal/role"
+	"github.com/allot/allot/internal/value/role"
 )
 
 // validateMetadata checks all of m but its value.

@@ -9,9 +9,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/allot/allot/internal/drf"
-	"github.com/allot/allot/internal/quota"
-	"github.com/allot/allot/internal/sharing"
+	"github.com/allot/allot/internal/fair/drf"
+	"github.com/allot/allot/internal/fair/quota"
+	"github.com/allot/allot/internal/fair/sharing"
 	sdk "github.com/allot/allot/sdk/v0"
 )
 

@@ -3,7 +3,7 @@
 package allocator
 
 import (
-	"github.com/allot/allot/internal/quota"
+	"github.com/allot/allot/internal/fair/quota"
 	sdk "github.com/allot/allot/sdk/v0"
 )
 

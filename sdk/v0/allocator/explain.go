@@ -8,8 +8,8 @@ package allocator
 import (
 	"fmt"
 
-	"github.com/allot/allot/internal/quantity"
-	roles "github.com/allot/allot/internal/role"
+	"github.com/allot/allot/internal/value/quantity"
+	roles "github.com/allot/allot/internal/value/role"
 	sdk "github.com/allot/allot/sdk/v0"
 )
 

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/allot/allot/internal/fixed"
-	"github.com/allot/allot/internal/quantity"
-	roles "github.com/allot/allot/internal/role"
+	"github.com/allot/allot/internal/value/fixed"
+	"github.com/allot/allot/internal/value/quantity"
+	roles "github.com/allot/allot/internal/value/role"
 	sdk "github.com/allot/allot/sdk/v0"
 )
 

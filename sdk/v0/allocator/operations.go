@@ -6,7 +6,7 @@ import (
 	"fmt"
 
 	pb "github.com/allot/allot/gen/v0"
-	"github.com/allot/allot/internal/sharing"
+	"github.com/allot/allot/internal/fair/sharing"
 	sdk "github.com/allot/allot/sdk/v0"
 )
 

@@ -7,9 +7,9 @@ import (
 	"fmt"
 
 	pb "github.com/allot/allot/gen/v0"
-	"github.com/allot/allot/internal/quantity"
-	"github.com/allot/allot/internal/quota"
-	roles "github.com/allot/allot/internal/role"
+	"github.com/allot/allot/internal/fair/quota"
+	"github.com/allot/allot/internal/value/quantity"
+	roles "github.com/allot/allot/internal/value/role"
 	sdk "github.com/allot/allot/sdk/v0"
 )
 

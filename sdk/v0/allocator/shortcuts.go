@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/allot/allot/internal/drf"
-	"github.com/allot/allot/internal/quantity"
+	"github.com/allot/allot/internal/fair/drf"
+	"github.com/allot/allot/internal/value/quantity"
 )
 
 // shortcuts is the [selector] that leaves out tries which are bound to be refused.

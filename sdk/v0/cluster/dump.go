@@ -10,8 +10,8 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/allot/allot/internal/jsondoc"
-	"github.com/allot/allot/internal/mesosjson"
+	"github.com/allot/allot/internal/wire/jsondoc"
+	"github.com/allot/allot/internal/wire/mesosjson"
 	sdk "github.com/allot/allot/sdk/v0"
 )
 

@@ -9,7 +9,7 @@ import (
 	"strconv"
 
 	pb "github.com/allot/allot/gen/v0"
-	"github.com/allot/allot/internal/jsondoc"
+	"github.com/allot/allot/internal/wire/jsondoc"
 	sdk "github.com/allot/allot/sdk/v0"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	pb "github.com/allot/allot/gen/v0"
-	"github.com/allot/allot/internal/jsondoc"
+	"github.com/allot/allot/internal/wire/jsondoc"
 	sdk "github.com/allot/allot/sdk/v0"
 	"github.com/allot/allot/sdk/v0/allocator"
 )

@@ -2,7 +2,7 @@
 
 package cluster
 
-import "github.com/allot/allot/internal/jsondoc"
+import "github.com/allot/allot/internal/wire/jsondoc"
 
 // maxRemembered bounds the size of a memo.
 const maxRemembered = 4096

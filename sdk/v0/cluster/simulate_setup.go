@@ -12,7 +12,7 @@ import (
 	"time"
 
 	pb "github.com/allot/allot/gen/v0"
-	roles "github.com/allot/allot/internal/role"
+	roles "github.com/allot/allot/internal/value/role"
 	sdk "github.com/allot/allot/sdk/v0"
 	"github.com/allot/allot/sdk/v0/allocator"
 )

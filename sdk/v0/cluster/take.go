@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	pb "github.com/allot/allot/gen/v0"
-	"github.com/allot/allot/internal/fixed"
+	"github.com/allot/allot/internal/value/fixed"
 	sdk "github.com/allot/allot/sdk/v0"
 )
 

@@ -6,7 +6,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/allot/allot/internal/quantity"
+	"github.com/allot/allot/internal/value/quantity"
 	sdk "github.com/allot/allot/sdk/v0"
 	"github.com/allot/allot/sdk/v0/placement"
 )

@@ -6,7 +6,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/allot/allot/internal/packing"
+	"github.com/allot/allot/internal/place/packing"
 	sdk "github.com/allot/allot/sdk/v0"
 )
 

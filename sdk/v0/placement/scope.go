@@ -6,7 +6,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/allot/allot/internal/constraint"
+	"github.com/allot/allot/internal/place/constraint"
 )
 
 // A scope is the tasks that count toward each other's constraints: an app, or a gang.

@@ -6,7 +6,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/allot/allot/internal/constraint"
+	"github.com/allot/allot/internal/place/constraint"
 )
 
 // A step of the search is one look at one pool for one shape.

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/allot/allot/internal/constraint"
-	"github.com/allot/allot/internal/packing"
+	"github.com/allot/allot/internal/place/constraint"
+	"github.com/allot/allot/internal/place/packing"
 	sdk "github.com/allot/allot/sdk/v0"
 )
 

@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/allot/allot/internal/role"
+	"github.com/allot/allot/internal/value/role"
 	sdk "github.com/allot/allot/sdk/v0"
 )
 

@@ -6,8 +6,8 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/allot/allot/internal/planner"
-	"github.com/allot/allot/internal/quantity"
+	"github.com/allot/allot/internal/booking/planner"
+	"github.com/allot/allot/internal/value/quantity"
 	sdk "github.com/allot/allot/sdk/v0"
 )
 

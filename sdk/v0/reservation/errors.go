@@ -6,7 +6,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/allot/allot/internal/planner"
+	"github.com/allot/allot/internal/booking/planner"
 )
 
 // Errors about an id, for [errors.Is].

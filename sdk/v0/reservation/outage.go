@@ -8,8 +8,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/allot/allot/internal/planner"
-	"github.com/allot/allot/internal/quantity"
+	"github.com/allot/allot/internal/booking/planner"
+	"github.com/allot/allot/internal/value/quantity"
 	sdk "github.com/allot/allot/sdk/v0"
 )
 

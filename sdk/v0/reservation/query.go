@@ -5,7 +5,7 @@ package reservation
 import (
 	"time"
 
-	"github.com/allot/allot/internal/planner"
+	"github.com/allot/allot/internal/booking/planner"
 	sdk "github.com/allot/allot/sdk/v0"
 )
 

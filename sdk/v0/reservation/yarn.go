@@ -9,9 +9,9 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	pb "github.com/allot/allot/gen/v0"
-	"github.com/allot/allot/internal/planner"
-	"github.com/allot/allot/internal/quantity"
-	"github.com/allot/allot/internal/yarn"
+	"github.com/allot/allot/internal/booking/planner"
+	"github.com/allot/allot/internal/value/quantity"
+	"github.com/allot/allot/internal/wire/yarn"
 	sdk "github.com/allot/allot/sdk/v0"
 )
 

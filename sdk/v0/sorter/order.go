@@ -6,7 +6,7 @@ import (
 	"maps"
 	"strings"
 
-	"github.com/allot/allot/internal/drf"
+	"github.com/allot/allot/internal/fair/drf"
 	sdk "github.com/allot/allot/sdk/v0"
 )
 

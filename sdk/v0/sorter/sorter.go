@@ -19,10 +19,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/allot/allot/internal/drf"
-	"github.com/allot/allot/internal/quantity"
-	"github.com/allot/allot/internal/role"
-	"github.com/allot/allot/internal/sharing"
+	"github.com/allot/allot/internal/fair/drf"
+	"github.com/allot/allot/internal/fair/sharing"
+	"github.com/allot/allot/internal/value/quantity"
+	"github.com/allot/allot/internal/value/role"
 	sdk "github.com/allot/allot/sdk/v0"
 )
 

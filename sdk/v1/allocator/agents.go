@@ -6,7 +6,7 @@ import (
 	"errors"
 	"fmt"
 
-	roles "github.com/allot/allot/internal/role"
+	roles "github.com/allot/allot/internal/value/role"
 	sdk "github.com/allot/allot/sdk/v1"
 )
 

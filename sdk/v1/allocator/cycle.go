@@ -10,8 +10,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/allot/allot/internal/quantity"
-	"github.com/allot/allot/internal/quota"
+	"github.com/allot/allot/internal/fair/quota"
+	"github.com/allot/allot/internal/value/quantity"
 	sdk "github.com/allot/allot/sdk/v1"
 )
 

@@ -5,7 +5,7 @@ package allocator
 import (
 	"slices"
 
-	"github.com/allot/allot/internal/quantity"
+	"github.com/allot/allot/internal/value/quantity"
 	sdk "github.com/allot/allot/sdk/v1"
 )
 

@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"time"
 
-	roles "github.com/allot/allot/internal/role"
-	"github.com/allot/allot/internal/sharing"
+	"github.com/allot/allot/internal/fair/sharing"
+	roles "github.com/allot/allot/internal/value/role"
 	sdk "github.com/allot/allot/sdk/v1"
 )
 

@@ -4,9 +4,9 @@ package allocator
 
 import (
 	pb "github.com/allot/allot/gen/v1"
-	"github.com/allot/allot/internal/fixed"
-	"github.com/allot/allot/internal/quantity"
-	"github.com/allot/allot/internal/quota"
+	"github.com/allot/allot/internal/fair/quota"
+	"github.com/allot/allot/internal/value/fixed"
+	"github.com/allot/allot/internal/value/quantity"
 	sdk "github.com/allot/allot/sdk/v1"
 )
 

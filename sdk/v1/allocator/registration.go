@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	pb "github.com/allot/allot/gen/v1"
-	roles "github.com/allot/allot/internal/role"
+	roles "github.com/allot/allot/internal/value/role"
 	sdk "github.com/allot/allot/sdk/v1"
 )
 

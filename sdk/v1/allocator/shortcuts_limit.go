@@ -2,7 +2,7 @@
 
 package allocator
 
-import "github.com/allot/allot/internal/quantity"
+import "github.com/allot/allot/internal/value/quantity"
 
 // limitedSubscriptions are those that a limit has kept from an offer. They are out
 // of belowLimitGroup, and one comparison can rule them all out for an agent.

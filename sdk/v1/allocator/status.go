@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	roles "github.com/allot/allot/internal/role"
+	roles "github.com/allot/allot/internal/value/role"
 	sdk "github.com/allot/allot/sdk/v1"
 )
 

@@ -5,7 +5,7 @@ package allocator
 import (
 	"time"
 
-	"github.com/allot/allot/internal/quota"
+	"github.com/allot/allot/internal/fair/quota"
 	sdk "github.com/allot/allot/sdk/v1"
 )
 

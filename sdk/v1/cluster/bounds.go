@@ -6,7 +6,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/allot/allot/internal/fixed"
+	"github.com/allot/allot/internal/value/fixed"
 	sdk "github.com/allot/allot/sdk/v1"
 )
 

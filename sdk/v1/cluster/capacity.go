@@ -8,7 +8,7 @@ import (
 	"fmt"
 	"slices"
 
-	roles "github.com/allot/allot/internal/role"
+	roles "github.com/allot/allot/internal/value/role"
 	sdk "github.com/allot/allot/sdk/v1"
 	"github.com/allot/allot/sdk/v1/allocator"
 	"github.com/allot/allot/sdk/v1/placement"

@@ -9,11 +9,11 @@ import (
 	"unicode/utf8"
 
 	pb "github.com/allot/allot/gen/v1"
-	"github.com/allot/allot/internal/fixed"
-	"github.com/allot/allot/internal/jsondoc"
-	"github.com/allot/allot/internal/quantity"
-	"github.com/allot/allot/internal/spans"
-	"github.com/allot/allot/internal/text"
+	"github.com/allot/allot/internal/syntax/text"
+	"github.com/allot/allot/internal/value/fixed"
+	"github.com/allot/allot/internal/value/quantity"
+	"github.com/allot/allot/internal/value/spans"
+	"github.com/allot/allot/internal/wire/jsondoc"
 	sdk "github.com/allot/allot/sdk/v1"
 )
 

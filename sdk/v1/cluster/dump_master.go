@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	pb "github.com/allot/allot/gen/v1"
-	"github.com/allot/allot/internal/jsondoc"
+	"github.com/allot/allot/internal/wire/jsondoc"
 	sdk "github.com/allot/allot/sdk/v1"
 	"github.com/allot/allot/sdk/v1/allocator"
 )

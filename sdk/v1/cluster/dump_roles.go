@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/allot/allot/internal/jsondoc"
-	"github.com/allot/allot/internal/quantity"
+	"github.com/allot/allot/internal/value/quantity"
+	"github.com/allot/allot/internal/wire/jsondoc"
 	sdk "github.com/allot/allot/sdk/v1"
 )
 

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/allot/allot/internal/quantity"
+	"github.com/allot/allot/internal/value/quantity"
 	sdk "github.com/allot/allot/sdk/v1"
 	"github.com/allot/allot/sdk/v1/allocator"
 )

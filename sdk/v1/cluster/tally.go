@@ -6,7 +6,7 @@ import (
 	"iter"
 	"strings"
 
-	"github.com/allot/allot/internal/quantity"
+	"github.com/allot/allot/internal/value/quantity"
 	sdk "github.com/allot/allot/sdk/v1"
 )
 

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/allot/allot/internal/quantity"
+	"github.com/allot/allot/internal/value/quantity"
 	sdk "github.com/allot/allot/sdk/v1"
 )
 

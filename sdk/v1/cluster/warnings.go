@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/allot/allot/internal/fixed"
+	"github.com/allot/allot/internal/value/fixed"
 	sdk "github.com/allot/allot/sdk/v1"
 )
 

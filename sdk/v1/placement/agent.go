@@ -6,7 +6,7 @@ import (
 	"cmp"
 	"encoding/json"
 
-	"github.com/allot/allot/internal/constraint"
+	"github.com/allot/allot/internal/place/constraint"
 	sdk "github.com/allot/allot/sdk/v1"
 )
 

@@ -8,7 +8,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/allot/allot/internal/packing"
+	"github.com/allot/allot/internal/place/packing"
 	sdk "github.com/allot/allot/sdk/v1"
 )
 

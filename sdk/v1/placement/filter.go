@@ -5,8 +5,8 @@ package placement
 import (
 	"slices"
 
-	"github.com/allot/allot/internal/constraint"
-	"github.com/allot/allot/internal/packing"
+	"github.com/allot/allot/internal/place/constraint"
+	"github.com/allot/allot/internal/place/packing"
 )
 
 // A filter is the rules of a task that do not depend on any other task, and the

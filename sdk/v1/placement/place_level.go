@@ -7,7 +7,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/allot/allot/internal/constraint"
+	"github.com/allot/allot/internal/place/constraint"
 )
 
 const (

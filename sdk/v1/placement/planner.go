@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/allot/allot/internal/constraint"
+	"github.com/allot/allot/internal/place/constraint"
 	sdk "github.com/allot/allot/sdk/v1"
 )
 

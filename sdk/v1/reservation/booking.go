@@ -7,7 +7,7 @@ import (
 	"iter"
 	"time"
 
-	"github.com/allot/allot/internal/planner"
+	"github.com/allot/allot/internal/booking/planner"
 	sdk "github.com/allot/allot/sdk/v1"
 )
 

@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/allot/allot/internal/fixed"
-	"github.com/allot/allot/internal/planner"
-	"github.com/allot/allot/internal/quantity"
+	"github.com/allot/allot/internal/booking/planner"
+	"github.com/allot/allot/internal/value/fixed"
+	"github.com/allot/allot/internal/value/quantity"
 	sdk "github.com/allot/allot/sdk/v1"
 )
 

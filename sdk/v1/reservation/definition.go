@@ -5,7 +5,7 @@ package reservation
 import (
 	"time"
 
-	"github.com/allot/allot/internal/planner"
+	"github.com/allot/allot/internal/booking/planner"
 )
 
 // A Definition says what a user wants, and between which times. Its JSON is the

@@ -6,7 +6,7 @@ import (
 	"iter"
 	"time"
 
-	"github.com/allot/allot/internal/planner"
+	"github.com/allot/allot/internal/booking/planner"
 )
 
 // An Occurrence is one of the times at which a booking happens. A booking that

@@ -12,7 +12,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	pb "github.com/allot/allot/gen/v1"
-	"github.com/allot/allot/internal/planner"
+	"github.com/allot/allot/internal/booking/planner"
 )
 
 // A Record is one part of a plan, for a store of keys and values. A large plan

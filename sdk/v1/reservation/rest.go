@@ -6,7 +6,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	pb "github.com/allot/allot/gen/v1"
-	"github.com/allot/allot/internal/yarn"
+	"github.com/allot/allot/internal/wire/yarn"
 )
 
 // MarshalREST returns m as JSON for YARN's REST API. The message is a request

@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/allot/allot/internal/planner"
-	"github.com/allot/allot/internal/quantity"
+	"github.com/allot/allot/internal/booking/planner"
+	"github.com/allot/allot/internal/value/quantity"
 	sdk "github.com/allot/allot/sdk/v1"
 )
 

@@ -10,8 +10,8 @@ import (
 
 	"github.com/allot/allot/cmd/allot/internal/chart"
 	"github.com/allot/allot/cmd/allot/internal/output"
-	"github.com/allot/allot/internal/fixed"
-	"github.com/allot/allot/internal/units"
+	"github.com/allot/allot/internal/syntax/units"
+	"github.com/allot/allot/internal/value/fixed"
 	sdk "github.com/allot/allot/sdk/v1"
 	"github.com/allot/allot/sdk/v1/reservation"
 )

@@ -5,7 +5,7 @@ import (
 	"math/big"
 	"time"
 
-	"github.com/allot/allot/internal/planner"
+	"github.com/allot/allot/internal/booking/planner"
 	"github.com/allot/allot/sdk/v1/reservation"
 )
 

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/allot/allot/cmd/allot/internal/scenario"
-	"github.com/allot/allot/internal/jsondoc"
+	"github.com/allot/allot/internal/wire/jsondoc"
 	sdk "github.com/allot/allot/sdk/v1"
 	"github.com/allot/allot/sdk/v1/reservation"
 )

@@ -7,10 +7,10 @@ import (
 	"time"
 
 	pb "github.com/allot/allot/gen/v1"
-	"github.com/allot/allot/internal/jsondoc"
-	"github.com/allot/allot/internal/planner"
-	"github.com/allot/allot/internal/quantity"
-	"github.com/allot/allot/internal/yarn"
+	"github.com/allot/allot/internal/booking/planner"
+	"github.com/allot/allot/internal/value/quantity"
+	"github.com/allot/allot/internal/wire/jsondoc"
+	"github.com/allot/allot/internal/wire/yarn"
 	sdk "github.com/allot/allot/sdk/v1"
 )
 

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/allot/allot/cmd/allot/internal/output"
-	"github.com/allot/allot/internal/jsondoc"
+	"github.com/allot/allot/internal/wire/jsondoc"
 	sdk "github.com/allot/allot/sdk/v1"
 )
 

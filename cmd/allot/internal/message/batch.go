@@ -9,7 +9,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/allot/allot/internal/mesosjson"
+	"github.com/allot/allot/internal/wire/mesosjson"
 	v0 "github.com/allot/allot/sdk/v0"
 	v1 "github.com/allot/allot/sdk/v1"
 )

@@ -8,7 +8,7 @@ import (
 
 	"github.com/allot/allot/cmd/allot/internal/shape"
 	pb "github.com/allot/allot/gen/v1"
-	"github.com/allot/allot/internal/jsondoc"
+	"github.com/allot/allot/internal/wire/jsondoc"
 	sdk "github.com/allot/allot/sdk/v1"
 )
 

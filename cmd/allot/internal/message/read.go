@@ -9,9 +9,9 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
-	"github.com/allot/allot/internal/jsondoc"
-	"github.com/allot/allot/internal/mesosjson"
-	"github.com/allot/allot/internal/versions"
+	"github.com/allot/allot/internal/wire/jsondoc"
+	"github.com/allot/allot/internal/wire/mesosjson"
+	"github.com/allot/allot/internal/wire/versions"
 )
 
 // ReadBinary reads one message that the version from wrote, as one of the version to.

@@ -11,8 +11,8 @@ import (
 
 	v0 "github.com/allot/allot/gen/v0"
 	pb "github.com/allot/allot/gen/v1"
-	"github.com/allot/allot/internal/jsondoc"
-	"github.com/allot/allot/internal/recode"
+	"github.com/allot/allot/internal/wire/jsondoc"
+	"github.com/allot/allot/internal/wire/recode"
 )
 
 var (

@@ -10,8 +10,8 @@ import (
 
 	"github.com/allot/allot/cmd/allot/internal/shape"
 	pb "github.com/allot/allot/gen/v1"
-	"github.com/allot/allot/internal/jsondoc"
-	"github.com/allot/allot/internal/versions"
+	"github.com/allot/allot/internal/wire/jsondoc"
+	"github.com/allot/allot/internal/wire/versions"
 )
 
 // signs lists the keys that give a message's type away. The first match wins.

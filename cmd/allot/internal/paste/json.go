@@ -7,7 +7,7 @@ import (
 
 	"github.com/allot/allot/cmd/allot/internal/message"
 	"github.com/allot/allot/cmd/allot/internal/shape"
-	"github.com/allot/allot/internal/jsondoc"
+	"github.com/allot/allot/internal/wire/jsondoc"
 	sdk "github.com/allot/allot/sdk/v1"
 )
 

@@ -1,6 +1,6 @@
 package scenario
 
-import "github.com/allot/allot/internal/jsondoc"
+import "github.com/allot/allot/internal/wire/jsondoc"
 
 // parse reads JSON, or else YAML. YAML's parser would be slower on JSON, and
 // refuses some of it, such as escaped surrogate pairs.

@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/allot/allot/internal/jsondoc"
-	"github.com/allot/allot/internal/units"
+	"github.com/allot/allot/internal/syntax/units"
+	"github.com/allot/allot/internal/wire/jsondoc"
 )
 
 func decodeText(n *node, target encoding.TextUnmarshaler) error {

@@ -5,7 +5,7 @@ package shape
 import (
 	"slices"
 
-	"github.com/allot/allot/internal/jsondoc"
+	"github.com/allot/allot/internal/wire/jsondoc"
 )
 
 // A Shape is a sort of file. Its value describes it.

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/allot/allot/internal/jsondoc"
+	"github.com/allot/allot/internal/wire/jsondoc"
 )
 
 func parse(t *testing.T, text string) jsondoc.Value {

@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	sdk "github.com/allot/allot/generator/internal/template"
-	roles "github.com/allot/allot/internal/role"
+	roles "github.com/allot/allot/internal/value/role"
 )
 
 // An agent is a machine whose resources are offered. It starts with the fields

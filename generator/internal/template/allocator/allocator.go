@@ -8,9 +8,9 @@ import (
 	"time"
 
 	sdk "github.com/allot/allot/generator/internal/template"
-	"github.com/allot/allot/internal/drf"
-	"github.com/allot/allot/internal/quota"
-	"github.com/allot/allot/internal/sharing"
+	"github.com/allot/allot/internal/fair/drf"
+	"github.com/allot/allot/internal/fair/quota"
+	"github.com/allot/allot/internal/fair/sharing"
 )
 
 var (

@@ -2,7 +2,7 @@ package allocator
 
 import (
 	sdk "github.com/allot/allot/generator/internal/template"
-	"github.com/allot/allot/internal/quota"
+	"github.com/allot/allot/internal/fair/quota"
 )
 
 // A payer pays once for each shared volume that it holds on an agent. It is a

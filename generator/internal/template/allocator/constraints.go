@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	pb "github.com/allot/allot/gen/v1"
-	"github.com/allot/allot/internal/re2"
-	roles "github.com/allot/allot/internal/role"
+	"github.com/allot/allot/internal/syntax/re2"
+	roles "github.com/allot/allot/internal/value/role"
 )
 
 // OfferConstraints says, role by role, which agents a framework wants offers from.

@@ -4,9 +4,9 @@ import (
 	"slices"
 
 	sdk "github.com/allot/allot/generator/internal/template"
-	"github.com/allot/allot/internal/fixed"
-	"github.com/allot/allot/internal/quantity"
-	"github.com/allot/allot/internal/quota"
+	"github.com/allot/allot/internal/fair/quota"
+	"github.com/allot/allot/internal/value/fixed"
+	"github.com/allot/allot/internal/value/quantity"
 )
 
 // A cut is what quota leaves of a portion's plain resources. It is worked out in

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	sdk "github.com/allot/allot/generator/internal/template"
-	"github.com/allot/allot/internal/quantity"
-	"github.com/allot/allot/internal/quota"
+	"github.com/allot/allot/internal/fair/quota"
+	"github.com/allot/allot/internal/value/quantity"
 )
 
 // An Offer is what one cycle gives one framework, for one role, on one agent.

@@ -7,8 +7,8 @@ import (
 	"fmt"
 
 	sdk "github.com/allot/allot/generator/internal/template"
-	"github.com/allot/allot/internal/quantity"
-	roles "github.com/allot/allot/internal/role"
+	"github.com/allot/allot/internal/value/quantity"
+	roles "github.com/allot/allot/internal/value/role"
 )
 
 // Explain says what would stop an offer from an agent to a framework, for one

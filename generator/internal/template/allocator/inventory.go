@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	sdk "github.com/allot/allot/generator/internal/template"
-	"github.com/allot/allot/internal/fixed"
-	"github.com/allot/allot/internal/quantity"
-	roles "github.com/allot/allot/internal/role"
+	"github.com/allot/allot/internal/value/fixed"
+	"github.com/allot/allot/internal/value/quantity"
+	roles "github.com/allot/allot/internal/value/role"
 )
 
 // maxAmount is the most of one scalar on an agent. Up to there a float64 holds

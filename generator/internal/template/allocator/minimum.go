@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	sdk "github.com/allot/allot/generator/internal/template"
-	"github.com/allot/allot/internal/quantity"
+	"github.com/allot/allot/internal/value/quantity"
 )
 
 // A minimum is alternatives, of which an offer must reach one. An empty one

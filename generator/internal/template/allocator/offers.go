@@ -6,8 +6,8 @@ import (
 	"time"
 
 	sdk "github.com/allot/allot/generator/internal/template"
-	roles "github.com/allot/allot/internal/role"
-	"github.com/allot/allot/internal/sharing"
+	"github.com/allot/allot/internal/fair/sharing"
+	roles "github.com/allot/allot/internal/value/role"
 )
 
 // Launch records that tasks now use r, which the framework was offered on the

@@ -5,7 +5,7 @@ import (
 
 	pb "github.com/allot/allot/gen/v1"
 	sdk "github.com/allot/allot/generator/internal/template"
-	"github.com/allot/allot/internal/sharing"
+	"github.com/allot/allot/internal/fair/sharing"
 )
 
 // Apply runs a framework's operations on resources that it is offered on an agent

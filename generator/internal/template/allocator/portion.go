@@ -3,9 +3,9 @@ package allocator
 import (
 	pb "github.com/allot/allot/gen/v1"
 	sdk "github.com/allot/allot/generator/internal/template"
-	"github.com/allot/allot/internal/fixed"
-	"github.com/allot/allot/internal/quantity"
-	"github.com/allot/allot/internal/quota"
+	"github.com/allot/allot/internal/fair/quota"
+	"github.com/allot/allot/internal/value/fixed"
+	"github.com/allot/allot/internal/value/quantity"
 )
 
 var nothing sdk.Resources

@@ -7,7 +7,7 @@ import (
 
 	pb "github.com/allot/allot/gen/v1"
 	sdk "github.com/allot/allot/generator/internal/template"
-	roles "github.com/allot/allot/internal/role"
+	roles "github.com/allot/allot/internal/value/role"
 )
 
 // A registration is what a FrameworkInfo asks for, by role, once it has been checked.

@@ -6,9 +6,9 @@ import (
 
 	pb "github.com/allot/allot/gen/v1"
 	sdk "github.com/allot/allot/generator/internal/template"
-	"github.com/allot/allot/internal/quantity"
-	"github.com/allot/allot/internal/quota"
-	roles "github.com/allot/allot/internal/role"
+	"github.com/allot/allot/internal/fair/quota"
+	"github.com/allot/allot/internal/value/quantity"
+	roles "github.com/allot/allot/internal/value/role"
 )
 
 // SetWeight sets a role's claim to the cluster, relative to its siblings'. A

@@ -1,6 +1,6 @@
 package allocator
 
-import "github.com/allot/allot/internal/drf"
+import "github.com/allot/allot/internal/fair/drf"
 
 // A selector says which agents and subscriptions a cycle tries. It is the one seam
 // between the policy and what makes it fast: [exhaustive] selects everything, and

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	sdk "github.com/allot/allot/generator/internal/template"
-	roles "github.com/allot/allot/internal/role"
+	roles "github.com/allot/allot/internal/value/role"
 )
 
 // A RoleStatus is a role's standing.

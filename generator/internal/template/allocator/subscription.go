@@ -4,7 +4,7 @@ import (
 	"time"
 
 	sdk "github.com/allot/allot/generator/internal/template"
-	"github.com/allot/allot/internal/quota"
+	"github.com/allot/allot/internal/fair/quota"
 )
 
 // A subscription is one framework in one role. After the framework has left the

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	sdk "github.com/allot/allot/generator/internal/template"
-	"github.com/allot/allot/internal/fixed"
+	"github.com/allot/allot/internal/value/fixed"
 )
 
 // A flat dump says how much a task uses, but not from which reservations. So

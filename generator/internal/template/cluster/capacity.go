@@ -9,7 +9,7 @@ import (
 	sdk "github.com/allot/allot/generator/internal/template"
 	"github.com/allot/allot/generator/internal/template/allocator"
 	"github.com/allot/allot/generator/internal/template/placement"
-	roles "github.com/allot/allot/internal/role"
+	roles "github.com/allot/allot/internal/value/role"
 )
 
 // A Query asks how many more tasks of one kind a cluster has room for.

@@ -8,7 +8,7 @@ import (
 
 	sdk "github.com/allot/allot/generator/internal/template"
 	"github.com/allot/allot/generator/internal/template/placement"
-	"github.com/allot/allot/internal/fixed"
+	"github.com/allot/allot/internal/value/fixed"
 )
 
 // maxSingleFits limits the tasks of one query that are fitted one by one.

@@ -9,8 +9,8 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	sdk "github.com/allot/allot/generator/internal/template"
-	"github.com/allot/allot/internal/jsondoc"
-	"github.com/allot/allot/internal/mesosjson"
+	"github.com/allot/allot/internal/wire/jsondoc"
+	"github.com/allot/allot/internal/wire/mesosjson"
 )
 
 // MaxDumpMiB is the limit on the size of one dump.

@@ -8,7 +8,7 @@ import (
 
 	pb "github.com/allot/allot/gen/v1"
 	sdk "github.com/allot/allot/generator/internal/template"
-	"github.com/allot/allot/internal/jsondoc"
+	"github.com/allot/allot/internal/wire/jsondoc"
 )
 
 // A frameworkRecord is what the dumps say of one framework.

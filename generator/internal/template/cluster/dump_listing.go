@@ -8,11 +8,11 @@ import (
 
 	pb "github.com/allot/allot/gen/v1"
 	sdk "github.com/allot/allot/generator/internal/template"
-	"github.com/allot/allot/internal/fixed"
-	"github.com/allot/allot/internal/jsondoc"
-	"github.com/allot/allot/internal/quantity"
-	"github.com/allot/allot/internal/spans"
-	"github.com/allot/allot/internal/text"
+	"github.com/allot/allot/internal/syntax/text"
+	"github.com/allot/allot/internal/value/fixed"
+	"github.com/allot/allot/internal/value/quantity"
+	"github.com/allot/allot/internal/value/spans"
+	"github.com/allot/allot/internal/wire/jsondoc"
 )
 
 // revocableSuffix is how a flat map keeps revocable resources apart.

@@ -7,7 +7,7 @@ import (
 	pb "github.com/allot/allot/gen/v1"
 	sdk "github.com/allot/allot/generator/internal/template"
 	"github.com/allot/allot/generator/internal/template/allocator"
-	"github.com/allot/allot/internal/jsondoc"
+	"github.com/allot/allot/internal/wire/jsondoc"
 )
 
 // settings is what the dumps say of the master itself.

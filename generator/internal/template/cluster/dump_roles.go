@@ -7,8 +7,8 @@ import (
 	"strconv"
 
 	sdk "github.com/allot/allot/generator/internal/template"
-	"github.com/allot/allot/internal/jsondoc"
-	"github.com/allot/allot/internal/quantity"
+	"github.com/allot/allot/internal/value/quantity"
+	"github.com/allot/allot/internal/wire/jsondoc"
 )
 
 // A roleRecord is what the dumps say of one role. What they do not say is nil.

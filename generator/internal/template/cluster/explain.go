@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/allot/allot/generator/internal/template/allocator"
-	"github.com/allot/allot/internal/fixed"
+	"github.com/allot/allot/internal/value/fixed"
 )
 
 // An explainer puts an allocator's explanations in an operator's terms, without

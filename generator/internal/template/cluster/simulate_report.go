@@ -10,7 +10,7 @@ import (
 
 	sdk "github.com/allot/allot/generator/internal/template"
 	"github.com/allot/allot/generator/internal/template/allocator"
-	"github.com/allot/allot/internal/quantity"
+	"github.com/allot/allot/internal/value/quantity"
 )
 
 // A Report is the state in which a simulation ended. Its JSON is the output of

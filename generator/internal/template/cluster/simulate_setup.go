@@ -12,7 +12,7 @@ import (
 	pb "github.com/allot/allot/gen/v1"
 	sdk "github.com/allot/allot/generator/internal/template"
 	"github.com/allot/allot/generator/internal/template/allocator"
-	roles "github.com/allot/allot/internal/role"
+	roles "github.com/allot/allot/internal/value/role"
 )
 
 // A simulation is a scenario that is being played.

@@ -6,7 +6,7 @@ import (
 
 	pb "github.com/allot/allot/gen/v1"
 	sdk "github.com/allot/allot/generator/internal/template"
-	"github.com/allot/allot/internal/fixed"
+	"github.com/allot/allot/internal/value/fixed"
 )
 
 // take finds in pool the resources that a flat listing stands for. wanted is

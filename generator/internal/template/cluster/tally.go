@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	sdk "github.com/allot/allot/generator/internal/template"
-	"github.com/allot/allot/internal/quantity"
+	"github.com/allot/allot/internal/value/quantity"
 )
 
 // A tally is a running sum. Unlike repeated Add, it stays cheap when each agent

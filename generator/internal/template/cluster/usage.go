@@ -6,7 +6,7 @@ import (
 	"time"
 
 	sdk "github.com/allot/allot/generator/internal/template"
-	"github.com/allot/allot/internal/quantity"
+	"github.com/allot/allot/internal/value/quantity"
 )
 
 // A Usage is the figures of some dumps, added up. Throughout, nil means that the

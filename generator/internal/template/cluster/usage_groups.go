@@ -6,7 +6,7 @@ import (
 
 	sdk "github.com/allot/allot/generator/internal/template"
 	"github.com/allot/allot/generator/internal/template/placement"
-	"github.com/allot/allot/internal/quantity"
+	"github.com/allot/allot/internal/value/quantity"
 )
 
 // A GroupUsage is the sum over the agents that have one value of a field.

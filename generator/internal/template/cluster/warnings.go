@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	sdk "github.com/allot/allot/generator/internal/template"
-	"github.com/allot/allot/internal/fixed"
+	"github.com/allot/allot/internal/value/fixed"
 )
 
 // maxWarnings is how many warnings are spelt out. The rest are counted.

@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 
 	sdk "github.com/allot/allot/generator/internal/template"
-	"github.com/allot/allot/internal/constraint"
+	"github.com/allot/allot/internal/place/constraint"
 )
 
 // An Agent is what constraints know of a machine.

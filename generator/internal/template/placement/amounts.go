@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	sdk "github.com/allot/allot/generator/internal/template"
-	"github.com/allot/allot/internal/packing"
+	"github.com/allot/allot/internal/place/packing"
 )
 
 // maxDimensions bounds the length of the vectors. Any further names are left to

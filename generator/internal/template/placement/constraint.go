@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/allot/allot/internal/constraint"
+	"github.com/allot/allot/internal/place/constraint"
 )
 
 // A Constraint limits the agents that a task may run on, by one field of the

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	sdk "github.com/allot/allot/generator/internal/template"
-	"github.com/allot/allot/internal/packing"
+	"github.com/allot/allot/internal/place/packing"
 )
 
 const (

@@ -3,8 +3,8 @@ package placement
 import (
 	"math"
 
-	"github.com/allot/allot/internal/packing"
-	"github.com/allot/allot/internal/ranking"
+	"github.com/allot/allot/internal/place/packing"
+	"github.com/allot/allot/internal/place/ranking"
 )
 
 // A poolOrder is a way to rank the pools for tasks that are placed one at a time.

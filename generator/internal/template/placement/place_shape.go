@@ -5,9 +5,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/allot/allot/internal/constraint"
-	"github.com/allot/allot/internal/packing"
-	"github.com/allot/allot/internal/ranking"
+	"github.com/allot/allot/internal/place/constraint"
+	"github.com/allot/allot/internal/place/packing"
+	"github.com/allot/allot/internal/place/ranking"
 )
 
 // placeShape places as many of a shape's tasks as fit, one at a time.

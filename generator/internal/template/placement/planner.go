@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	sdk "github.com/allot/allot/generator/internal/template"
-	"github.com/allot/allot/internal/constraint"
+	"github.com/allot/allot/internal/place/constraint"
 )
 
 // A planner is the state of one call of Place.

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	sdk "github.com/allot/allot/generator/internal/template"
-	"github.com/allot/allot/internal/constraint"
-	"github.com/allot/allot/internal/packing"
+	"github.com/allot/allot/internal/place/constraint"
+	"github.com/allot/allot/internal/place/packing"
 )
 
 // A shape is the waiting tasks that are alike: where one does not fit, none does.

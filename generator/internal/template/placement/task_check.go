@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	sdk "github.com/allot/allot/generator/internal/template"
-	"github.com/allot/allot/internal/role"
+	"github.com/allot/allot/internal/value/role"
 )
 
 // A taskChecker refuses tasks that no master would launch, alone or together.

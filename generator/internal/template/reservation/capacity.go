@@ -5,8 +5,8 @@ import (
 	"fmt"
 
 	sdk "github.com/allot/allot/generator/internal/template"
-	"github.com/allot/allot/internal/planner"
-	"github.com/allot/allot/internal/quantity"
+	"github.com/allot/allot/internal/booking/planner"
+	"github.com/allot/allot/internal/value/quantity"
 )
 
 // A Change is what a new capacity, new limits or an outage did to one booking.

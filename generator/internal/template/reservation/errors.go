@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/allot/allot/internal/planner"
+	"github.com/allot/allot/internal/booking/planner"
 )
 
 // Errors about an id, for [errors.Is].

@@ -2,7 +2,7 @@ package reservation
 
 import (
 	pb "github.com/allot/allot/gen/v1"
-	"github.com/allot/allot/internal/yarn"
+	"github.com/allot/allot/internal/wire/yarn"
 )
 
 // An ID names a reservation. IDs compare with ==. The zero ID names none.

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	sdk "github.com/allot/allot/generator/internal/template"
-	"github.com/allot/allot/internal/planner"
-	"github.com/allot/allot/internal/quantity"
+	"github.com/allot/allot/internal/booking/planner"
+	"github.com/allot/allot/internal/value/quantity"
 )
 
 // An Outage takes some of a plan's capacity away for a time. Outages that overlap

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/allot/allot/internal/planner"
+	"github.com/allot/allot/internal/booking/planner"
 )
 
 // A Plan is the bookings made against one capacity: what YARN keeps for one

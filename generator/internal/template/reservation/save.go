@@ -11,7 +11,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	pb "github.com/allot/allot/gen/v1"
-	"github.com/allot/allot/internal/planner"
+	"github.com/allot/allot/internal/booking/planner"
 )
 
 // The versions of a snapshot. The second adds outages, requests for the earliest

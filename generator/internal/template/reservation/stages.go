@@ -6,8 +6,8 @@ import (
 	"time"
 
 	sdk "github.com/allot/allot/generator/internal/template"
-	"github.com/allot/allot/internal/planner"
-	"github.com/allot/allot/internal/quantity"
+	"github.com/allot/allot/internal/booking/planner"
+	"github.com/allot/allot/internal/value/quantity"
 )
 
 // A Stage asks for containers of one size, each held for the same time. It is

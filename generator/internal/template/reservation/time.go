@@ -4,7 +4,7 @@ import (
 	"math"
 	"time"
 
-	"github.com/allot/allot/internal/planner"
+	"github.com/allot/allot/internal/booking/planner"
 )
 
 // millis rounds d up to milliseconds, or down if it is negative.

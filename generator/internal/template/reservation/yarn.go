@@ -8,9 +8,9 @@ import (
 
 	pb "github.com/allot/allot/gen/v1"
 	sdk "github.com/allot/allot/generator/internal/template"
-	"github.com/allot/allot/internal/planner"
-	"github.com/allot/allot/internal/quantity"
-	"github.com/allot/allot/internal/yarn"
+	"github.com/allot/allot/internal/booking/planner"
+	"github.com/allot/allot/internal/value/quantity"
+	"github.com/allot/allot/internal/wire/yarn"
 )
 
 // QuantitiesFromProto returns the amounts in m. Memory is mem, in MiB, and

@@ -6,7 +6,7 @@ import (
 	"pgregory.net/rapid"
 
 	sdk "github.com/allot/allot/generator/internal/template"
-	"github.com/allot/allot/internal/role"
+	"github.com/allot/allot/internal/value/role"
 )
 
 // Region is the region of every plausible agent. An allocator or a master that is

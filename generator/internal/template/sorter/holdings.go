@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	sdk "github.com/allot/allot/generator/internal/template"
-	"github.com/allot/allot/internal/quantity"
+	"github.com/allot/allot/internal/value/quantity"
 )
 
 // A nodeOnAgent pays once for each shared volume that is held at or below it.

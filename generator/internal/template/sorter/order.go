@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	sdk "github.com/allot/allot/generator/internal/template"
-	"github.com/allot/allot/internal/drf"
+	"github.com/allot/allot/internal/fair/drf"
 )
 
 // First returns the client whose turn it is, or false if none is active.

@@ -1,0 +1,264 @@
+package calendarview
+
+import (
+	"bytes"
+	"fmt"
+	"html"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/allot/allot/internal/syntax/when"
+	"github.com/allot/allot/sdk/v1/reservation"
+)
+
+// The layout, in pixels.
+const (
+	pictureWidth = 1120
+	margin       = 20
+	plotLeft     = 290
+	plotWidth    = pictureWidth - plotLeft - 40
+	rowHeight    = 36
+	barHeight    = 18
+)
+
+const (
+	ink       = "#24292f"
+	muted     = "#656d76"
+	gridLine  = "#e1e5ea"
+	outageRed = "#cf3a35"
+)
+
+// userColours has no red, which is for outages.
+var userColours = []string{"#3b76c4", "#3fa66b", "#e69a2e", "#8e6bbf", "#2fb0bd", "#96694c", "#d873ab", "#87a83a"}
+
+// A Picture is a view, with the load that is drawn under it. It does not refer to the plan.
+type Picture struct {
+	*View
+	start, end time.Time
+	// load is everyone's bookings from start to end. It is nil if it changes too often to draw.
+	load []reservation.Interval
+}
+
+// NewPicture returns the picture of a view of the plan.
+func NewPicture(plan *reservation.Plan, view *View) *Picture {
+	p := &Picture{View: view}
+	p.start, p.end = view.edges()
+	p.load, _ = plan.Timeline(p.start, p.end) // The picture says so if it changes too often.
+	return p
+}
+
+// edges returns the selected time, narrowed to what happens in it. It covers
+// each recurrence twice, and starts at the present if that is near.
+func (v *View) edges() (start, end time.Time) {
+	var times []time.Time
+	for _, row := range v.Rows {
+		times = append(times, row.Start, row.End)
+		if second, repeats := row.Booking.Next(row.End); repeats {
+			times = append(times, second.End)
+		}
+	}
+	for _, outage := range v.Outages {
+		times = append(times, outage.Start, outage.End)
+	}
+	if len(times) == 0 {
+		from := latest(v.From, v.Now)
+		times = []time.Time{from, from.Add(24 * time.Hour)}
+	}
+	start, end = slices.MinFunc(times, time.Time.Compare), slices.MaxFunc(times, time.Time.Compare)
+	if v.Now.Before(start) && start.Sub(v.Now) < end.Sub(start) {
+		start = v.Now
+	}
+
+	// A selection that starts now still shows the whole of what is running.
+	if !v.From.IsZero() && (!v.From.Equal(v.Now) || !v.To.IsZero()) {
+		start = v.From
+	}
+	if !v.To.IsZero() {
+		end = v.To
+	}
+	end = latest(end, start.Add(5*time.Minute))
+	return start.In(v.Now.Location()), end.In(v.Now.Location())
+}
+
+// A drawing is a picture being written from the top down.
+type drawing struct {
+	bytes.Buffer
+	view    *Picture
+	axis    timeAxis
+	ticks   []tick
+	colours map[string]string
+	// top is where the next part goes.
+	top float64
+}
+
+// SVG draws a row for each outage and each booking, above the load of each resource.
+func (p *Picture) SVG() ([]byte, error) {
+	d := &drawing{view: p, axis: timeAxis{p.start, p.end}, colours: map[string]string{}, top: margin}
+	d.ticks = d.axis.ticks()
+	title := fmt.Sprintf("Bookings from %s to %s", when.Format(p.start), when.Format(p.end))
+	d.text(margin, d.top+12, `font-size="16" font-weight="600"`, title)
+	d.top += 34
+
+	d.drawTickLabels()
+	d.drawBackground(float64(max(len(p.Outages)+len(p.Rows), 1)) * rowHeight)
+	d.drawNowLabel()
+	for _, outage := range p.Outages {
+		d.drawOutage(outage)
+	}
+	for _, row := range p.Rows {
+		d.drawBooking(row)
+	}
+	if len(p.Outages)+len(p.Rows) == 0 {
+		d.drawNote("Nothing is booked.")
+	}
+	if p.Omitted > 0 {
+		d.drawNote(fmt.Sprintf("%d later bookings have no row, but count in the load.", p.Omitted))
+	}
+	d.drawLoad()
+
+	const frame = `<svg xmlns="http://www.w3.org/2000/svg" width="%[1]d" height="%.0[2]f" viewBox="0 0 %[1]d %.0[2]f" role="img" ` +
+		`font-family="system-ui, Helvetica, Arial, sans-serif" font-size="12" fill="` + ink + `">` + "\n" +
+		`<title>%[3]s</title>` + "\n" + `<rect width="%[1]d" height="%.0[2]f" fill="#fff"/>` + "\n%[4]s</svg>\n"
+	return fmt.Appendf(nil, frame, pictureWidth, d.top+margin, escape(title), d.Bytes()), nil
+}
+
+func (d *drawing) drawTickLabels() {
+	for _, mark := range d.ticks {
+		d.text(d.axis.x(mark.at), d.top+10, `text-anchor="middle" font-weight="600"`, mark.context)
+		d.text(d.axis.x(mark.at), d.top+25, `text-anchor="middle" fill="`+muted+`"`, mark.label)
+	}
+	d.top += 32
+}
+
+// drawBackground draws the grid, the outages and the present behind the next part.
+func (d *drawing) drawBackground(height float64) {
+	for _, mark := range d.ticks {
+		fmt.Fprintf(d, `<path d="M%.1f %.1fv%.1f" stroke="%s"/>`+"\n", d.axis.x(mark.at), d.top, height, gridLine)
+	}
+	fmt.Fprintf(d, `<g fill="%s" opacity="0.1">`+"\n", outageRed)
+	for _, outage := range d.view.Outages {
+		d.bar(outage.Start, outage.End, d.top, height, "")
+	}
+	d.WriteString("</g>\n")
+	if d.showsNow() {
+		fmt.Fprintf(d, `<path d="M%.1f %.1fv%.1f" stroke="%s" stroke-dasharray="2 3"/>`+"\n", d.axis.x(d.view.Now), d.top, height, ink)
+	}
+}
+
+func (d *drawing) showsNow() bool {
+	return !d.view.Now.Before(d.axis.start) && d.view.Now.Before(d.axis.end)
+}
+
+func (d *drawing) drawNowLabel() {
+	if d.showsNow() {
+		d.text(d.axis.x(d.view.Now)+4, d.top+6, `font-size="10"`, "now")
+	}
+}
+
+func (d *drawing) drawOutage(outage reservation.Outage) {
+	title := strings.TrimSuffix(OutageID(outage)+": "+outage.Name, ": ")
+	detail := "less " + outage.Less.String()
+	d.beginRow(title, detail, fmt.Sprintf("%s\n%s\n%s to %s", title, detail, when.Format(outage.Start), when.Format(outage.End)))
+	d.bar(outage.Start, outage.End, d.barTop(), barHeight, `rx="2" fill="`+outageRed+`"`)
+	d.endRow()
+}
+
+func (d *drawing) drawBooking(row Row) {
+	booking := row.Booking
+	period := booking.Definition().Period
+	detail := fmt.Sprintf("%04d · %v", booking.ID().Sequence, booking.Peak())
+	tip := fmt.Sprintf("%s\n%v\n%v\n%s to %s\n%s", row.Title(), booking.ID(), booking.Peak(), when.Format(row.Start), when.Format(row.End), row.Repeats())
+	d.beginRow(row.Title(), detail, strings.TrimSpace(tip))
+	defer d.endRow()
+
+	colour := d.colourOf(booking.User())
+	const narrowestPeriod = 4 // pixels
+	if period > 0 && float64(period.Milliseconds())/d.axis.milliseconds()*plotWidth < narrowestPeriod {
+		// The occurrences would run together, so one pale bar stands for them.
+		end := booking.Definition().Until
+		if end.IsZero() {
+			end = d.axis.end
+		}
+		d.bar(booking.Start(), end, d.barTop(), barHeight, `rx="2" opacity="0.45" fill="`+colour+`"`)
+		d.text(min(d.axis.x(booking.Start()), plotLeft+plotWidth-200)+6, d.barTop()+13, `font-size="11"`, row.Repeats())
+		return
+	}
+	for occurrence := range booking.Occurrences(d.axis.start, d.axis.end) {
+		paint := `rx="2" fill="` + colour + `"`
+		if occurrence.Skipped {
+			paint = `rx="2" fill="none" stroke-dasharray="3 2" stroke="` + colour + `"`
+		}
+		d.bar(occurrence.Start, occurrence.End, d.barTop(), barHeight, paint)
+	}
+}
+
+func (d *drawing) colourOf(user string) string {
+	if d.colours[user] == "" {
+		d.colours[user] = userColours[len(d.colours)%len(userColours)]
+	}
+	return d.colours[user]
+}
+
+// beginRow writes a row's labels. What they cut off is in the tip, which shows under the pointer.
+func (d *drawing) beginRow(title, detail, tip string) {
+	fmt.Fprintf(d, "<g><title>%s</title>\n", escape(tip))
+	fmt.Fprintf(d, `<path d="M%d %.1fH%d" stroke="%s"/>`+"\n", margin, d.top+rowHeight, plotLeft+plotWidth, gridLine)
+	d.text(margin, d.top+15, `font-weight="600"`, shorten(title, 36))
+	d.text(margin, d.top+29, `font-size="11" fill="`+muted+`"`, shorten(detail, 44))
+}
+
+func (d *drawing) endRow() {
+	d.WriteString("</g>\n")
+	d.top += rowHeight
+}
+
+func (d *drawing) barTop() float64 { return d.top + (rowHeight-barHeight)/2 }
+
+// bar draws the time from start to end, wide enough to be seen however short it is.
+func (d *drawing) bar(start, end time.Time, top, height float64, attributes string) {
+	left := d.axis.x(start)
+	width := max(d.axis.x(end)-left, 2)
+	fmt.Fprintf(d, `<rect x="%.1f" y="%.1f" width="%.1f" height="%.1f" %s/>`+"\n", left, top, width, height, attributes)
+}
+
+func (d *drawing) drawNote(note string) {
+	d.text(plotLeft+8, d.top+22, `fill="`+muted+`"`, note)
+	d.top += rowHeight
+}
+
+func (d *drawing) text(x, y float64, attributes, text string) {
+	if text != "" {
+		fmt.Fprintf(d, `<text x="%.1f" y="%.1f" %s>%s</text>`+"\n", x, y, attributes, escape(text))
+	}
+}
+
+// escape makes a user's text safe within an element.
+func escape(text string) string { return html.EscapeString(printable(text)) }
+
+// printable replaces the characters that XML forbids, and those that would reorder their neighbours.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if r == '\n' || strconv.IsGraphic(r) {
+			return r
+		}
+		return '\ufffd'
+	}, text)
+}
+
+// shorten cuts text to about the width of limit Latin letters.
+func shorten(text string, limit int) string {
+	const firstWideRune = 0x2e80
+	width := 0
+	for i, r := range text {
+		width++
+		if r >= firstWideRune {
+			width++
+		}
+		if width > limit {
+			return text[:i] + "…"
+		}
+	}
+	return text
+}

@@ -1,0 +1,141 @@
+package constraint
+
+import "github.com/allot/allot/internal/place/ranking"
+
+// A Queue gives out agents for a run of like tasks: each time, the agent with
+// the best rank that the counters allow. The tallies may only grow meanwhile.
+//
+// An agent that a limit refuses is dropped, since it will never pass. One that a
+// rule that evens refuses waits with the others of its value, and only the best
+// of them is looked at again when the minimum moves. So a run of tasks costs
+// about as much as sorting the agents that it meets.
+type Queue struct {
+	counters []*Counter
+	minimums []int // It is parallel to counters.
+	// usedValuesToo is set once no value that GROUP_BY has yet to use can take a
+	// task. Marathon would let every task have the first value, which is never the aim.
+	usedValuesToo bool
+
+	source    func() (ranking.Entry, bool)
+	following int // It is the agent in ready that came last from source, or -1.
+	ready     ranking.Heap
+	waiting   map[counterValue]*waitingList
+	lists     []*waitingList       // It has the values of waiting in a fixed order.
+	calledUp  map[int]*waitingList // It has the list that an agent in ready came from.
+}
+
+type counterValue struct{ counter, code int }
+
+// A waitingList holds the agents that one counter refused for one value.
+type waitingList struct {
+	counterValue
+	agents   ranking.Heap
+	calledUp bool // One of its agents is in the ready heap.
+}
+
+// NewQueue returns a queue of the agents that source gives, best first.
+func NewQueue(counters []*Counter, source func() (ranking.Entry, bool)) *Queue {
+	queue := &Queue{counters: counters, minimums: make([]int, len(counters)), source: source, following: -1}
+	queue.pull()
+	return queue
+}
+
+// Next removes and returns the best agent that may take one more task.
+func (q *Queue) Next() (agent int, found bool) {
+	q.updateMinimums()
+	for {
+		entry, found := q.ready.Pop()
+		if !found && q.usedValuesToo {
+			return 0, false
+		}
+		if !found {
+			q.usedValuesToo = true
+			q.updateMinimums()
+			continue
+		}
+		q.replace(entry.ID)
+		if q.admit(entry) {
+			return entry.ID, true
+		}
+	}
+}
+
+// Return puts back an agent that Next gave, with its new rank.
+func (q *Queue) Return(agent ranking.Entry) { q.ready.Push(agent) }
+
+func (q *Queue) pull() {
+	q.following = -1
+	if entry, found := q.source(); found {
+		q.following = entry.ID
+		q.ready.Push(entry)
+	}
+}
+
+// replace brings in the successor of an agent that has left the ready heap.
+func (q *Queue) replace(agent int) {
+	if agent == q.following {
+		q.pull()
+	}
+	if list := q.calledUp[agent]; list != nil {
+		delete(q.calledUp, agent)
+		list.calledUp = false
+		q.callUp(list)
+	}
+}
+
+// admit reports whether the counters allow an agent, and has it wait if they may later.
+func (q *Queue) admit(agent ranking.Entry) bool {
+	for i, counter := range q.counters {
+		code := counter.Column.Codes[agent.ID]
+		if counter.Room(code, q.minimums[i]) > 0 {
+			continue
+		}
+		if counter.Rule.Evens() {
+			q.listFor(counterValue{i, code}).agents.Push(agent)
+		}
+		return false
+	}
+	return true
+}
+
+func (q *Queue) listFor(key counterValue) *waitingList {
+	if q.waiting == nil {
+		q.waiting = map[counterValue]*waitingList{}
+		q.calledUp = map[int]*waitingList{}
+	}
+	list := q.waiting[key]
+	if list == nil {
+		list = &waitingList{counterValue: key}
+		q.waiting[key] = list
+		q.lists = append(q.lists, list)
+	}
+	return list
+}
+
+// callUp moves the best agent of a list to the ready heap, if its value has room.
+func (q *Queue) callUp(list *waitingList) {
+	if list.calledUp || q.counters[list.counter].Room(list.code, q.minimums[list.counter]) == 0 {
+		return
+	}
+	if entry, found := list.agents.Pop(); found {
+		list.calledUp = true
+		q.calledUp[entry.ID] = list
+		q.ready.Push(entry)
+	}
+}
+
+func (q *Queue) updateMinimums() {
+	for i, counter := range q.counters {
+		minimum := counter.Minimum()
+		if counter.Rule.Operator == GroupBy && !q.usedValuesToo && counter.hasUnusedValue() {
+			minimum = 0
+		}
+		if minimum == q.minimums[i] {
+			continue
+		}
+		q.minimums[i] = minimum
+		for _, list := range q.lists {
+			q.callUp(list)
+		}
+	}
+}
