@@ -95,18 +95,24 @@ func (c *Cycle) Limit(holder Holder, name string) Limit {
 			continue
 		}
 		owed += account.open.Get(name)
-		limit, limited := account.limits.Get(name)
-		if !limited {
-			continue
-		}
-		underLimit := fixed.Sub(limit, account.counted.Get(name))
-		spare := fixed.Sub(underLimit, account.need.Get(name))
-		left := min(underLimit, owed+spare)
-		if left < tightest.Left {
-			tightest = Limit{Left: left, Role: account.role, Kept: underLimit - left}
+		if limit := account.leaves(name, owed); limit.Left < tightest.Left {
+			tightest = limit
 		}
 	}
 	return tightest
+}
+
+// leaves returns what the account's own limit leaves a holder, which is owed so
+// much by the guarantees from its role up to the account.
+func (a *account) leaves(name string, owed int64) Limit {
+	limit, limited := a.limits.Get(name)
+	if !limited {
+		return Limit{Left: Unlimited}
+	}
+	underLimit := fixed.Sub(limit, a.counted.Get(name))
+	spare := fixed.Sub(underLimit, a.need.Get(name))
+	left := min(underLimit, owed+spare)
+	return Limit{Left: left, Role: a.role, Kept: underLimit - left}
 }
 
 // Limits returns [Cycle.Limit] for every name that has one.

@@ -79,9 +79,10 @@ func MesosDefaults() Options {
 // The zero Allocator is empty and has the zero [Options]. An Allocator must not
 // be copied once used. The methods that only report ([Allocator.Explain],
 // [Allocator.Agent], [Allocator.Agents], [Allocator.Holdings], [Allocator.Role],
-// [Allocator.Roles], [Allocator.Headroom] and [Allocator.Total]) may run at the same
-// time as each other, as under a [sync.RWMutex]. Every other call needs the Allocator
-// to itself. What any call returns is the caller's, and is safe to share.
+// [Allocator.Roles], [Allocator.Room], [Allocator.Preview], [Allocator.Headroom] and
+// [Allocator.Total]) may run at the same time as each other, as under a [sync.RWMutex].
+// Every other call needs the Allocator to itself. What any call returns is the caller's,
+// and is safe to share.
 type Allocator struct {
 	options Options
 	// minimum is that of the options.
