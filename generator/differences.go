@@ -5,8 +5,8 @@ package main
 // nothing. Stamping, the converters, the JSON reader and docs/differences.md all
 // follow from them.
 //
-// A field is written as its message and its name. Both are as v1 has them,
-// unless only v0 has them.
+// A field is written as its message and its name, after its API if it is in one.
+// All are as v1 has them, unless only v0 has them.
 var (
 	// These are top-level messages. What is nested in them is renamed along.
 	renamedMessages = []rename{
@@ -17,6 +17,13 @@ var (
 	// These fields are renamed in every message that has them.
 	renamedFields = []rename{
 		{v1: "agent_id", v0: "slave_id"},
+		{v1: "agent_info", v0: "slave_info"},
+	}
+
+	// These fields are not renamed after all: v0 names them as v1 does.
+	unrenamedFields = []string{
+		"master.Event.AgentRemoved.agent_id",
+		"master.Response.GetAgents.Agent.agent_info",
 	}
 
 	// These enum values are renamed in every enum that has them.
@@ -37,13 +44,20 @@ var (
 		{field: "Call.Subscribe.offer_constraints", v1: 3, v0: 4},
 	}
 
-	// These fields are in one version only, and the other carries them as unknown
-	// fields. A message or an enum that only such fields use needs no line.
+	// These fields are a DurationInfo in v0 and a google.protobuf.Duration in v1.
+	durationFields = []string{
+		"master.Call.DrainAgent.max_grace_period",
+	}
+
+	// These fields and messages are in one version only. The other carries such a
+	// field as an unknown one. A message or an enum that only they use needs no line.
 	onlyInV0 = []string{
 		"SlaveInfo.checkpoint",
 		"Call.Subscribe.force",
 	}
-	onlyInV1 = []string{}
+	onlyInV1 = []string{
+		"APIResult",
+	}
 )
 
 // A rename is the name of one thing in each version.

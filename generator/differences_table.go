@@ -5,6 +5,7 @@ import (
 
 	"github.com/dave/jennifer/jen"
 	"google.golang.org/protobuf/compiler/protogen"
+	"google.golang.org/protobuf/reflect/protoreflect"
 )
 
 // spareNumbers is added to the number of a field that has no twin, when the
@@ -30,9 +31,30 @@ func differencesTable(s *schema) *jen.File {
 		g.Line()
 	})
 
+	comment(f.Group, "spareNumbers is added to a field's number to take it out of the way of another.")
+	f.Const().Id("spareNumbers").Op("=").Lit(spareNumbers)
+
+	comment(f.Group, "apiMessages has the top-level messages that are outside the main package.")
+	f.Var().Id("apiMessages").Op("=").Map(jen.String()).Bool().Values(jen.DictFunc(func(dict jen.Dict) {
+		for name, message := range s.v1.messages {
+			if apiOf(message.Desc) != "" && message.Desc.Parent() == message.Desc.ParentFile() {
+				dict[jen.Lit(name)] = jen.True()
+			}
+		}
+	}))
+
+	comment(f.Group, "durations has the fields that are a DurationInfo in v0 and a Duration in v1.")
+	f.Var().Id("durations").Op("=").Index().Id("fieldName").ValuesFunc(func(g *jen.Group) {
+		for _, field := range durationFields {
+			name := protoreflect.FullName(field)
+			g.Line().Values(jen.Id("message").Op(":").Lit(string(name.Parent())), jen.Id("field").Op(":").Lit(string(name.Name())))
+		}
+		g.Line()
+	})
+
 	comment(f.Group,
 		"moves has each message whose bytes differ between the versions, by its name in v1.",
-		"One without moves of its own holds another that has some.")
+		"One without moves of its own has a duration, or holds another message of this table.")
 	moves := allMoves(s)
 	f.Var().Id("moves").Op("=").Map(jen.String()).Index().Id("move").Values(jen.DictFunc(func(dict jen.Dict) {
 		for message, list := range moves {
@@ -67,7 +89,7 @@ func movesLiteral(list []renumbering) *jen.Statement {
 }
 
 // allMoves returns the moves of each message that has some, and an empty list
-// for each message that holds such a message at any depth.
+// for each message that has a duration, or holds either kind at any depth.
 func allMoves(s *schema) map[string][]renumbering {
 	messages := sharedKeys(s.v0.messages, s.v1.messages)
 	moves := map[string][]renumbering{}
@@ -77,7 +99,8 @@ func allMoves(s *schema) map[string][]renumbering {
 		}
 	}
 	holdsMoves := func(field *protogen.Field) bool {
-		return field.Message != nil && moves[v1Name(field.Message.Desc)] != nil
+		isDuration := slices.Contains(durationFields, localName(field.Desc))
+		return isDuration || field.Message != nil && moves[v1Name(field.Message.Desc)] != nil
 	}
 	for grew := true; grew; {
 		grew = false

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -41,6 +42,8 @@ func pair(v0, v1 *protocol) (goNames, error) {
 	for _, name := range sharedKeys(v0.enums, v1.enums) {
 		p.pairEnums(v0.enums[name], v1.enums[name])
 	}
+	p.allowUnpairedMessages(onlyInV1, v1, v0)
+	p.allowUnpairedMessages(onlyInV0, v0, v1)
 	p.findUnpairedTypes(v1, v0)
 	p.findUnpairedTypes(v0, v1)
 	for _, name := range sortedKeys(p.unmatched) {
@@ -61,7 +64,7 @@ func listedDifferences() map[string]bool {
 	for _, renumbered := range renumberedFields {
 		listed[renumbered.field] = true
 	}
-	for _, field := range slices.Concat(onlyInV0, onlyInV1) {
+	for _, field := range slices.Concat(unrenamedFields, durationFields, onlyInV0, onlyInV1) {
 		listed[field] = true
 	}
 	return listed
@@ -98,7 +101,7 @@ func (p *pairing) pairMessages(v0, v1 *protogen.Message) {
 	if v0.Desc.Name() != v1.Desc.Name() {
 		delete(p.unmatched, localName(v0.Desc))
 	}
-	noteName(p.names.declared, v0.GoIdent.GoName, v1.GoIdent.GoName)
+	noteName(p.names.declared, v1.Desc, v0.GoIdent.GoName, v1.GoIdent.GoName)
 
 	awaitingTwin := map[fieldNumber]*protogen.Field{}
 	for _, field := range v0.Fields {
@@ -145,12 +148,29 @@ func (p *pairing) allowTypesOf(field *protogen.Field) {
 	if field.Enum != nil {
 		p.unpairedTypes[v1Name(field.Enum.Desc)] = true
 	}
-	if field.Message == nil || p.unpairedTypes[v1Name(field.Message.Desc)] {
+	if field.Message != nil {
+		p.allowMessage(field.Message)
+	}
+}
+
+// allowMessage lets the other version lack a message, and the types that it leads to.
+func (p *pairing) allowMessage(message *protogen.Message) {
+	if p.unpairedTypes[v1Name(message.Desc)] {
 		return
 	}
-	p.unpairedTypes[v1Name(field.Message.Desc)] = true
-	for _, inner := range field.Message.Fields {
-		p.allowTypesOf(inner)
+	p.unpairedTypes[v1Name(message.Desc)] = true
+	for _, field := range message.Fields {
+		p.allowTypesOf(field)
+	}
+}
+
+// allowUnpairedMessages accepts the messages that are listed as being in one protocol only.
+func (p *pairing) allowUnpairedMessages(listed []string, one, other *protocol) {
+	for _, name := range listed {
+		if one.messages[name] != nil && other.messages[name] == nil {
+			delete(p.unmatched, name)
+			p.allowMessage(one.messages[name])
+		}
 	}
 }
 
@@ -169,15 +189,27 @@ func (p *pairing) findUnpairedTypes(one, other *protocol) {
 }
 
 func (p *pairing) pairFields(v0, v1 *protogen.Field) {
+	name := localName(v1.Desc)
 	wantName := p.nameInV0(renamedFields, v1.Desc.Name())
+	if slices.Contains(unrenamedFields, name) && wantName != v1.Desc.Name() {
+		delete(p.unmatched, name)
+		wantName = v1.Desc.Name()
+	}
 	if v0.Desc.Name() != wantName {
-		p.fault("field %s = %d is named %s in v0, not %s", localName(v1.Desc), v1.Desc.Number(), v0.Desc.Name(), wantName)
+		p.fault("field %s = %d is named %s in v0, not %s", name, v1.Desc.Number(), v0.Desc.Name(), wantName)
 	}
-	if fieldType(v0.Desc) != fieldType(v1.Desc) {
-		p.fault("field %s is %s in v1 but %s in v0", localName(v1.Desc), fieldType(v1.Desc), fieldType(v0.Desc))
+
+	typeInV0 := fieldType(v0.Desc)
+	typeInV1 := fieldType(v1.Desc)
+	isDuration := typeInV0 == "optional DurationInfo" && typeInV1 == "optional google.protobuf.Duration"
+	switch {
+	case isDuration && slices.Contains(durationFields, name):
+		delete(p.unmatched, name)
+	case typeInV0 != typeInV1:
+		p.fault("field %s is %s in v1 but %s in v0", name, typeInV1, typeInV0)
 	}
-	noteName(p.names.members, v0.GoName, v1.GoName)
-	noteName(p.names.members, "Get"+v0.GoName, "Get"+v1.GoName)
+	noteName(p.names.members, v1.Desc, v0.GoName, v1.GoName)
+	noteName(p.names.members, v1.Desc, "Get"+v0.GoName, "Get"+v1.GoName)
 }
 
 // fieldType describes all of a field that shows on the wire or in Go.
@@ -193,7 +225,8 @@ func fieldType(field protoreflect.FieldDescriptor) string {
 	if field.IsPacked() {
 		text += ", packed"
 	}
-	if field.HasDefault() {
+	// To spell out a default of false or zero changes nothing. An enum's need not be zero.
+	if field.HasDefault() && (field.Enum() != nil || !reflect.ValueOf(field.Default().Interface()).IsZero()) {
 		text += ", default " + field.Default().String()
 	}
 	if oneof := field.ContainingOneof(); oneof != nil {
@@ -203,8 +236,11 @@ func fieldType(field protoreflect.FieldDescriptor) string {
 }
 
 func (p *pairing) pairEnums(v0, v1 *protogen.Enum) {
-	noteName(p.names.declared, v0.GoIdent.GoName, v1.GoIdent.GoName)
+	noteName(p.names.declared, v1.Desc, v0.GoIdent.GoName, v1.GoIdent.GoName)
 	enum := localName(v1.Desc)
+	if v0.Values[0].Desc.Number() != v1.Values[0].Desc.Number() {
+		p.fault("enum %s begins with %s in v1 but %s in v0, and the first value is the default", enum, v1.Values[0].Desc.Name(), v0.Values[0].Desc.Name())
+	}
 	for _, value := range v1.Values {
 		number := value.Desc.Number()
 		twin := v0.Desc.Values().ByNumber(number)
@@ -216,7 +252,7 @@ func (p *pairing) pairEnums(v0, v1 *protogen.Enum) {
 		if twin.Name() != wantName {
 			p.fault("value %s.%s = %d is named %s in v0, not %s", enum, value.Desc.Name(), number, twin.Name(), wantName)
 		}
-		noteName(p.names.declared, v0.Values[twin.Index()].GoIdent.GoName, value.GoIdent.GoName)
+		noteName(p.names.declared, v1.Desc, v0.Values[twin.Index()].GoIdent.GoName, value.GoIdent.GoName)
 	}
 	for _, value := range v0.Values {
 		if v1.Desc.Values().ByNumber(value.Desc.Number()) == nil {
@@ -225,8 +261,9 @@ func (p *pairing) pairEnums(v0, v1 *protogen.Enum) {
 	}
 }
 
-func noteName(names map[string]string, v0, v1 string) {
-	if v0 != v1 {
+// noteName records the two Go names of d, if they differ and the template may use them.
+func noteName(names map[string]string, d protoreflect.Descriptor, v0, v1 string) {
+	if v0 != v1 && apiOf(d) == "" {
 		names[v1] = v0
 	}
 }

@@ -7,13 +7,12 @@ import (
 
 	"google.golang.org/protobuf/compiler/protogen"
 	"google.golang.org/protobuf/proto"
-	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/descriptorpb"
 	"google.golang.org/protobuf/types/pluginpb"
 )
 
 // A protocol is one version's messages and enums. Both maps are keyed by the
-// name that v1 uses, without the package, so one lookup serves both versions.
+// name that v1 uses, such as Offer or master.Call, so one lookup serves both versions.
 type protocol struct {
 	version  string
 	messages map[string]*protogen.Message
@@ -28,7 +27,8 @@ type schema struct {
 	goNames goNames
 }
 
-// goNames maps v1's Go names to v0's, where they differ.
+// goNames maps v1's Go names to v0's, where they differ. It has those of the
+// main package alone, since that is all that the template may use.
 type goNames struct {
 	// declared has the types and constants, which follow "pb." in code.
 	declared map[string]string
@@ -49,6 +49,9 @@ func loadSchema(tree fs.FS) (*schema, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", descriptors, err)
 	}
+	if err := checkPackages(plugin.Files); err != nil {
+		return nil, err
+	}
 	s := &schema{v0: newProtocol("v0", plugin), v1: newProtocol("v1", plugin)}
 	s.goNames, err = pair(s.v0, s.v1)
 	if err != nil {
@@ -66,7 +69,7 @@ func loadSchema(tree fs.FS) (*schema, error) {
 func newProtocol(version string, plugin *protogen.Plugin) *protocol {
 	p := &protocol{version: version, messages: map[string]*protogen.Message{}, enums: map[string]*protogen.Enum{}}
 	for _, file := range plugin.Files {
-		if string(file.Desc.Package()) != "allot."+version {
+		if own, _ := splitPackage(file.Desc.Package()); own != version {
 			continue
 		}
 		path := strings.TrimPrefix(file.GeneratedFilenamePrefix, module+"/") + ".pb.go"
@@ -84,24 +87,4 @@ func (p *protocol) add(messages []*protogen.Message, enums []*protogen.Enum) {
 		p.messages[v1Name(m.Desc)] = m
 		p.add(m.Messages, m.Enums)
 	}
-}
-
-// localName is a descriptor's name without its package.
-func localName(d protoreflect.Descriptor) string {
-	return strings.TrimPrefix(string(d.FullName()), string(d.ParentFile().Package())+".")
-}
-
-// v1Name is the local name that a message or enum of either version has in v1.
-func v1Name(d protoreflect.Descriptor) string {
-	name := localName(d)
-	if d.ParentFile().Package() != "allot.v0" {
-		return name
-	}
-	outer, _, _ := strings.Cut(name, ".")
-	for _, renamed := range renamedMessages {
-		if renamed.v0 == outer {
-			return renamed.v1 + name[len(outer):]
-		}
-	}
-	return name
 }

@@ -21,7 +21,7 @@ func versionFile(s *schema, p *protocol) *jen.File {
 func messageAliases(f *jen.File, s *schema, p *protocol) {
 	for _, name := range sharedKeys(s.v0.messages, s.v1.messages) {
 		nameInV0 := localName(s.v0.messages[name].Desc)
-		if nameInV0 == name {
+		if nameInV0 == name || apiOf(p.messages[name].Desc) != "" {
 			continue
 		}
 		// AgentInfo.Capability becomes AgentCapability.
@@ -40,6 +40,9 @@ func valueAliases(f *jen.File, s *schema, p *protocol) {
 		"Code that uses these names compiles with either SDK.")
 	f.Const().DefsFunc(func(g *jen.Group) {
 		for _, name := range sharedKeys(s.v0.enums, s.v1.enums) {
+			if apiOf(p.enums[name].Desc) != "" {
+				continue
+			}
 			for _, value := range s.v1.enums[name].Values {
 				number := value.Desc.Number()
 				if s.v0.enums[name].Desc.Values().ByNumber(number).Name() == value.Desc.Name() {

@@ -806,6 +806,60 @@ func (x *DomainInfo) GetFaultDomain() *DomainInfo_FaultDomain {
 	return nil
 }
 
+// Names a container on its agent.
+type ContainerID struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Value *string                `protobuf:"bytes,1,req,name=value" json:"value,omitempty"`
+	// The container that this one is nested in. The id is the whole chain.
+	Parent        *ContainerID `protobuf:"bytes,2,opt,name=parent" json:"parent,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ContainerID) Reset() {
+	*x = ContainerID{}
+	mi := &file_allot_v0_common_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ContainerID) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ContainerID) ProtoMessage() {}
+
+func (x *ContainerID) ProtoReflect() protoreflect.Message {
+	mi := &file_allot_v0_common_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ContainerID.ProtoReflect.Descriptor instead.
+func (*ContainerID) Descriptor() ([]byte, []int) {
+	return file_allot_v0_common_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *ContainerID) GetValue() string {
+	if x != nil && x.Value != nil {
+		return *x.Value
+	}
+	return ""
+}
+
+func (x *ContainerID) GetParent() *ContainerID {
+	if x != nil {
+		return x.Parent
+	}
+	return nil
+}
+
 // The machines that are likely to fail along with this one.
 type DomainInfo_FaultDomain struct {
 	state         protoimpl.MessageState             `protogen:"open.v1"`
@@ -817,7 +871,7 @@ type DomainInfo_FaultDomain struct {
 
 func (x *DomainInfo_FaultDomain) Reset() {
 	*x = DomainInfo_FaultDomain{}
-	mi := &file_allot_v0_common_proto_msgTypes[16]
+	mi := &file_allot_v0_common_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -829,7 +883,7 @@ func (x *DomainInfo_FaultDomain) String() string {
 func (*DomainInfo_FaultDomain) ProtoMessage() {}
 
 func (x *DomainInfo_FaultDomain) ProtoReflect() protoreflect.Message {
-	mi := &file_allot_v0_common_proto_msgTypes[16]
+	mi := &file_allot_v0_common_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -869,7 +923,7 @@ type DomainInfo_FaultDomain_RegionInfo struct {
 
 func (x *DomainInfo_FaultDomain_RegionInfo) Reset() {
 	*x = DomainInfo_FaultDomain_RegionInfo{}
-	mi := &file_allot_v0_common_proto_msgTypes[17]
+	mi := &file_allot_v0_common_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -881,7 +935,7 @@ func (x *DomainInfo_FaultDomain_RegionInfo) String() string {
 func (*DomainInfo_FaultDomain_RegionInfo) ProtoMessage() {}
 
 func (x *DomainInfo_FaultDomain_RegionInfo) ProtoReflect() protoreflect.Message {
-	mi := &file_allot_v0_common_proto_msgTypes[17]
+	mi := &file_allot_v0_common_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -914,7 +968,7 @@ type DomainInfo_FaultDomain_ZoneInfo struct {
 
 func (x *DomainInfo_FaultDomain_ZoneInfo) Reset() {
 	*x = DomainInfo_FaultDomain_ZoneInfo{}
-	mi := &file_allot_v0_common_proto_msgTypes[18]
+	mi := &file_allot_v0_common_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -926,7 +980,7 @@ func (x *DomainInfo_FaultDomain_ZoneInfo) String() string {
 func (*DomainInfo_FaultDomain_ZoneInfo) ProtoMessage() {}
 
 func (x *DomainInfo_FaultDomain_ZoneInfo) ProtoReflect() protoreflect.Message {
-	mi := &file_allot_v0_common_proto_msgTypes[18]
+	mi := &file_allot_v0_common_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1004,7 +1058,10 @@ const file_allot_v0_common_proto_rawDesc = "" +
 	"RegionInfo\x12\x12\n" +
 	"\x04name\x18\x01 \x02(\tR\x04name\x1a\x1e\n" +
 	"\bZoneInfo\x12\x12\n" +
-	"\x04name\x18\x01 \x02(\tR\x04nameB*Z(github.com/allot/allot/gen/v0;pb"
+	"\x04name\x18\x01 \x02(\tR\x04name\"R\n" +
+	"\vContainerID\x12\x14\n" +
+	"\x05value\x18\x01 \x02(\tR\x05value\x12-\n" +
+	"\x06parent\x18\x02 \x01(\v2\x15.allot.v0.ContainerIDR\x06parentB*Z(github.com/allot/allot/gen/v0;pb"
 
 var (
 	file_allot_v0_common_proto_rawDescOnce sync.Once
@@ -1018,7 +1075,7 @@ func file_allot_v0_common_proto_rawDescGZIP() []byte {
 	return file_allot_v0_common_proto_rawDescData
 }
 
-var file_allot_v0_common_proto_msgTypes = make([]protoimpl.MessageInfo, 19)
+var file_allot_v0_common_proto_msgTypes = make([]protoimpl.MessageInfo, 20)
 var file_allot_v0_common_proto_goTypes = []any{
 	(*FrameworkID)(nil),                       // 0: allot.v0.FrameworkID
 	(*OfferID)(nil),                           // 1: allot.v0.OfferID
@@ -1036,23 +1093,25 @@ var file_allot_v0_common_proto_goTypes = []any{
 	(*TimeInfo)(nil),                          // 13: allot.v0.TimeInfo
 	(*DurationInfo)(nil),                      // 14: allot.v0.DurationInfo
 	(*DomainInfo)(nil),                        // 15: allot.v0.DomainInfo
-	(*DomainInfo_FaultDomain)(nil),            // 16: allot.v0.DomainInfo.FaultDomain
-	(*DomainInfo_FaultDomain_RegionInfo)(nil), // 17: allot.v0.DomainInfo.FaultDomain.RegionInfo
-	(*DomainInfo_FaultDomain_ZoneInfo)(nil),   // 18: allot.v0.DomainInfo.FaultDomain.ZoneInfo
+	(*ContainerID)(nil),                       // 16: allot.v0.ContainerID
+	(*DomainInfo_FaultDomain)(nil),            // 17: allot.v0.DomainInfo.FaultDomain
+	(*DomainInfo_FaultDomain_RegionInfo)(nil), // 18: allot.v0.DomainInfo.FaultDomain.RegionInfo
+	(*DomainInfo_FaultDomain_ZoneInfo)(nil),   // 19: allot.v0.DomainInfo.FaultDomain.ZoneInfo
 }
 var file_allot_v0_common_proto_depIdxs = []int32{
 	7,  // 0: allot.v0.Labels.labels:type_name -> allot.v0.Label
 	9,  // 1: allot.v0.Parameters.parameter:type_name -> allot.v0.Parameter
 	11, // 2: allot.v0.URL.address:type_name -> allot.v0.Address
 	9,  // 3: allot.v0.URL.query:type_name -> allot.v0.Parameter
-	16, // 4: allot.v0.DomainInfo.fault_domain:type_name -> allot.v0.DomainInfo.FaultDomain
-	17, // 5: allot.v0.DomainInfo.FaultDomain.region:type_name -> allot.v0.DomainInfo.FaultDomain.RegionInfo
-	18, // 6: allot.v0.DomainInfo.FaultDomain.zone:type_name -> allot.v0.DomainInfo.FaultDomain.ZoneInfo
-	7,  // [7:7] is the sub-list for method output_type
-	7,  // [7:7] is the sub-list for method input_type
-	7,  // [7:7] is the sub-list for extension type_name
-	7,  // [7:7] is the sub-list for extension extendee
-	0,  // [0:7] is the sub-list for field type_name
+	17, // 4: allot.v0.DomainInfo.fault_domain:type_name -> allot.v0.DomainInfo.FaultDomain
+	16, // 5: allot.v0.ContainerID.parent:type_name -> allot.v0.ContainerID
+	18, // 6: allot.v0.DomainInfo.FaultDomain.region:type_name -> allot.v0.DomainInfo.FaultDomain.RegionInfo
+	19, // 7: allot.v0.DomainInfo.FaultDomain.zone:type_name -> allot.v0.DomainInfo.FaultDomain.ZoneInfo
+	8,  // [8:8] is the sub-list for method output_type
+	8,  // [8:8] is the sub-list for method input_type
+	8,  // [8:8] is the sub-list for extension type_name
+	8,  // [8:8] is the sub-list for extension extendee
+	0,  // [0:8] is the sub-list for field type_name
 }
 
 func init() { file_allot_v0_common_proto_init() }
@@ -1066,7 +1125,7 @@ func file_allot_v0_common_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_allot_v0_common_proto_rawDesc), len(file_allot_v0_common_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   19,
+			NumMessages:   20,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

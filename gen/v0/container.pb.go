@@ -78,14 +78,144 @@ func (ContainerInfo_Type) EnumDescriptor() ([]byte, []int) {
 	return file_allot_v0_container_proto_rawDescGZIP(), []int{1, 0}
 }
 
-// What a task or an executor runs. Mesos has more fields, which are kept as unknown ones.
+// Which of Docker's kinds of network the container joins.
+type ContainerInfo_DockerInfo_Network int32
+
+const (
+	ContainerInfo_DockerInfo_HOST   ContainerInfo_DockerInfo_Network = 1
+	ContainerInfo_DockerInfo_BRIDGE ContainerInfo_DockerInfo_Network = 2
+	ContainerInfo_DockerInfo_NONE   ContainerInfo_DockerInfo_Network = 3
+	// A network that the operator made, named in network_infos.
+	ContainerInfo_DockerInfo_USER ContainerInfo_DockerInfo_Network = 4
+)
+
+// Enum value maps for ContainerInfo_DockerInfo_Network.
+var (
+	ContainerInfo_DockerInfo_Network_name = map[int32]string{
+		1: "HOST",
+		2: "BRIDGE",
+		3: "NONE",
+		4: "USER",
+	}
+	ContainerInfo_DockerInfo_Network_value = map[string]int32{
+		"HOST":   1,
+		"BRIDGE": 2,
+		"NONE":   3,
+		"USER":   4,
+	}
+)
+
+func (x ContainerInfo_DockerInfo_Network) Enum() *ContainerInfo_DockerInfo_Network {
+	p := new(ContainerInfo_DockerInfo_Network)
+	*p = x
+	return p
+}
+
+func (x ContainerInfo_DockerInfo_Network) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (ContainerInfo_DockerInfo_Network) Descriptor() protoreflect.EnumDescriptor {
+	return file_allot_v0_container_proto_enumTypes[1].Descriptor()
+}
+
+func (ContainerInfo_DockerInfo_Network) Type() protoreflect.EnumType {
+	return &file_allot_v0_container_proto_enumTypes[1]
+}
+
+func (x ContainerInfo_DockerInfo_Network) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Do not use.
+func (x *ContainerInfo_DockerInfo_Network) UnmarshalJSON(b []byte) error {
+	num, err := protoimpl.X.UnmarshalJSONEnum(x.Descriptor(), b)
+	if err != nil {
+		return err
+	}
+	*x = ContainerInfo_DockerInfo_Network(num)
+	return nil
+}
+
+// Deprecated: Use ContainerInfo_DockerInfo_Network.Descriptor instead.
+func (ContainerInfo_DockerInfo_Network) EnumDescriptor() ([]byte, []int) {
+	return file_allot_v0_container_proto_rawDescGZIP(), []int{1, 0, 0}
+}
+
+// Whose IPC namespace and /dev/shm the container uses.
+type LinuxInfo_IpcMode int32
+
+const (
+	LinuxInfo_UNKNOWN LinuxInfo_IpcMode = 0
+	LinuxInfo_PRIVATE LinuxInfo_IpcMode = 1
+	// Those of its parent container or, at the top level, of the agent.
+	LinuxInfo_SHARE_PARENT LinuxInfo_IpcMode = 2
+)
+
+// Enum value maps for LinuxInfo_IpcMode.
+var (
+	LinuxInfo_IpcMode_name = map[int32]string{
+		0: "UNKNOWN",
+		1: "PRIVATE",
+		2: "SHARE_PARENT",
+	}
+	LinuxInfo_IpcMode_value = map[string]int32{
+		"UNKNOWN":      0,
+		"PRIVATE":      1,
+		"SHARE_PARENT": 2,
+	}
+)
+
+func (x LinuxInfo_IpcMode) Enum() *LinuxInfo_IpcMode {
+	p := new(LinuxInfo_IpcMode)
+	*p = x
+	return p
+}
+
+func (x LinuxInfo_IpcMode) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (LinuxInfo_IpcMode) Descriptor() protoreflect.EnumDescriptor {
+	return file_allot_v0_container_proto_enumTypes[2].Descriptor()
+}
+
+func (LinuxInfo_IpcMode) Type() protoreflect.EnumType {
+	return &file_allot_v0_container_proto_enumTypes[2]
+}
+
+func (x LinuxInfo_IpcMode) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Do not use.
+func (x *LinuxInfo_IpcMode) UnmarshalJSON(b []byte) error {
+	num, err := protoimpl.X.UnmarshalJSONEnum(x.Descriptor(), b)
+	if err != nil {
+		return err
+	}
+	*x = LinuxInfo_IpcMode(num)
+	return nil
+}
+
+// Deprecated: Use LinuxInfo_IpcMode.Descriptor instead.
+func (LinuxInfo_IpcMode) EnumDescriptor() ([]byte, []int) {
+	return file_allot_v0_container_proto_rawDescGZIP(), []int{2, 0}
+}
+
+// What a task, an executor or a check runs.
 type CommandInfo struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// A command line for the shell or, without shell, the path of a program.
 	Value *string `protobuf:"bytes,3,opt,name=value" json:"value,omitempty"`
 	Shell *bool   `protobuf:"varint,6,opt,name=shell,def=1" json:"shell,omitempty"`
 	// The program's arguments, starting with its name. The shell ignores them.
-	Arguments     []string `protobuf:"bytes,7,rep,name=arguments" json:"arguments,omitempty"`
+	Arguments []string `protobuf:"bytes,7,rep,name=arguments" json:"arguments,omitempty"`
+	// What the agent puts in the sandbox before it starts the command.
+	Uris        []*CommandInfo_URI `protobuf:"bytes,1,rep,name=uris" json:"uris,omitempty"`
+	Environment *Environment       `protobuf:"bytes,2,opt,name=environment" json:"environment,omitempty"`
+	// The account to run under, in place of the framework's.
+	User          *string `protobuf:"bytes,5,opt,name=user" json:"user,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -146,12 +276,44 @@ func (x *CommandInfo) GetArguments() []string {
 	return nil
 }
 
-// How a task or an executor is isolated. Mesos has more fields, which are kept as unknown ones.
+func (x *CommandInfo) GetUris() []*CommandInfo_URI {
+	if x != nil {
+		return x.Uris
+	}
+	return nil
+}
+
+func (x *CommandInfo) GetEnvironment() *Environment {
+	if x != nil {
+		return x.Environment
+	}
+	return nil
+}
+
+func (x *CommandInfo) GetUser() string {
+	if x != nil && x.User != nil {
+		return *x.User
+	}
+	return ""
+}
+
+// How a task or an executor is isolated.
 type ContainerInfo struct {
-	state         protoimpl.MessageState    `protogen:"open.v1"`
-	Type          *ContainerInfo_Type       `protobuf:"varint,1,req,name=type,enum=allot.v0.ContainerInfo_Type" json:"type,omitempty"`
-	Docker        *ContainerInfo_DockerInfo `protobuf:"bytes,3,opt,name=docker" json:"docker,omitempty"`
-	LinuxInfo     *LinuxInfo                `protobuf:"bytes,8,opt,name=linux_info,json=linuxInfo" json:"linux_info,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Type  *ContainerInfo_Type    `protobuf:"varint,1,req,name=type,enum=allot.v0.ContainerInfo_Type" json:"type,omitempty"`
+	// The settings for type DOCKER, which needs them.
+	Docker    *ContainerInfo_DockerInfo `protobuf:"bytes,3,opt,name=docker" json:"docker,omitempty"`
+	LinuxInfo *LinuxInfo                `protobuf:"bytes,8,opt,name=linux_info,json=linuxInfo" json:"linux_info,omitempty"`
+	Volumes   []*Volume                 `protobuf:"bytes,2,rep,name=volumes" json:"volumes,omitempty"`
+	// The name that the container sees as its own. It needs a network other than the host's.
+	Hostname *string `protobuf:"bytes,4,opt,name=hostname" json:"hostname,omitempty"`
+	// The settings for type MESOS.
+	Mesos *ContainerInfo_MesosInfo `protobuf:"bytes,5,opt,name=mesos" json:"mesos,omitempty"`
+	// The networks to join. With none, the container uses the host's.
+	NetworkInfos []*NetworkInfo `protobuf:"bytes,7,rep,name=network_infos,json=networkInfos" json:"network_infos,omitempty"`
+	RlimitInfo   *RLimitInfo    `protobuf:"bytes,9,opt,name=rlimit_info,json=rlimitInfo" json:"rlimit_info,omitempty"`
+	// If present, the command runs on a terminal.
+	TtyInfo       *TTYInfo `protobuf:"bytes,10,opt,name=tty_info,json=ttyInfo" json:"tty_info,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -207,11 +369,67 @@ func (x *ContainerInfo) GetLinuxInfo() *LinuxInfo {
 	return nil
 }
 
-// A container's settings on Linux. Mesos has more fields, which are kept as unknown ones.
+func (x *ContainerInfo) GetVolumes() []*Volume {
+	if x != nil {
+		return x.Volumes
+	}
+	return nil
+}
+
+func (x *ContainerInfo) GetHostname() string {
+	if x != nil && x.Hostname != nil {
+		return *x.Hostname
+	}
+	return ""
+}
+
+func (x *ContainerInfo) GetMesos() *ContainerInfo_MesosInfo {
+	if x != nil {
+		return x.Mesos
+	}
+	return nil
+}
+
+func (x *ContainerInfo) GetNetworkInfos() []*NetworkInfo {
+	if x != nil {
+		return x.NetworkInfos
+	}
+	return nil
+}
+
+func (x *ContainerInfo) GetRlimitInfo() *RLimitInfo {
+	if x != nil {
+		return x.RlimitInfo
+	}
+	return nil
+}
+
+func (x *ContainerInfo) GetTtyInfo() *TTYInfo {
+	if x != nil {
+		return x.TtyInfo
+	}
+	return nil
+}
+
+// A container's settings on Linux.
 type LinuxInfo struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Whether a task of a group shares its executor's control groups. One that does cannot have limits.
-	ShareCgroups  *bool `protobuf:"varint,8,opt,name=share_cgroups,json=shareCgroups,def=1" json:"share_cgroups,omitempty"`
+	ShareCgroups *bool `protobuf:"varint,8,opt,name=share_cgroups,json=shareCgroups,def=1" json:"share_cgroups,omitempty"`
+	// The older name of effective_capabilities. Set at most one of the two.
+	//
+	// Deprecated: Marked as deprecated in allot/v0/container.proto.
+	CapabilityInfo *CapabilityInfo `protobuf:"bytes,1,opt,name=capability_info,json=capabilityInfo" json:"capability_info,omitempty"`
+	// The most that the container's processes can ever gain. It must include the effective ones.
+	BoundingCapabilities *CapabilityInfo `protobuf:"bytes,2,opt,name=bounding_capabilities,json=boundingCapabilities" json:"bounding_capabilities,omitempty"`
+	// What the container's processes start with.
+	EffectiveCapabilities *CapabilityInfo `protobuf:"bytes,3,opt,name=effective_capabilities,json=effectiveCapabilities" json:"effective_capabilities,omitempty"`
+	// Whether the container sees the processes of its parent container or, at the top level, of the agent.
+	SharePidNamespace *bool              `protobuf:"varint,4,opt,name=share_pid_namespace,json=sharePidNamespace" json:"share_pid_namespace,omitempty"`
+	Seccomp           *SeccompInfo       `protobuf:"bytes,5,opt,name=seccomp" json:"seccomp,omitempty"`
+	IpcMode           *LinuxInfo_IpcMode `protobuf:"varint,6,opt,name=ipc_mode,json=ipcMode,enum=allot.v0.LinuxInfo_IpcMode" json:"ipc_mode,omitempty"`
+	// The size of /dev/shm in megabytes, for the mode PRIVATE.
+	ShmSize       *uint32 `protobuf:"varint,7,opt,name=shm_size,json=shmSize" json:"shm_size,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -258,17 +476,245 @@ func (x *LinuxInfo) GetShareCgroups() bool {
 	return Default_LinuxInfo_ShareCgroups
 }
 
-// What Docker needs to know. Mesos has more fields, which are kept as unknown ones.
-type ContainerInfo_DockerInfo struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Image         *string                `protobuf:"bytes,1,req,name=image" json:"image,omitempty"`
+// Deprecated: Marked as deprecated in allot/v0/container.proto.
+func (x *LinuxInfo) GetCapabilityInfo() *CapabilityInfo {
+	if x != nil {
+		return x.CapabilityInfo
+	}
+	return nil
+}
+
+func (x *LinuxInfo) GetBoundingCapabilities() *CapabilityInfo {
+	if x != nil {
+		return x.BoundingCapabilities
+	}
+	return nil
+}
+
+func (x *LinuxInfo) GetEffectiveCapabilities() *CapabilityInfo {
+	if x != nil {
+		return x.EffectiveCapabilities
+	}
+	return nil
+}
+
+func (x *LinuxInfo) GetSharePidNamespace() bool {
+	if x != nil && x.SharePidNamespace != nil {
+		return *x.SharePidNamespace
+	}
+	return false
+}
+
+func (x *LinuxInfo) GetSeccomp() *SeccompInfo {
+	if x != nil {
+		return x.Seccomp
+	}
+	return nil
+}
+
+func (x *LinuxInfo) GetIpcMode() LinuxInfo_IpcMode {
+	if x != nil && x.IpcMode != nil {
+		return *x.IpcMode
+	}
+	return LinuxInfo_UNKNOWN
+}
+
+func (x *LinuxInfo) GetShmSize() uint32 {
+	if x != nil && x.ShmSize != nil {
+		return *x.ShmSize
+	}
+	return 0
+}
+
+// What is known of a container once it runs.
+type ContainerStatus struct {
+	state       protoimpl.MessageState `protogen:"open.v1"`
+	ContainerId *ContainerID           `protobuf:"bytes,4,opt,name=container_id,json=containerId" json:"container_id,omitempty"`
+	// The networks that it has joined, with the addresses that it got.
+	NetworkInfos []*NetworkInfo `protobuf:"bytes,1,rep,name=network_infos,json=networkInfos" json:"network_infos,omitempty"`
+	CgroupInfo   *CgroupInfo    `protobuf:"bytes,2,opt,name=cgroup_info,json=cgroupInfo" json:"cgroup_info,omitempty"`
+	// The process id of its executor, as the agent sees it.
+	ExecutorPid   *uint32 `protobuf:"varint,3,opt,name=executor_pid,json=executorPid" json:"executor_pid,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
+func (x *ContainerStatus) Reset() {
+	*x = ContainerStatus{}
+	mi := &file_allot_v0_container_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ContainerStatus) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ContainerStatus) ProtoMessage() {}
+
+func (x *ContainerStatus) ProtoReflect() protoreflect.Message {
+	mi := &file_allot_v0_container_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ContainerStatus.ProtoReflect.Descriptor instead.
+func (*ContainerStatus) Descriptor() ([]byte, []int) {
+	return file_allot_v0_container_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *ContainerStatus) GetContainerId() *ContainerID {
+	if x != nil {
+		return x.ContainerId
+	}
+	return nil
+}
+
+func (x *ContainerStatus) GetNetworkInfos() []*NetworkInfo {
+	if x != nil {
+		return x.NetworkInfos
+	}
+	return nil
+}
+
+func (x *ContainerStatus) GetCgroupInfo() *CgroupInfo {
+	if x != nil {
+		return x.CgroupInfo
+	}
+	return nil
+}
+
+func (x *ContainerStatus) GetExecutorPid() uint32 {
+	if x != nil && x.ExecutorPid != nil {
+		return *x.ExecutorPid
+	}
+	return 0
+}
+
+// A file to fetch.
+type CommandInfo_URI struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// A URL, or a path on the agent.
+	Value *string `protobuf:"bytes,1,req,name=value" json:"value,omitempty"`
+	// Whether to make the file executable. Such a file is never unpacked.
+	Executable *bool `protobuf:"varint,2,opt,name=executable" json:"executable,omitempty"`
+	// Whether to unpack the file, if its name ends like an archive's.
+	Extract *bool `protobuf:"varint,3,opt,name=extract,def=1" json:"extract,omitempty"`
+	// Whether the agent may keep the file for later tasks of the same user. It does not notice when the source
+	// changes.
+	Cache *bool `protobuf:"varint,4,opt,name=cache" json:"cache,omitempty"`
+	// The path to give the file, relative to the sandbox.
+	OutputFile    *string `protobuf:"bytes,5,opt,name=output_file,json=outputFile" json:"output_file,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+// Default values for CommandInfo_URI fields.
+const (
+	Default_CommandInfo_URI_Extract = bool(true)
+)
+
+func (x *CommandInfo_URI) Reset() {
+	*x = CommandInfo_URI{}
+	mi := &file_allot_v0_container_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CommandInfo_URI) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CommandInfo_URI) ProtoMessage() {}
+
+func (x *CommandInfo_URI) ProtoReflect() protoreflect.Message {
+	mi := &file_allot_v0_container_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CommandInfo_URI.ProtoReflect.Descriptor instead.
+func (*CommandInfo_URI) Descriptor() ([]byte, []int) {
+	return file_allot_v0_container_proto_rawDescGZIP(), []int{0, 0}
+}
+
+func (x *CommandInfo_URI) GetValue() string {
+	if x != nil && x.Value != nil {
+		return *x.Value
+	}
+	return ""
+}
+
+func (x *CommandInfo_URI) GetExecutable() bool {
+	if x != nil && x.Executable != nil {
+		return *x.Executable
+	}
+	return false
+}
+
+func (x *CommandInfo_URI) GetExtract() bool {
+	if x != nil && x.Extract != nil {
+		return *x.Extract
+	}
+	return Default_CommandInfo_URI_Extract
+}
+
+func (x *CommandInfo_URI) GetCache() bool {
+	if x != nil && x.Cache != nil {
+		return *x.Cache
+	}
+	return false
+}
+
+func (x *CommandInfo_URI) GetOutputFile() string {
+	if x != nil && x.OutputFile != nil {
+		return *x.OutputFile
+	}
+	return ""
+}
+
+// What Docker needs to know.
+type ContainerInfo_DockerInfo struct {
+	state   protoimpl.MessageState            `protogen:"open.v1"`
+	Image   *string                           `protobuf:"bytes,1,req,name=image" json:"image,omitempty"`
+	Network *ContainerInfo_DockerInfo_Network `protobuf:"varint,2,opt,name=network,enum=allot.v0.ContainerInfo_DockerInfo_Network,def=1" json:"network,omitempty"`
+	// They apply to the networks BRIDGE and USER.
+	PortMappings []*ContainerInfo_DockerInfo_PortMapping `protobuf:"bytes,3,rep,name=port_mappings,json=portMappings" json:"port_mappings,omitempty"`
+	Privileged   *bool                                   `protobuf:"varint,4,opt,name=privileged,def=0" json:"privileged,omitempty"`
+	// More options for docker run, each given as --key=value. A master refuses the key "name", since the agent
+	// names the container.
+	Parameters []*Parameter `protobuf:"bytes,5,rep,name=parameters" json:"parameters,omitempty"`
+	// Whether to ask the registry even if the agent has the image.
+	ForcePullImage *bool `protobuf:"varint,6,opt,name=force_pull_image,json=forcePullImage" json:"force_pull_image,omitempty"`
+	// Name the driver in each volume's source instead.
+	//
+	// Deprecated: Marked as deprecated in allot/v0/container.proto.
+	VolumeDriver  *string `protobuf:"bytes,7,opt,name=volume_driver,json=volumeDriver" json:"volume_driver,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+// Default values for ContainerInfo_DockerInfo fields.
+const (
+	Default_ContainerInfo_DockerInfo_Network    = ContainerInfo_DockerInfo_HOST
+	Default_ContainerInfo_DockerInfo_Privileged = bool(false)
+)
+
 func (x *ContainerInfo_DockerInfo) Reset() {
 	*x = ContainerInfo_DockerInfo{}
-	mi := &file_allot_v0_container_proto_msgTypes[3]
+	mi := &file_allot_v0_container_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -280,7 +726,7 @@ func (x *ContainerInfo_DockerInfo) String() string {
 func (*ContainerInfo_DockerInfo) ProtoMessage() {}
 
 func (x *ContainerInfo_DockerInfo) ProtoReflect() protoreflect.Message {
-	mi := &file_allot_v0_container_proto_msgTypes[3]
+	mi := &file_allot_v0_container_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -303,29 +749,240 @@ func (x *ContainerInfo_DockerInfo) GetImage() string {
 	return ""
 }
 
+func (x *ContainerInfo_DockerInfo) GetNetwork() ContainerInfo_DockerInfo_Network {
+	if x != nil && x.Network != nil {
+		return *x.Network
+	}
+	return Default_ContainerInfo_DockerInfo_Network
+}
+
+func (x *ContainerInfo_DockerInfo) GetPortMappings() []*ContainerInfo_DockerInfo_PortMapping {
+	if x != nil {
+		return x.PortMappings
+	}
+	return nil
+}
+
+func (x *ContainerInfo_DockerInfo) GetPrivileged() bool {
+	if x != nil && x.Privileged != nil {
+		return *x.Privileged
+	}
+	return Default_ContainerInfo_DockerInfo_Privileged
+}
+
+func (x *ContainerInfo_DockerInfo) GetParameters() []*Parameter {
+	if x != nil {
+		return x.Parameters
+	}
+	return nil
+}
+
+func (x *ContainerInfo_DockerInfo) GetForcePullImage() bool {
+	if x != nil && x.ForcePullImage != nil {
+		return *x.ForcePullImage
+	}
+	return false
+}
+
+// Deprecated: Marked as deprecated in allot/v0/container.proto.
+func (x *ContainerInfo_DockerInfo) GetVolumeDriver() string {
+	if x != nil && x.VolumeDriver != nil {
+		return *x.VolumeDriver
+	}
+	return ""
+}
+
+// What Mesos's own containerizer needs to know.
+type ContainerInfo_MesosInfo struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The root file system. Without it, the container sees the agent's.
+	Image         *Image `protobuf:"bytes,1,opt,name=image" json:"image,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ContainerInfo_MesosInfo) Reset() {
+	*x = ContainerInfo_MesosInfo{}
+	mi := &file_allot_v0_container_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ContainerInfo_MesosInfo) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ContainerInfo_MesosInfo) ProtoMessage() {}
+
+func (x *ContainerInfo_MesosInfo) ProtoReflect() protoreflect.Message {
+	mi := &file_allot_v0_container_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ContainerInfo_MesosInfo.ProtoReflect.Descriptor instead.
+func (*ContainerInfo_MesosInfo) Descriptor() ([]byte, []int) {
+	return file_allot_v0_container_proto_rawDescGZIP(), []int{1, 1}
+}
+
+func (x *ContainerInfo_MesosInfo) GetImage() *Image {
+	if x != nil {
+		return x.Image
+	}
+	return nil
+}
+
+// A port of the agent that leads to a port of the container.
+type ContainerInfo_DockerInfo_PortMapping struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// It should be among the task's resources.
+	HostPort      *uint32 `protobuf:"varint,1,req,name=host_port,json=hostPort" json:"host_port,omitempty"`
+	ContainerPort *uint32 `protobuf:"varint,2,req,name=container_port,json=containerPort" json:"container_port,omitempty"`
+	// Such as "tcp" or "udp".
+	Protocol      *string `protobuf:"bytes,3,opt,name=protocol" json:"protocol,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ContainerInfo_DockerInfo_PortMapping) Reset() {
+	*x = ContainerInfo_DockerInfo_PortMapping{}
+	mi := &file_allot_v0_container_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ContainerInfo_DockerInfo_PortMapping) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ContainerInfo_DockerInfo_PortMapping) ProtoMessage() {}
+
+func (x *ContainerInfo_DockerInfo_PortMapping) ProtoReflect() protoreflect.Message {
+	mi := &file_allot_v0_container_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ContainerInfo_DockerInfo_PortMapping.ProtoReflect.Descriptor instead.
+func (*ContainerInfo_DockerInfo_PortMapping) Descriptor() ([]byte, []int) {
+	return file_allot_v0_container_proto_rawDescGZIP(), []int{1, 0, 0}
+}
+
+func (x *ContainerInfo_DockerInfo_PortMapping) GetHostPort() uint32 {
+	if x != nil && x.HostPort != nil {
+		return *x.HostPort
+	}
+	return 0
+}
+
+func (x *ContainerInfo_DockerInfo_PortMapping) GetContainerPort() uint32 {
+	if x != nil && x.ContainerPort != nil {
+		return *x.ContainerPort
+	}
+	return 0
+}
+
+func (x *ContainerInfo_DockerInfo_PortMapping) GetProtocol() string {
+	if x != nil && x.Protocol != nil {
+		return *x.Protocol
+	}
+	return ""
+}
+
 var File_allot_v0_container_proto protoreflect.FileDescriptor
 
 const file_allot_v0_container_proto_rawDesc = "" +
 	"\n" +
-	"\x18allot/v0/container.proto\x12\ballot.v0\"]\n" +
+	"\x18allot/v0/container.proto\x12\ballot.v0\x1a\x15allot/v0/common.proto\x1a\x1aallot/v0/environment.proto\x1a\x14allot/v0/linux.proto\x1a\x16allot/v0/network.proto\x1a\x15allot/v0/volume.proto\"\xee\x02\n" +
 	"\vCommandInfo\x12\x14\n" +
 	"\x05value\x18\x03 \x01(\tR\x05value\x12\x1a\n" +
 	"\x05shell\x18\x06 \x01(\b:\x04trueR\x05shell\x12\x1c\n" +
-	"\targuments\x18\a \x03(\tR\targuments\"\xf4\x01\n" +
+	"\targuments\x18\a \x03(\tR\targuments\x12-\n" +
+	"\x04uris\x18\x01 \x03(\v2\x19.allot.v0.CommandInfo.URIR\x04uris\x127\n" +
+	"\venvironment\x18\x02 \x01(\v2\x15.allot.v0.EnvironmentR\venvironment\x12\x12\n" +
+	"\x04user\x18\x05 \x01(\tR\x04user\x1a\x92\x01\n" +
+	"\x03URI\x12\x14\n" +
+	"\x05value\x18\x01 \x02(\tR\x05value\x12\x1e\n" +
+	"\n" +
+	"executable\x18\x02 \x01(\bR\n" +
+	"executable\x12\x1e\n" +
+	"\aextract\x18\x03 \x01(\b:\x04trueR\aextract\x12\x14\n" +
+	"\x05cache\x18\x04 \x01(\bR\x05cache\x12\x1f\n" +
+	"\voutput_file\x18\x05 \x01(\tR\n" +
+	"outputFile\"\xbf\b\n" +
 	"\rContainerInfo\x120\n" +
 	"\x04type\x18\x01 \x02(\x0e2\x1c.allot.v0.ContainerInfo.TypeR\x04type\x12:\n" +
 	"\x06docker\x18\x03 \x01(\v2\".allot.v0.ContainerInfo.DockerInfoR\x06docker\x122\n" +
 	"\n" +
-	"linux_info\x18\b \x01(\v2\x13.allot.v0.LinuxInfoR\tlinuxInfo\x1a\"\n" +
+	"linux_info\x18\b \x01(\v2\x13.allot.v0.LinuxInfoR\tlinuxInfo\x12*\n" +
+	"\avolumes\x18\x02 \x03(\v2\x10.allot.v0.VolumeR\avolumes\x12\x1a\n" +
+	"\bhostname\x18\x04 \x01(\tR\bhostname\x127\n" +
+	"\x05mesos\x18\x05 \x01(\v2!.allot.v0.ContainerInfo.MesosInfoR\x05mesos\x12:\n" +
+	"\rnetwork_infos\x18\a \x03(\v2\x15.allot.v0.NetworkInfoR\fnetworkInfos\x125\n" +
+	"\vrlimit_info\x18\t \x01(\v2\x14.allot.v0.RLimitInfoR\n" +
+	"rlimitInfo\x12,\n" +
+	"\btty_info\x18\n" +
+	" \x01(\v2\x11.allot.v0.TTYInfoR\attyInfo\x1a\x96\x04\n" +
 	"\n" +
 	"DockerInfo\x12\x14\n" +
-	"\x05image\x18\x01 \x02(\tR\x05image\"\x1d\n" +
+	"\x05image\x18\x01 \x02(\tR\x05image\x12J\n" +
+	"\anetwork\x18\x02 \x01(\x0e2*.allot.v0.ContainerInfo.DockerInfo.Network:\x04HOSTR\anetwork\x12S\n" +
+	"\rport_mappings\x18\x03 \x03(\v2..allot.v0.ContainerInfo.DockerInfo.PortMappingR\fportMappings\x12%\n" +
+	"\n" +
+	"privileged\x18\x04 \x01(\b:\x05falseR\n" +
+	"privileged\x123\n" +
+	"\n" +
+	"parameters\x18\x05 \x03(\v2\x13.allot.v0.ParameterR\n" +
+	"parameters\x12(\n" +
+	"\x10force_pull_image\x18\x06 \x01(\bR\x0eforcePullImage\x12'\n" +
+	"\rvolume_driver\x18\a \x01(\tB\x02\x18\x01R\fvolumeDriver\x1am\n" +
+	"\vPortMapping\x12\x1b\n" +
+	"\thost_port\x18\x01 \x02(\rR\bhostPort\x12%\n" +
+	"\x0econtainer_port\x18\x02 \x02(\rR\rcontainerPort\x12\x1a\n" +
+	"\bprotocol\x18\x03 \x01(\tR\bprotocol\"3\n" +
+	"\aNetwork\x12\b\n" +
+	"\x04HOST\x10\x01\x12\n" +
+	"\n" +
+	"\x06BRIDGE\x10\x02\x12\b\n" +
+	"\x04NONE\x10\x03\x12\b\n" +
+	"\x04USER\x10\x04\x1a2\n" +
+	"\tMesosInfo\x12%\n" +
+	"\x05image\x18\x01 \x01(\v2\x0f.allot.v0.ImageR\x05image\"\x1d\n" +
 	"\x04Type\x12\n" +
 	"\n" +
 	"\x06DOCKER\x10\x01\x12\t\n" +
-	"\x05MESOS\x10\x02\"6\n" +
+	"\x05MESOS\x10\x02\"\x88\x04\n" +
 	"\tLinuxInfo\x12)\n" +
-	"\rshare_cgroups\x18\b \x01(\b:\x04trueR\fshareCgroupsB*Z(github.com/allot/allot/gen/v0;pb"
+	"\rshare_cgroups\x18\b \x01(\b:\x04trueR\fshareCgroups\x12E\n" +
+	"\x0fcapability_info\x18\x01 \x01(\v2\x18.allot.v0.CapabilityInfoB\x02\x18\x01R\x0ecapabilityInfo\x12M\n" +
+	"\x15bounding_capabilities\x18\x02 \x01(\v2\x18.allot.v0.CapabilityInfoR\x14boundingCapabilities\x12O\n" +
+	"\x16effective_capabilities\x18\x03 \x01(\v2\x18.allot.v0.CapabilityInfoR\x15effectiveCapabilities\x12.\n" +
+	"\x13share_pid_namespace\x18\x04 \x01(\bR\x11sharePidNamespace\x12/\n" +
+	"\aseccomp\x18\x05 \x01(\v2\x15.allot.v0.SeccompInfoR\aseccomp\x126\n" +
+	"\bipc_mode\x18\x06 \x01(\x0e2\x1b.allot.v0.LinuxInfo.IpcModeR\aipcMode\x12\x19\n" +
+	"\bshm_size\x18\a \x01(\rR\ashmSize\"5\n" +
+	"\aIpcMode\x12\v\n" +
+	"\aUNKNOWN\x10\x00\x12\v\n" +
+	"\aPRIVATE\x10\x01\x12\x10\n" +
+	"\fSHARE_PARENT\x10\x02\"\xe1\x01\n" +
+	"\x0fContainerStatus\x128\n" +
+	"\fcontainer_id\x18\x04 \x01(\v2\x15.allot.v0.ContainerIDR\vcontainerId\x12:\n" +
+	"\rnetwork_infos\x18\x01 \x03(\v2\x15.allot.v0.NetworkInfoR\fnetworkInfos\x125\n" +
+	"\vcgroup_info\x18\x02 \x01(\v2\x14.allot.v0.CgroupInfoR\n" +
+	"cgroupInfo\x12!\n" +
+	"\fexecutor_pid\x18\x03 \x01(\rR\vexecutorPidB*Z(github.com/allot/allot/gen/v0;pb"
 
 var (
 	file_allot_v0_container_proto_rawDescOnce sync.Once
@@ -339,24 +996,60 @@ func file_allot_v0_container_proto_rawDescGZIP() []byte {
 	return file_allot_v0_container_proto_rawDescData
 }
 
-var file_allot_v0_container_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_allot_v0_container_proto_msgTypes = make([]protoimpl.MessageInfo, 4)
+var file_allot_v0_container_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
+var file_allot_v0_container_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
 var file_allot_v0_container_proto_goTypes = []any{
-	(ContainerInfo_Type)(0),          // 0: allot.v0.ContainerInfo.Type
-	(*CommandInfo)(nil),              // 1: allot.v0.CommandInfo
-	(*ContainerInfo)(nil),            // 2: allot.v0.ContainerInfo
-	(*LinuxInfo)(nil),                // 3: allot.v0.LinuxInfo
-	(*ContainerInfo_DockerInfo)(nil), // 4: allot.v0.ContainerInfo.DockerInfo
+	(ContainerInfo_Type)(0),                      // 0: allot.v0.ContainerInfo.Type
+	(ContainerInfo_DockerInfo_Network)(0),        // 1: allot.v0.ContainerInfo.DockerInfo.Network
+	(LinuxInfo_IpcMode)(0),                       // 2: allot.v0.LinuxInfo.IpcMode
+	(*CommandInfo)(nil),                          // 3: allot.v0.CommandInfo
+	(*ContainerInfo)(nil),                        // 4: allot.v0.ContainerInfo
+	(*LinuxInfo)(nil),                            // 5: allot.v0.LinuxInfo
+	(*ContainerStatus)(nil),                      // 6: allot.v0.ContainerStatus
+	(*CommandInfo_URI)(nil),                      // 7: allot.v0.CommandInfo.URI
+	(*ContainerInfo_DockerInfo)(nil),             // 8: allot.v0.ContainerInfo.DockerInfo
+	(*ContainerInfo_MesosInfo)(nil),              // 9: allot.v0.ContainerInfo.MesosInfo
+	(*ContainerInfo_DockerInfo_PortMapping)(nil), // 10: allot.v0.ContainerInfo.DockerInfo.PortMapping
+	(*Environment)(nil),                          // 11: allot.v0.Environment
+	(*Volume)(nil),                               // 12: allot.v0.Volume
+	(*NetworkInfo)(nil),                          // 13: allot.v0.NetworkInfo
+	(*RLimitInfo)(nil),                           // 14: allot.v0.RLimitInfo
+	(*TTYInfo)(nil),                              // 15: allot.v0.TTYInfo
+	(*CapabilityInfo)(nil),                       // 16: allot.v0.CapabilityInfo
+	(*SeccompInfo)(nil),                          // 17: allot.v0.SeccompInfo
+	(*ContainerID)(nil),                          // 18: allot.v0.ContainerID
+	(*CgroupInfo)(nil),                           // 19: allot.v0.CgroupInfo
+	(*Parameter)(nil),                            // 20: allot.v0.Parameter
+	(*Image)(nil),                                // 21: allot.v0.Image
 }
 var file_allot_v0_container_proto_depIdxs = []int32{
-	0, // 0: allot.v0.ContainerInfo.type:type_name -> allot.v0.ContainerInfo.Type
-	4, // 1: allot.v0.ContainerInfo.docker:type_name -> allot.v0.ContainerInfo.DockerInfo
-	3, // 2: allot.v0.ContainerInfo.linux_info:type_name -> allot.v0.LinuxInfo
-	3, // [3:3] is the sub-list for method output_type
-	3, // [3:3] is the sub-list for method input_type
-	3, // [3:3] is the sub-list for extension type_name
-	3, // [3:3] is the sub-list for extension extendee
-	0, // [0:3] is the sub-list for field type_name
+	7,  // 0: allot.v0.CommandInfo.uris:type_name -> allot.v0.CommandInfo.URI
+	11, // 1: allot.v0.CommandInfo.environment:type_name -> allot.v0.Environment
+	0,  // 2: allot.v0.ContainerInfo.type:type_name -> allot.v0.ContainerInfo.Type
+	8,  // 3: allot.v0.ContainerInfo.docker:type_name -> allot.v0.ContainerInfo.DockerInfo
+	5,  // 4: allot.v0.ContainerInfo.linux_info:type_name -> allot.v0.LinuxInfo
+	12, // 5: allot.v0.ContainerInfo.volumes:type_name -> allot.v0.Volume
+	9,  // 6: allot.v0.ContainerInfo.mesos:type_name -> allot.v0.ContainerInfo.MesosInfo
+	13, // 7: allot.v0.ContainerInfo.network_infos:type_name -> allot.v0.NetworkInfo
+	14, // 8: allot.v0.ContainerInfo.rlimit_info:type_name -> allot.v0.RLimitInfo
+	15, // 9: allot.v0.ContainerInfo.tty_info:type_name -> allot.v0.TTYInfo
+	16, // 10: allot.v0.LinuxInfo.capability_info:type_name -> allot.v0.CapabilityInfo
+	16, // 11: allot.v0.LinuxInfo.bounding_capabilities:type_name -> allot.v0.CapabilityInfo
+	16, // 12: allot.v0.LinuxInfo.effective_capabilities:type_name -> allot.v0.CapabilityInfo
+	17, // 13: allot.v0.LinuxInfo.seccomp:type_name -> allot.v0.SeccompInfo
+	2,  // 14: allot.v0.LinuxInfo.ipc_mode:type_name -> allot.v0.LinuxInfo.IpcMode
+	18, // 15: allot.v0.ContainerStatus.container_id:type_name -> allot.v0.ContainerID
+	13, // 16: allot.v0.ContainerStatus.network_infos:type_name -> allot.v0.NetworkInfo
+	19, // 17: allot.v0.ContainerStatus.cgroup_info:type_name -> allot.v0.CgroupInfo
+	1,  // 18: allot.v0.ContainerInfo.DockerInfo.network:type_name -> allot.v0.ContainerInfo.DockerInfo.Network
+	10, // 19: allot.v0.ContainerInfo.DockerInfo.port_mappings:type_name -> allot.v0.ContainerInfo.DockerInfo.PortMapping
+	20, // 20: allot.v0.ContainerInfo.DockerInfo.parameters:type_name -> allot.v0.Parameter
+	21, // 21: allot.v0.ContainerInfo.MesosInfo.image:type_name -> allot.v0.Image
+	22, // [22:22] is the sub-list for method output_type
+	22, // [22:22] is the sub-list for method input_type
+	22, // [22:22] is the sub-list for extension type_name
+	22, // [22:22] is the sub-list for extension extendee
+	0,  // [0:22] is the sub-list for field type_name
 }
 
 func init() { file_allot_v0_container_proto_init() }
@@ -364,13 +1057,18 @@ func file_allot_v0_container_proto_init() {
 	if File_allot_v0_container_proto != nil {
 		return
 	}
+	file_allot_v0_common_proto_init()
+	file_allot_v0_environment_proto_init()
+	file_allot_v0_linux_proto_init()
+	file_allot_v0_network_proto_init()
+	file_allot_v0_volume_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_allot_v0_container_proto_rawDesc), len(file_allot_v0_container_proto_rawDesc)),
-			NumEnums:      1,
-			NumMessages:   4,
+			NumEnums:      3,
+			NumMessages:   8,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

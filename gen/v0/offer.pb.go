@@ -287,6 +287,150 @@ func (x *Offer) GetAllocationInfo() *Resource_AllocationInfo {
 	return nil
 }
 
+// The master's request to have resources back, because their agent is due for maintenance. Answering it frees
+// nothing by itself.
+type InverseOffer struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Offers and inverse offers draw their ids from one series.
+	Id *OfferID `protobuf:"bytes,1,req,name=id" json:"id,omitempty"`
+	// Where the agent answers HTTP.
+	Url         *URL         `protobuf:"bytes,2,opt,name=url" json:"url,omitempty"`
+	FrameworkId *FrameworkID `protobuf:"bytes,3,req,name=framework_id,json=frameworkId" json:"framework_id,omitempty"`
+	// Without it, the request is for resources on any agent.
+	SlaveId *SlaveID `protobuf:"bytes,4,opt,name=slave_id,json=slaveId" json:"slave_id,omitempty"`
+	// When the resources will be gone.
+	Unavailability *Unavailability `protobuf:"bytes,5,req,name=unavailability" json:"unavailability,omitempty"`
+	// None means all that the framework has on the agent.
+	Resources     []*Resource `protobuf:"bytes,6,rep,name=resources" json:"resources,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *InverseOffer) Reset() {
+	*x = InverseOffer{}
+	mi := &file_allot_v0_offer_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *InverseOffer) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*InverseOffer) ProtoMessage() {}
+
+func (x *InverseOffer) ProtoReflect() protoreflect.Message {
+	mi := &file_allot_v0_offer_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use InverseOffer.ProtoReflect.Descriptor instead.
+func (*InverseOffer) Descriptor() ([]byte, []int) {
+	return file_allot_v0_offer_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *InverseOffer) GetId() *OfferID {
+	if x != nil {
+		return x.Id
+	}
+	return nil
+}
+
+func (x *InverseOffer) GetUrl() *URL {
+	if x != nil {
+		return x.Url
+	}
+	return nil
+}
+
+func (x *InverseOffer) GetFrameworkId() *FrameworkID {
+	if x != nil {
+		return x.FrameworkId
+	}
+	return nil
+}
+
+func (x *InverseOffer) GetSlaveId() *SlaveID {
+	if x != nil {
+		return x.SlaveId
+	}
+	return nil
+}
+
+func (x *InverseOffer) GetUnavailability() *Unavailability {
+	if x != nil {
+		return x.Unavailability
+	}
+	return nil
+}
+
+func (x *InverseOffer) GetResources() []*Resource {
+	if x != nil {
+		return x.Resources
+	}
+	return nil
+}
+
+// Resources that a framework would like to be offered. Mesos's own allocator ignores it.
+type Request struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	SlaveId       *SlaveID               `protobuf:"bytes,1,opt,name=slave_id,json=slaveId" json:"slave_id,omitempty"`
+	Resources     []*Resource            `protobuf:"bytes,2,rep,name=resources" json:"resources,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Request) Reset() {
+	*x = Request{}
+	mi := &file_allot_v0_offer_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Request) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Request) ProtoMessage() {}
+
+func (x *Request) ProtoReflect() protoreflect.Message {
+	mi := &file_allot_v0_offer_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Request.ProtoReflect.Descriptor instead.
+func (*Request) Descriptor() ([]byte, []int) {
+	return file_allot_v0_offer_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Request) GetSlaveId() *SlaveID {
+	if x != nil {
+		return x.SlaveId
+	}
+	return nil
+}
+
+func (x *Request) GetResources() []*Resource {
+	if x != nil {
+		return x.Resources
+	}
+	return nil
+}
+
 // One thing to do with an accepted offer.
 type Offer_Operation struct {
 	state         protoimpl.MessageState        `protogen:"open.v1"`
@@ -308,7 +452,7 @@ type Offer_Operation struct {
 
 func (x *Offer_Operation) Reset() {
 	*x = Offer_Operation{}
-	mi := &file_allot_v0_offer_proto_msgTypes[2]
+	mi := &file_allot_v0_offer_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -320,7 +464,7 @@ func (x *Offer_Operation) String() string {
 func (*Offer_Operation) ProtoMessage() {}
 
 func (x *Offer_Operation) ProtoReflect() protoreflect.Message {
-	mi := &file_allot_v0_offer_proto_msgTypes[2]
+	mi := &file_allot_v0_offer_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -430,7 +574,7 @@ type Offer_Operation_Launch struct {
 
 func (x *Offer_Operation_Launch) Reset() {
 	*x = Offer_Operation_Launch{}
-	mi := &file_allot_v0_offer_proto_msgTypes[3]
+	mi := &file_allot_v0_offer_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -442,7 +586,7 @@ func (x *Offer_Operation_Launch) String() string {
 func (*Offer_Operation_Launch) ProtoMessage() {}
 
 func (x *Offer_Operation_Launch) ProtoReflect() protoreflect.Message {
-	mi := &file_allot_v0_offer_proto_msgTypes[3]
+	mi := &file_allot_v0_offer_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -476,7 +620,7 @@ type Offer_Operation_LaunchGroup struct {
 
 func (x *Offer_Operation_LaunchGroup) Reset() {
 	*x = Offer_Operation_LaunchGroup{}
-	mi := &file_allot_v0_offer_proto_msgTypes[4]
+	mi := &file_allot_v0_offer_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -488,7 +632,7 @@ func (x *Offer_Operation_LaunchGroup) String() string {
 func (*Offer_Operation_LaunchGroup) ProtoMessage() {}
 
 func (x *Offer_Operation_LaunchGroup) ProtoReflect() protoreflect.Message {
-	mi := &file_allot_v0_offer_proto_msgTypes[4]
+	mi := &file_allot_v0_offer_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -531,7 +675,7 @@ type Offer_Operation_Reserve struct {
 
 func (x *Offer_Operation_Reserve) Reset() {
 	*x = Offer_Operation_Reserve{}
-	mi := &file_allot_v0_offer_proto_msgTypes[5]
+	mi := &file_allot_v0_offer_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -543,7 +687,7 @@ func (x *Offer_Operation_Reserve) String() string {
 func (*Offer_Operation_Reserve) ProtoMessage() {}
 
 func (x *Offer_Operation_Reserve) ProtoReflect() protoreflect.Message {
-	mi := &file_allot_v0_offer_proto_msgTypes[5]
+	mi := &file_allot_v0_offer_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -583,7 +727,7 @@ type Offer_Operation_Unreserve struct {
 
 func (x *Offer_Operation_Unreserve) Reset() {
 	*x = Offer_Operation_Unreserve{}
-	mi := &file_allot_v0_offer_proto_msgTypes[6]
+	mi := &file_allot_v0_offer_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -595,7 +739,7 @@ func (x *Offer_Operation_Unreserve) String() string {
 func (*Offer_Operation_Unreserve) ProtoMessage() {}
 
 func (x *Offer_Operation_Unreserve) ProtoReflect() protoreflect.Message {
-	mi := &file_allot_v0_offer_proto_msgTypes[6]
+	mi := &file_allot_v0_offer_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -628,7 +772,7 @@ type Offer_Operation_Create struct {
 
 func (x *Offer_Operation_Create) Reset() {
 	*x = Offer_Operation_Create{}
-	mi := &file_allot_v0_offer_proto_msgTypes[7]
+	mi := &file_allot_v0_offer_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -640,7 +784,7 @@ func (x *Offer_Operation_Create) String() string {
 func (*Offer_Operation_Create) ProtoMessage() {}
 
 func (x *Offer_Operation_Create) ProtoReflect() protoreflect.Message {
-	mi := &file_allot_v0_offer_proto_msgTypes[7]
+	mi := &file_allot_v0_offer_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -673,7 +817,7 @@ type Offer_Operation_Destroy struct {
 
 func (x *Offer_Operation_Destroy) Reset() {
 	*x = Offer_Operation_Destroy{}
-	mi := &file_allot_v0_offer_proto_msgTypes[8]
+	mi := &file_allot_v0_offer_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -685,7 +829,7 @@ func (x *Offer_Operation_Destroy) String() string {
 func (*Offer_Operation_Destroy) ProtoMessage() {}
 
 func (x *Offer_Operation_Destroy) ProtoReflect() protoreflect.Message {
-	mi := &file_allot_v0_offer_proto_msgTypes[8]
+	mi := &file_allot_v0_offer_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -719,7 +863,7 @@ type Offer_Operation_GrowVolume struct {
 
 func (x *Offer_Operation_GrowVolume) Reset() {
 	*x = Offer_Operation_GrowVolume{}
-	mi := &file_allot_v0_offer_proto_msgTypes[9]
+	mi := &file_allot_v0_offer_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -731,7 +875,7 @@ func (x *Offer_Operation_GrowVolume) String() string {
 func (*Offer_Operation_GrowVolume) ProtoMessage() {}
 
 func (x *Offer_Operation_GrowVolume) ProtoReflect() protoreflect.Message {
-	mi := &file_allot_v0_offer_proto_msgTypes[9]
+	mi := &file_allot_v0_offer_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -772,7 +916,7 @@ type Offer_Operation_ShrinkVolume struct {
 
 func (x *Offer_Operation_ShrinkVolume) Reset() {
 	*x = Offer_Operation_ShrinkVolume{}
-	mi := &file_allot_v0_offer_proto_msgTypes[10]
+	mi := &file_allot_v0_offer_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -784,7 +928,7 @@ func (x *Offer_Operation_ShrinkVolume) String() string {
 func (*Offer_Operation_ShrinkVolume) ProtoMessage() {}
 
 func (x *Offer_Operation_ShrinkVolume) ProtoReflect() protoreflect.Message {
-	mi := &file_allot_v0_offer_proto_msgTypes[10]
+	mi := &file_allot_v0_offer_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -826,7 +970,7 @@ type Offer_Operation_CreateDisk struct {
 
 func (x *Offer_Operation_CreateDisk) Reset() {
 	*x = Offer_Operation_CreateDisk{}
-	mi := &file_allot_v0_offer_proto_msgTypes[11]
+	mi := &file_allot_v0_offer_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -838,7 +982,7 @@ func (x *Offer_Operation_CreateDisk) String() string {
 func (*Offer_Operation_CreateDisk) ProtoMessage() {}
 
 func (x *Offer_Operation_CreateDisk) ProtoReflect() protoreflect.Message {
-	mi := &file_allot_v0_offer_proto_msgTypes[11]
+	mi := &file_allot_v0_offer_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -885,7 +1029,7 @@ type Offer_Operation_DestroyDisk struct {
 
 func (x *Offer_Operation_DestroyDisk) Reset() {
 	*x = Offer_Operation_DestroyDisk{}
-	mi := &file_allot_v0_offer_proto_msgTypes[12]
+	mi := &file_allot_v0_offer_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -897,7 +1041,7 @@ func (x *Offer_Operation_DestroyDisk) String() string {
 func (*Offer_Operation_DestroyDisk) ProtoMessage() {}
 
 func (x *Offer_Operation_DestroyDisk) ProtoReflect() protoreflect.Message {
-	mi := &file_allot_v0_offer_proto_msgTypes[12]
+	mi := &file_allot_v0_offer_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1002,7 +1146,17 @@ const file_allot_v0_offer_proto_rawDesc = "" +
 	"\vGROW_VOLUME\x10\v\x12\x11\n" +
 	"\rSHRINK_VOLUME\x10\f\x12\x0f\n" +
 	"\vCREATE_DISK\x10\r\x12\x10\n" +
-	"\fDESTROY_DISK\x10\x0eB*Z(github.com/allot/allot/gen/v0;pb"
+	"\fDESTROY_DISK\x10\x0e\"\xae\x02\n" +
+	"\fInverseOffer\x12!\n" +
+	"\x02id\x18\x01 \x02(\v2\x11.allot.v0.OfferIDR\x02id\x12\x1f\n" +
+	"\x03url\x18\x02 \x01(\v2\r.allot.v0.URLR\x03url\x128\n" +
+	"\fframework_id\x18\x03 \x02(\v2\x15.allot.v0.FrameworkIDR\vframeworkId\x12,\n" +
+	"\bslave_id\x18\x04 \x01(\v2\x11.allot.v0.SlaveIDR\aslaveId\x12@\n" +
+	"\x0eunavailability\x18\x05 \x02(\v2\x18.allot.v0.UnavailabilityR\x0eunavailability\x120\n" +
+	"\tresources\x18\x06 \x03(\v2\x12.allot.v0.ResourceR\tresources\"i\n" +
+	"\aRequest\x12,\n" +
+	"\bslave_id\x18\x01 \x01(\v2\x11.allot.v0.SlaveIDR\aslaveId\x120\n" +
+	"\tresources\x18\x02 \x03(\v2\x12.allot.v0.ResourceR\tresourcesB*Z(github.com/allot/allot/gen/v0;pb"
 
 var (
 	file_allot_v0_offer_proto_rawDescOnce sync.Once
@@ -1017,85 +1171,95 @@ func file_allot_v0_offer_proto_rawDescGZIP() []byte {
 }
 
 var file_allot_v0_offer_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_allot_v0_offer_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
+var file_allot_v0_offer_proto_msgTypes = make([]protoimpl.MessageInfo, 15)
 var file_allot_v0_offer_proto_goTypes = []any{
 	(Offer_Operation_Type)(0),            // 0: allot.v0.Offer.Operation.Type
 	(*Unavailability)(nil),               // 1: allot.v0.Unavailability
 	(*Offer)(nil),                        // 2: allot.v0.Offer
-	(*Offer_Operation)(nil),              // 3: allot.v0.Offer.Operation
-	(*Offer_Operation_Launch)(nil),       // 4: allot.v0.Offer.Operation.Launch
-	(*Offer_Operation_LaunchGroup)(nil),  // 5: allot.v0.Offer.Operation.LaunchGroup
-	(*Offer_Operation_Reserve)(nil),      // 6: allot.v0.Offer.Operation.Reserve
-	(*Offer_Operation_Unreserve)(nil),    // 7: allot.v0.Offer.Operation.Unreserve
-	(*Offer_Operation_Create)(nil),       // 8: allot.v0.Offer.Operation.Create
-	(*Offer_Operation_Destroy)(nil),      // 9: allot.v0.Offer.Operation.Destroy
-	(*Offer_Operation_GrowVolume)(nil),   // 10: allot.v0.Offer.Operation.GrowVolume
-	(*Offer_Operation_ShrinkVolume)(nil), // 11: allot.v0.Offer.Operation.ShrinkVolume
-	(*Offer_Operation_CreateDisk)(nil),   // 12: allot.v0.Offer.Operation.CreateDisk
-	(*Offer_Operation_DestroyDisk)(nil),  // 13: allot.v0.Offer.Operation.DestroyDisk
-	(*TimeInfo)(nil),                     // 14: allot.v0.TimeInfo
-	(*DurationInfo)(nil),                 // 15: allot.v0.DurationInfo
-	(*OfferID)(nil),                      // 16: allot.v0.OfferID
-	(*FrameworkID)(nil),                  // 17: allot.v0.FrameworkID
-	(*SlaveID)(nil),                      // 18: allot.v0.SlaveID
-	(*URL)(nil),                          // 19: allot.v0.URL
-	(*DomainInfo)(nil),                   // 20: allot.v0.DomainInfo
-	(*Resource)(nil),                     // 21: allot.v0.Resource
-	(*Attribute)(nil),                    // 22: allot.v0.Attribute
-	(*ExecutorID)(nil),                   // 23: allot.v0.ExecutorID
-	(*Resource_AllocationInfo)(nil),      // 24: allot.v0.Resource.AllocationInfo
-	(*OperationID)(nil),                  // 25: allot.v0.OperationID
-	(*TaskInfo)(nil),                     // 26: allot.v0.TaskInfo
-	(*ExecutorInfo)(nil),                 // 27: allot.v0.ExecutorInfo
-	(*TaskGroupInfo)(nil),                // 28: allot.v0.TaskGroupInfo
-	(*Value_Scalar)(nil),                 // 29: allot.v0.Value.Scalar
-	(Resource_DiskInfo_Source_Type)(0),   // 30: allot.v0.Resource.DiskInfo.Source.Type
+	(*InverseOffer)(nil),                 // 3: allot.v0.InverseOffer
+	(*Request)(nil),                      // 4: allot.v0.Request
+	(*Offer_Operation)(nil),              // 5: allot.v0.Offer.Operation
+	(*Offer_Operation_Launch)(nil),       // 6: allot.v0.Offer.Operation.Launch
+	(*Offer_Operation_LaunchGroup)(nil),  // 7: allot.v0.Offer.Operation.LaunchGroup
+	(*Offer_Operation_Reserve)(nil),      // 8: allot.v0.Offer.Operation.Reserve
+	(*Offer_Operation_Unreserve)(nil),    // 9: allot.v0.Offer.Operation.Unreserve
+	(*Offer_Operation_Create)(nil),       // 10: allot.v0.Offer.Operation.Create
+	(*Offer_Operation_Destroy)(nil),      // 11: allot.v0.Offer.Operation.Destroy
+	(*Offer_Operation_GrowVolume)(nil),   // 12: allot.v0.Offer.Operation.GrowVolume
+	(*Offer_Operation_ShrinkVolume)(nil), // 13: allot.v0.Offer.Operation.ShrinkVolume
+	(*Offer_Operation_CreateDisk)(nil),   // 14: allot.v0.Offer.Operation.CreateDisk
+	(*Offer_Operation_DestroyDisk)(nil),  // 15: allot.v0.Offer.Operation.DestroyDisk
+	(*TimeInfo)(nil),                     // 16: allot.v0.TimeInfo
+	(*DurationInfo)(nil),                 // 17: allot.v0.DurationInfo
+	(*OfferID)(nil),                      // 18: allot.v0.OfferID
+	(*FrameworkID)(nil),                  // 19: allot.v0.FrameworkID
+	(*SlaveID)(nil),                      // 20: allot.v0.SlaveID
+	(*URL)(nil),                          // 21: allot.v0.URL
+	(*DomainInfo)(nil),                   // 22: allot.v0.DomainInfo
+	(*Resource)(nil),                     // 23: allot.v0.Resource
+	(*Attribute)(nil),                    // 24: allot.v0.Attribute
+	(*ExecutorID)(nil),                   // 25: allot.v0.ExecutorID
+	(*Resource_AllocationInfo)(nil),      // 26: allot.v0.Resource.AllocationInfo
+	(*OperationID)(nil),                  // 27: allot.v0.OperationID
+	(*TaskInfo)(nil),                     // 28: allot.v0.TaskInfo
+	(*ExecutorInfo)(nil),                 // 29: allot.v0.ExecutorInfo
+	(*TaskGroupInfo)(nil),                // 30: allot.v0.TaskGroupInfo
+	(*Value_Scalar)(nil),                 // 31: allot.v0.Value.Scalar
+	(Resource_DiskInfo_Source_Type)(0),   // 32: allot.v0.Resource.DiskInfo.Source.Type
 }
 var file_allot_v0_offer_proto_depIdxs = []int32{
-	14, // 0: allot.v0.Unavailability.start:type_name -> allot.v0.TimeInfo
-	15, // 1: allot.v0.Unavailability.duration:type_name -> allot.v0.DurationInfo
-	16, // 2: allot.v0.Offer.id:type_name -> allot.v0.OfferID
-	17, // 3: allot.v0.Offer.framework_id:type_name -> allot.v0.FrameworkID
-	18, // 4: allot.v0.Offer.slave_id:type_name -> allot.v0.SlaveID
-	19, // 5: allot.v0.Offer.url:type_name -> allot.v0.URL
-	20, // 6: allot.v0.Offer.domain:type_name -> allot.v0.DomainInfo
-	21, // 7: allot.v0.Offer.resources:type_name -> allot.v0.Resource
-	22, // 8: allot.v0.Offer.attributes:type_name -> allot.v0.Attribute
-	23, // 9: allot.v0.Offer.executor_ids:type_name -> allot.v0.ExecutorID
+	16, // 0: allot.v0.Unavailability.start:type_name -> allot.v0.TimeInfo
+	17, // 1: allot.v0.Unavailability.duration:type_name -> allot.v0.DurationInfo
+	18, // 2: allot.v0.Offer.id:type_name -> allot.v0.OfferID
+	19, // 3: allot.v0.Offer.framework_id:type_name -> allot.v0.FrameworkID
+	20, // 4: allot.v0.Offer.slave_id:type_name -> allot.v0.SlaveID
+	21, // 5: allot.v0.Offer.url:type_name -> allot.v0.URL
+	22, // 6: allot.v0.Offer.domain:type_name -> allot.v0.DomainInfo
+	23, // 7: allot.v0.Offer.resources:type_name -> allot.v0.Resource
+	24, // 8: allot.v0.Offer.attributes:type_name -> allot.v0.Attribute
+	25, // 9: allot.v0.Offer.executor_ids:type_name -> allot.v0.ExecutorID
 	1,  // 10: allot.v0.Offer.unavailability:type_name -> allot.v0.Unavailability
-	24, // 11: allot.v0.Offer.allocation_info:type_name -> allot.v0.Resource.AllocationInfo
-	0,  // 12: allot.v0.Offer.Operation.type:type_name -> allot.v0.Offer.Operation.Type
-	25, // 13: allot.v0.Offer.Operation.id:type_name -> allot.v0.OperationID
-	4,  // 14: allot.v0.Offer.Operation.launch:type_name -> allot.v0.Offer.Operation.Launch
-	5,  // 15: allot.v0.Offer.Operation.launch_group:type_name -> allot.v0.Offer.Operation.LaunchGroup
-	6,  // 16: allot.v0.Offer.Operation.reserve:type_name -> allot.v0.Offer.Operation.Reserve
-	7,  // 17: allot.v0.Offer.Operation.unreserve:type_name -> allot.v0.Offer.Operation.Unreserve
-	8,  // 18: allot.v0.Offer.Operation.create:type_name -> allot.v0.Offer.Operation.Create
-	9,  // 19: allot.v0.Offer.Operation.destroy:type_name -> allot.v0.Offer.Operation.Destroy
-	10, // 20: allot.v0.Offer.Operation.grow_volume:type_name -> allot.v0.Offer.Operation.GrowVolume
-	11, // 21: allot.v0.Offer.Operation.shrink_volume:type_name -> allot.v0.Offer.Operation.ShrinkVolume
-	12, // 22: allot.v0.Offer.Operation.create_disk:type_name -> allot.v0.Offer.Operation.CreateDisk
-	13, // 23: allot.v0.Offer.Operation.destroy_disk:type_name -> allot.v0.Offer.Operation.DestroyDisk
-	26, // 24: allot.v0.Offer.Operation.Launch.task_infos:type_name -> allot.v0.TaskInfo
-	27, // 25: allot.v0.Offer.Operation.LaunchGroup.executor:type_name -> allot.v0.ExecutorInfo
-	28, // 26: allot.v0.Offer.Operation.LaunchGroup.task_group:type_name -> allot.v0.TaskGroupInfo
-	21, // 27: allot.v0.Offer.Operation.Reserve.source:type_name -> allot.v0.Resource
-	21, // 28: allot.v0.Offer.Operation.Reserve.resources:type_name -> allot.v0.Resource
-	21, // 29: allot.v0.Offer.Operation.Unreserve.resources:type_name -> allot.v0.Resource
-	21, // 30: allot.v0.Offer.Operation.Create.volumes:type_name -> allot.v0.Resource
-	21, // 31: allot.v0.Offer.Operation.Destroy.volumes:type_name -> allot.v0.Resource
-	21, // 32: allot.v0.Offer.Operation.GrowVolume.volume:type_name -> allot.v0.Resource
-	21, // 33: allot.v0.Offer.Operation.GrowVolume.addition:type_name -> allot.v0.Resource
-	21, // 34: allot.v0.Offer.Operation.ShrinkVolume.volume:type_name -> allot.v0.Resource
-	29, // 35: allot.v0.Offer.Operation.ShrinkVolume.subtract:type_name -> allot.v0.Value.Scalar
-	21, // 36: allot.v0.Offer.Operation.CreateDisk.source:type_name -> allot.v0.Resource
-	30, // 37: allot.v0.Offer.Operation.CreateDisk.target_type:type_name -> allot.v0.Resource.DiskInfo.Source.Type
-	21, // 38: allot.v0.Offer.Operation.DestroyDisk.source:type_name -> allot.v0.Resource
-	39, // [39:39] is the sub-list for method output_type
-	39, // [39:39] is the sub-list for method input_type
-	39, // [39:39] is the sub-list for extension type_name
-	39, // [39:39] is the sub-list for extension extendee
-	0,  // [0:39] is the sub-list for field type_name
+	26, // 11: allot.v0.Offer.allocation_info:type_name -> allot.v0.Resource.AllocationInfo
+	18, // 12: allot.v0.InverseOffer.id:type_name -> allot.v0.OfferID
+	21, // 13: allot.v0.InverseOffer.url:type_name -> allot.v0.URL
+	19, // 14: allot.v0.InverseOffer.framework_id:type_name -> allot.v0.FrameworkID
+	20, // 15: allot.v0.InverseOffer.slave_id:type_name -> allot.v0.SlaveID
+	1,  // 16: allot.v0.InverseOffer.unavailability:type_name -> allot.v0.Unavailability
+	23, // 17: allot.v0.InverseOffer.resources:type_name -> allot.v0.Resource
+	20, // 18: allot.v0.Request.slave_id:type_name -> allot.v0.SlaveID
+	23, // 19: allot.v0.Request.resources:type_name -> allot.v0.Resource
+	0,  // 20: allot.v0.Offer.Operation.type:type_name -> allot.v0.Offer.Operation.Type
+	27, // 21: allot.v0.Offer.Operation.id:type_name -> allot.v0.OperationID
+	6,  // 22: allot.v0.Offer.Operation.launch:type_name -> allot.v0.Offer.Operation.Launch
+	7,  // 23: allot.v0.Offer.Operation.launch_group:type_name -> allot.v0.Offer.Operation.LaunchGroup
+	8,  // 24: allot.v0.Offer.Operation.reserve:type_name -> allot.v0.Offer.Operation.Reserve
+	9,  // 25: allot.v0.Offer.Operation.unreserve:type_name -> allot.v0.Offer.Operation.Unreserve
+	10, // 26: allot.v0.Offer.Operation.create:type_name -> allot.v0.Offer.Operation.Create
+	11, // 27: allot.v0.Offer.Operation.destroy:type_name -> allot.v0.Offer.Operation.Destroy
+	12, // 28: allot.v0.Offer.Operation.grow_volume:type_name -> allot.v0.Offer.Operation.GrowVolume
+	13, // 29: allot.v0.Offer.Operation.shrink_volume:type_name -> allot.v0.Offer.Operation.ShrinkVolume
+	14, // 30: allot.v0.Offer.Operation.create_disk:type_name -> allot.v0.Offer.Operation.CreateDisk
+	15, // 31: allot.v0.Offer.Operation.destroy_disk:type_name -> allot.v0.Offer.Operation.DestroyDisk
+	28, // 32: allot.v0.Offer.Operation.Launch.task_infos:type_name -> allot.v0.TaskInfo
+	29, // 33: allot.v0.Offer.Operation.LaunchGroup.executor:type_name -> allot.v0.ExecutorInfo
+	30, // 34: allot.v0.Offer.Operation.LaunchGroup.task_group:type_name -> allot.v0.TaskGroupInfo
+	23, // 35: allot.v0.Offer.Operation.Reserve.source:type_name -> allot.v0.Resource
+	23, // 36: allot.v0.Offer.Operation.Reserve.resources:type_name -> allot.v0.Resource
+	23, // 37: allot.v0.Offer.Operation.Unreserve.resources:type_name -> allot.v0.Resource
+	23, // 38: allot.v0.Offer.Operation.Create.volumes:type_name -> allot.v0.Resource
+	23, // 39: allot.v0.Offer.Operation.Destroy.volumes:type_name -> allot.v0.Resource
+	23, // 40: allot.v0.Offer.Operation.GrowVolume.volume:type_name -> allot.v0.Resource
+	23, // 41: allot.v0.Offer.Operation.GrowVolume.addition:type_name -> allot.v0.Resource
+	23, // 42: allot.v0.Offer.Operation.ShrinkVolume.volume:type_name -> allot.v0.Resource
+	31, // 43: allot.v0.Offer.Operation.ShrinkVolume.subtract:type_name -> allot.v0.Value.Scalar
+	23, // 44: allot.v0.Offer.Operation.CreateDisk.source:type_name -> allot.v0.Resource
+	32, // 45: allot.v0.Offer.Operation.CreateDisk.target_type:type_name -> allot.v0.Resource.DiskInfo.Source.Type
+	23, // 46: allot.v0.Offer.Operation.DestroyDisk.source:type_name -> allot.v0.Resource
+	47, // [47:47] is the sub-list for method output_type
+	47, // [47:47] is the sub-list for method input_type
+	47, // [47:47] is the sub-list for extension type_name
+	47, // [47:47] is the sub-list for extension extendee
+	0,  // [0:47] is the sub-list for field type_name
 }
 
 func init() { file_allot_v0_offer_proto_init() }
@@ -1113,7 +1277,7 @@ func file_allot_v0_offer_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_allot_v0_offer_proto_rawDesc), len(file_allot_v0_offer_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   13,
+			NumMessages:   15,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

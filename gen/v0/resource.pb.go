@@ -165,6 +165,8 @@ type Resource struct {
 	Ranges *Value_Ranges `protobuf:"bytes,4,opt,name=ranges" json:"ranges,omitempty"`
 	Set    *Value_Set    `protobuf:"bytes,5,opt,name=set" json:"set,omitempty"`
 	// The reservation's role, in the format used before Mesos 1.4.
+	//
+	// Deprecated: Marked as deprecated in allot/v0/resource.proto.
 	Role           *string                  `protobuf:"bytes,6,opt,name=role,def=*" json:"role,omitempty"`
 	AllocationInfo *Resource_AllocationInfo `protobuf:"bytes,11,opt,name=allocation_info,json=allocationInfo" json:"allocation_info,omitempty"`
 	// A dynamic reservation's principal and labels, in the format used before Mesos 1.4.
@@ -255,6 +257,7 @@ func (x *Resource) GetSet() *Value_Set {
 	return nil
 }
 
+// Deprecated: Marked as deprecated in allot/v0/resource.proto.
 func (x *Resource) GetRole() string {
 	if x != nil && x.Role != nil {
 		return *x.Role
@@ -800,7 +803,7 @@ var File_allot_v0_resource_proto protoreflect.FileDescriptor
 
 const file_allot_v0_resource_proto_rawDesc = "" +
 	"\n" +
-	"\x17allot/v0/resource.proto\x12\ballot.v0\x1a\x15allot/v0/common.proto\x1a\x14allot/v0/value.proto\x1a\x15allot/v0/volume.proto\"\xee\f\n" +
+	"\x17allot/v0/resource.proto\x12\ballot.v0\x1a\x15allot/v0/common.proto\x1a\x14allot/v0/value.proto\x1a\x15allot/v0/volume.proto\"\xf2\f\n" +
 	"\bResource\x12=\n" +
 	"\vprovider_id\x18\f \x01(\v2\x1c.allot.v0.ResourceProviderIDR\n" +
 	"providerId\x12\x12\n" +
@@ -808,8 +811,8 @@ const file_allot_v0_resource_proto_rawDesc = "" +
 	"\x04type\x18\x02 \x02(\x0e2\x14.allot.v0.Value.TypeR\x04type\x12.\n" +
 	"\x06scalar\x18\x03 \x01(\v2\x16.allot.v0.Value.ScalarR\x06scalar\x12.\n" +
 	"\x06ranges\x18\x04 \x01(\v2\x16.allot.v0.Value.RangesR\x06ranges\x12%\n" +
-	"\x03set\x18\x05 \x01(\v2\x13.allot.v0.Value.SetR\x03set\x12\x15\n" +
-	"\x04role\x18\x06 \x01(\t:\x01*R\x04role\x12J\n" +
+	"\x03set\x18\x05 \x01(\v2\x13.allot.v0.Value.SetR\x03set\x12\x19\n" +
+	"\x04role\x18\x06 \x01(\t:\x01*B\x02\x18\x01R\x04role\x12J\n" +
 	"\x0fallocation_info\x18\v \x01(\v2!.allot.v0.Resource.AllocationInfoR\x0eallocationInfo\x12D\n" +
 	"\vreservation\x18\b \x01(\v2\".allot.v0.Resource.ReservationInfoR\vreservation\x12F\n" +
 	"\freservations\x18\r \x03(\v2\".allot.v0.Resource.ReservationInfoR\freservations\x12/\n" +

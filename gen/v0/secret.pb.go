@@ -195,6 +195,51 @@ func (x *Secret) GetValue() *Secret_Value {
 	return nil
 }
 
+// The credentials that a master accepts, as its --credentials file holds them.
+type Credentials struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Credentials   []*Credential          `protobuf:"bytes,1,rep,name=credentials" json:"credentials,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Credentials) Reset() {
+	*x = Credentials{}
+	mi := &file_allot_v0_secret_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Credentials) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Credentials) ProtoMessage() {}
+
+func (x *Credentials) ProtoReflect() protoreflect.Message {
+	mi := &file_allot_v0_secret_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Credentials.ProtoReflect.Descriptor instead.
+func (*Credentials) Descriptor() ([]byte, []int) {
+	return file_allot_v0_secret_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Credentials) GetCredentials() []*Credential {
+	if x != nil {
+		return x.Credentials
+	}
+	return nil
+}
+
 // An entry in a secret store.
 type Secret_Reference struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -207,7 +252,7 @@ type Secret_Reference struct {
 
 func (x *Secret_Reference) Reset() {
 	*x = Secret_Reference{}
-	mi := &file_allot_v0_secret_proto_msgTypes[2]
+	mi := &file_allot_v0_secret_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -219,7 +264,7 @@ func (x *Secret_Reference) String() string {
 func (*Secret_Reference) ProtoMessage() {}
 
 func (x *Secret_Reference) ProtoReflect() protoreflect.Message {
-	mi := &file_allot_v0_secret_proto_msgTypes[2]
+	mi := &file_allot_v0_secret_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -259,7 +304,7 @@ type Secret_Value struct {
 
 func (x *Secret_Value) Reset() {
 	*x = Secret_Value{}
-	mi := &file_allot_v0_secret_proto_msgTypes[3]
+	mi := &file_allot_v0_secret_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -271,7 +316,7 @@ func (x *Secret_Value) String() string {
 func (*Secret_Value) ProtoMessage() {}
 
 func (x *Secret_Value) ProtoReflect() protoreflect.Message {
-	mi := &file_allot_v0_secret_proto_msgTypes[3]
+	mi := &file_allot_v0_secret_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -315,7 +360,9 @@ const file_allot_v0_secret_proto_rawDesc = "" +
 	"\x04Type\x12\v\n" +
 	"\aUNKNOWN\x10\x00\x12\r\n" +
 	"\tREFERENCE\x10\x01\x12\t\n" +
-	"\x05VALUE\x10\x02B*Z(github.com/allot/allot/gen/v0;pb"
+	"\x05VALUE\x10\x02\"E\n" +
+	"\vCredentials\x126\n" +
+	"\vcredentials\x18\x01 \x03(\v2\x14.allot.v0.CredentialR\vcredentialsB*Z(github.com/allot/allot/gen/v0;pb"
 
 var (
 	file_allot_v0_secret_proto_rawDescOnce sync.Once
@@ -330,23 +377,25 @@ func file_allot_v0_secret_proto_rawDescGZIP() []byte {
 }
 
 var file_allot_v0_secret_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_allot_v0_secret_proto_msgTypes = make([]protoimpl.MessageInfo, 4)
+var file_allot_v0_secret_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
 var file_allot_v0_secret_proto_goTypes = []any{
 	(Secret_Type)(0),         // 0: allot.v0.Secret.Type
 	(*Credential)(nil),       // 1: allot.v0.Credential
 	(*Secret)(nil),           // 2: allot.v0.Secret
-	(*Secret_Reference)(nil), // 3: allot.v0.Secret.Reference
-	(*Secret_Value)(nil),     // 4: allot.v0.Secret.Value
+	(*Credentials)(nil),      // 3: allot.v0.Credentials
+	(*Secret_Reference)(nil), // 4: allot.v0.Secret.Reference
+	(*Secret_Value)(nil),     // 5: allot.v0.Secret.Value
 }
 var file_allot_v0_secret_proto_depIdxs = []int32{
 	0, // 0: allot.v0.Secret.type:type_name -> allot.v0.Secret.Type
-	3, // 1: allot.v0.Secret.reference:type_name -> allot.v0.Secret.Reference
-	4, // 2: allot.v0.Secret.value:type_name -> allot.v0.Secret.Value
-	3, // [3:3] is the sub-list for method output_type
-	3, // [3:3] is the sub-list for method input_type
-	3, // [3:3] is the sub-list for extension type_name
-	3, // [3:3] is the sub-list for extension extendee
-	0, // [0:3] is the sub-list for field type_name
+	4, // 1: allot.v0.Secret.reference:type_name -> allot.v0.Secret.Reference
+	5, // 2: allot.v0.Secret.value:type_name -> allot.v0.Secret.Value
+	1, // 3: allot.v0.Credentials.credentials:type_name -> allot.v0.Credential
+	4, // [4:4] is the sub-list for method output_type
+	4, // [4:4] is the sub-list for method input_type
+	4, // [4:4] is the sub-list for extension type_name
+	4, // [4:4] is the sub-list for extension extendee
+	0, // [0:4] is the sub-list for field type_name
 }
 
 func init() { file_allot_v0_secret_proto_init() }
@@ -360,7 +409,7 @@ func file_allot_v0_secret_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_allot_v0_secret_proto_rawDesc), len(file_allot_v0_secret_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   4,
+			NumMessages:   5,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

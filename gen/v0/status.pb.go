@@ -25,6 +25,8 @@ const (
 type TaskState int32
 
 const (
+	// The master has taken the task, and its executor has not yet reported.
+	TaskState_TASK_STAGING TaskState = 6
 	// The executor is starting the task.
 	TaskState_TASK_STARTING TaskState = 0
 	// The task runs.
@@ -37,8 +39,6 @@ const (
 	TaskState_TASK_KILLED TaskState = 4
 	// Terminal: what a framework without PARTITION_AWARE hears in place of the last five states.
 	TaskState_TASK_LOST TaskState = 5
-	// The master has taken the task, and its executor has not yet reported.
-	TaskState_TASK_STAGING TaskState = 6
 	// Terminal: the task is invalid, so sending it again will not help.
 	TaskState_TASK_ERROR TaskState = 7
 	// The task is being stopped. Only a framework with TASK_KILLING_STATE hears this.
@@ -58,13 +58,13 @@ const (
 // Enum value maps for TaskState.
 var (
 	TaskState_name = map[int32]string{
+		6:  "TASK_STAGING",
 		0:  "TASK_STARTING",
 		1:  "TASK_RUNNING",
 		2:  "TASK_FINISHED",
 		3:  "TASK_FAILED",
 		4:  "TASK_KILLED",
 		5:  "TASK_LOST",
-		6:  "TASK_STAGING",
 		7:  "TASK_ERROR",
 		8:  "TASK_KILLING",
 		9:  "TASK_DROPPED",
@@ -74,13 +74,13 @@ var (
 		13: "TASK_UNKNOWN",
 	}
 	TaskState_value = map[string]int32{
+		"TASK_STAGING":          6,
 		"TASK_STARTING":         0,
 		"TASK_RUNNING":          1,
 		"TASK_FINISHED":         2,
 		"TASK_FAILED":           3,
 		"TASK_KILLED":           4,
 		"TASK_LOST":             5,
-		"TASK_STAGING":          6,
 		"TASK_ERROR":            7,
 		"TASK_KILLING":          8,
 		"TASK_DROPPED":          9,
@@ -219,6 +219,69 @@ func (OperationState) EnumDescriptor() ([]byte, []int) {
 	return file_allot_v0_status_proto_rawDescGZIP(), []int{1}
 }
 
+// The state of a scheduler's or an executor's driver, in the API that came before HTTP.
+type Status int32
+
+const (
+	Status_DRIVER_NOT_STARTED Status = 1
+	Status_DRIVER_RUNNING     Status = 2
+	Status_DRIVER_ABORTED     Status = 3
+	Status_DRIVER_STOPPED     Status = 4
+)
+
+// Enum value maps for Status.
+var (
+	Status_name = map[int32]string{
+		1: "DRIVER_NOT_STARTED",
+		2: "DRIVER_RUNNING",
+		3: "DRIVER_ABORTED",
+		4: "DRIVER_STOPPED",
+	}
+	Status_value = map[string]int32{
+		"DRIVER_NOT_STARTED": 1,
+		"DRIVER_RUNNING":     2,
+		"DRIVER_ABORTED":     3,
+		"DRIVER_STOPPED":     4,
+	}
+)
+
+func (x Status) Enum() *Status {
+	p := new(Status)
+	*p = x
+	return p
+}
+
+func (x Status) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Status) Descriptor() protoreflect.EnumDescriptor {
+	return file_allot_v0_status_proto_enumTypes[2].Descriptor()
+}
+
+func (Status) Type() protoreflect.EnumType {
+	return &file_allot_v0_status_proto_enumTypes[2]
+}
+
+func (x Status) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Do not use.
+func (x *Status) UnmarshalJSON(b []byte) error {
+	num, err := protoimpl.X.UnmarshalJSONEnum(x.Descriptor(), b)
+	if err != nil {
+		return err
+	}
+	*x = Status(num)
+	return nil
+}
+
+// Deprecated: Use Status.Descriptor instead.
+func (Status) EnumDescriptor() ([]byte, []int) {
+	return file_allot_v0_status_proto_rawDescGZIP(), []int{2}
+}
+
 // Who wrote the update.
 type TaskStatus_Source int32
 
@@ -253,11 +316,11 @@ func (x TaskStatus_Source) String() string {
 }
 
 func (TaskStatus_Source) Descriptor() protoreflect.EnumDescriptor {
-	return file_allot_v0_status_proto_enumTypes[2].Descriptor()
+	return file_allot_v0_status_proto_enumTypes[3].Descriptor()
 }
 
 func (TaskStatus_Source) Type() protoreflect.EnumType {
-	return &file_allot_v0_status_proto_enumTypes[2]
+	return &file_allot_v0_status_proto_enumTypes[3]
 }
 
 func (x TaskStatus_Source) Number() protoreflect.EnumNumber {
@@ -409,11 +472,11 @@ func (x TaskStatus_Reason) String() string {
 }
 
 func (TaskStatus_Reason) Descriptor() protoreflect.EnumDescriptor {
-	return file_allot_v0_status_proto_enumTypes[3].Descriptor()
+	return file_allot_v0_status_proto_enumTypes[4].Descriptor()
 }
 
 func (TaskStatus_Reason) Type() protoreflect.EnumType {
-	return &file_allot_v0_status_proto_enumTypes[3]
+	return &file_allot_v0_status_proto_enumTypes[4]
 }
 
 func (x TaskStatus_Reason) Number() protoreflect.EnumNumber {
@@ -435,7 +498,7 @@ func (TaskStatus_Reason) EnumDescriptor() ([]byte, []int) {
 	return file_allot_v0_status_proto_rawDescGZIP(), []int{0, 1}
 }
 
-// News of a task. Mesos has more fields, which are kept as unknown ones.
+// News of a task.
 type TaskStatus struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	TaskId *TaskID                `protobuf:"bytes,1,req,name=task_id,json=taskId" json:"task_id,omitempty"`
@@ -456,8 +519,15 @@ type TaskStatus struct {
 	Uuid []byte `protobuf:"bytes,11,opt,name=uuid" json:"uuid,omitempty"`
 	// When the master lost touch with the agent.
 	UnreachableTime *TimeInfo `protobuf:"bytes,14,opt,name=unreachable_time,json=unreachableTime" json:"unreachable_time,omitempty"`
-	unknownFields   protoimpl.UnknownFields
-	sizeCache       protoimpl.SizeCache
+	// The latest result of the task's check, if it has one.
+	CheckStatus *CheckStatusInfo `protobuf:"bytes,15,opt,name=check_status,json=checkStatus" json:"check_status,omitempty"`
+	// The executor or the agent's modules set them. They are not the task's labels.
+	Labels          *Labels          `protobuf:"bytes,12,opt,name=labels" json:"labels,omitempty"`
+	ContainerStatus *ContainerStatus `protobuf:"bytes,13,opt,name=container_status,json=containerStatus" json:"container_status,omitempty"`
+	// What the task used too much of, if it was stopped for that.
+	Limitation    *TaskResourceLimitation `protobuf:"bytes,16,opt,name=limitation" json:"limitation,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *TaskStatus) Reset() {
@@ -501,7 +571,7 @@ func (x *TaskStatus) GetState() TaskState {
 	if x != nil && x.State != nil {
 		return *x.State
 	}
-	return TaskState_TASK_STARTING
+	return TaskState_TASK_STAGING
 }
 
 func (x *TaskStatus) GetData() []byte {
@@ -570,6 +640,34 @@ func (x *TaskStatus) GetUuid() []byte {
 func (x *TaskStatus) GetUnreachableTime() *TimeInfo {
 	if x != nil {
 		return x.UnreachableTime
+	}
+	return nil
+}
+
+func (x *TaskStatus) GetCheckStatus() *CheckStatusInfo {
+	if x != nil {
+		return x.CheckStatus
+	}
+	return nil
+}
+
+func (x *TaskStatus) GetLabels() *Labels {
+	if x != nil {
+		return x.Labels
+	}
+	return nil
+}
+
+func (x *TaskStatus) GetContainerStatus() *ContainerStatus {
+	if x != nil {
+		return x.ContainerStatus
+	}
+	return nil
+}
+
+func (x *TaskStatus) GetLimitation() *TaskResourceLimitation {
+	if x != nil {
+		return x.Limitation
 	}
 	return nil
 }
@@ -715,11 +813,57 @@ func (x *UUID) GetValue() []byte {
 	return nil
 }
 
+// Why a container was stopped for going past its resources.
+type TaskResourceLimitation struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The resources concerned. The amounts may be what was used rather than what was allowed.
+	Resources     []*Resource `protobuf:"bytes,1,rep,name=resources" json:"resources,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *TaskResourceLimitation) Reset() {
+	*x = TaskResourceLimitation{}
+	mi := &file_allot_v0_status_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TaskResourceLimitation) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TaskResourceLimitation) ProtoMessage() {}
+
+func (x *TaskResourceLimitation) ProtoReflect() protoreflect.Message {
+	mi := &file_allot_v0_status_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TaskResourceLimitation.ProtoReflect.Descriptor instead.
+func (*TaskResourceLimitation) Descriptor() ([]byte, []int) {
+	return file_allot_v0_status_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *TaskResourceLimitation) GetResources() []*Resource {
+	if x != nil {
+		return x.Resources
+	}
+	return nil
+}
+
 var File_allot_v0_status_proto protoreflect.FileDescriptor
 
 const file_allot_v0_status_proto_rawDesc = "" +
 	"\n" +
-	"\x15allot/v0/status.proto\x12\ballot.v0\x1a\x15allot/v0/common.proto\x1a\x17allot/v0/resource.proto\"\xb8\r\n" +
+	"\x15allot/v0/status.proto\x12\ballot.v0\x1a\x14allot/v0/check.proto\x1a\x15allot/v0/common.proto\x1a\x18allot/v0/container.proto\x1a\x17allot/v0/resource.proto\"\xa8\x0f\n" +
 	"\n" +
 	"TaskStatus\x12)\n" +
 	"\atask_id\x18\x01 \x02(\v2\x10.allot.v0.TaskIDR\x06taskId\x12)\n" +
@@ -735,7 +879,13 @@ const file_allot_v0_status_proto_rawDesc = "" +
 	"\x06reason\x18\n" +
 	" \x01(\x0e2\x1b.allot.v0.TaskStatus.ReasonR\x06reason\x12\x12\n" +
 	"\x04uuid\x18\v \x01(\fR\x04uuid\x12=\n" +
-	"\x10unreachable_time\x18\x0e \x01(\v2\x12.allot.v0.TimeInfoR\x0funreachableTime\"B\n" +
+	"\x10unreachable_time\x18\x0e \x01(\v2\x12.allot.v0.TimeInfoR\x0funreachableTime\x12<\n" +
+	"\fcheck_status\x18\x0f \x01(\v2\x19.allot.v0.CheckStatusInfoR\vcheckStatus\x12(\n" +
+	"\x06labels\x18\f \x01(\v2\x10.allot.v0.LabelsR\x06labels\x12D\n" +
+	"\x10container_status\x18\r \x01(\v2\x19.allot.v0.ContainerStatusR\x0fcontainerStatus\x12@\n" +
+	"\n" +
+	"limitation\x18\x10 \x01(\v2 .allot.v0.TaskResourceLimitationR\n" +
+	"limitation\"B\n" +
 	"\x06Source\x12\x11\n" +
 	"\rSOURCE_MASTER\x10\x00\x12\x10\n" +
 	"\fSOURCE_SLAVE\x10\x01\x12\x13\n" +
@@ -786,15 +936,17 @@ const file_allot_v0_status_proto_rawDesc = "" +
 	"\bslave_id\x18\x06 \x01(\v2\x11.allot.v0.SlaveIDR\aslaveId\x12N\n" +
 	"\x14resource_provider_id\x18\a \x01(\v2\x1c.allot.v0.ResourceProviderIDR\x12resourceProviderId\"\x1c\n" +
 	"\x04UUID\x12\x14\n" +
-	"\x05value\x18\x01 \x02(\fR\x05value*\x8c\x02\n" +
-	"\tTaskState\x12\x11\n" +
+	"\x05value\x18\x01 \x02(\fR\x05value\"J\n" +
+	"\x16TaskResourceLimitation\x120\n" +
+	"\tresources\x18\x01 \x03(\v2\x12.allot.v0.ResourceR\tresources*\x8c\x02\n" +
+	"\tTaskState\x12\x10\n" +
+	"\fTASK_STAGING\x10\x06\x12\x11\n" +
 	"\rTASK_STARTING\x10\x00\x12\x10\n" +
 	"\fTASK_RUNNING\x10\x01\x12\x11\n" +
 	"\rTASK_FINISHED\x10\x02\x12\x0f\n" +
 	"\vTASK_FAILED\x10\x03\x12\x0f\n" +
 	"\vTASK_KILLED\x10\x04\x12\r\n" +
-	"\tTASK_LOST\x10\x05\x12\x10\n" +
-	"\fTASK_STAGING\x10\x06\x12\x0e\n" +
+	"\tTASK_LOST\x10\x05\x12\x0e\n" +
 	"\n" +
 	"TASK_ERROR\x10\a\x12\x10\n" +
 	"\fTASK_KILLING\x10\b\x12\x10\n" +
@@ -814,7 +966,12 @@ const file_allot_v0_status_proto_rawDesc = "" +
 	"\x15OPERATION_UNREACHABLE\x10\x06\x12\x1e\n" +
 	"\x1aOPERATION_GONE_BY_OPERATOR\x10\a\x12\x18\n" +
 	"\x14OPERATION_RECOVERING\x10\b\x12\x15\n" +
-	"\x11OPERATION_UNKNOWN\x10\tB*Z(github.com/allot/allot/gen/v0;pb"
+	"\x11OPERATION_UNKNOWN\x10\t*\\\n" +
+	"\x06Status\x12\x16\n" +
+	"\x12DRIVER_NOT_STARTED\x10\x01\x12\x12\n" +
+	"\x0eDRIVER_RUNNING\x10\x02\x12\x12\n" +
+	"\x0eDRIVER_ABORTED\x10\x03\x12\x12\n" +
+	"\x0eDRIVER_STOPPED\x10\x04B*Z(github.com/allot/allot/gen/v0;pb"
 
 var (
 	file_allot_v0_status_proto_rawDescOnce sync.Once
@@ -828,43 +985,53 @@ func file_allot_v0_status_proto_rawDescGZIP() []byte {
 	return file_allot_v0_status_proto_rawDescData
 }
 
-var file_allot_v0_status_proto_enumTypes = make([]protoimpl.EnumInfo, 4)
-var file_allot_v0_status_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
+var file_allot_v0_status_proto_enumTypes = make([]protoimpl.EnumInfo, 5)
+var file_allot_v0_status_proto_msgTypes = make([]protoimpl.MessageInfo, 4)
 var file_allot_v0_status_proto_goTypes = []any{
-	(TaskState)(0),             // 0: allot.v0.TaskState
-	(OperationState)(0),        // 1: allot.v0.OperationState
-	(TaskStatus_Source)(0),     // 2: allot.v0.TaskStatus.Source
-	(TaskStatus_Reason)(0),     // 3: allot.v0.TaskStatus.Reason
-	(*TaskStatus)(nil),         // 4: allot.v0.TaskStatus
-	(*OperationStatus)(nil),    // 5: allot.v0.OperationStatus
-	(*UUID)(nil),               // 6: allot.v0.UUID
-	(*TaskID)(nil),             // 7: allot.v0.TaskID
-	(*SlaveID)(nil),            // 8: allot.v0.SlaveID
-	(*ExecutorID)(nil),         // 9: allot.v0.ExecutorID
-	(*TimeInfo)(nil),           // 10: allot.v0.TimeInfo
-	(*OperationID)(nil),        // 11: allot.v0.OperationID
-	(*Resource)(nil),           // 12: allot.v0.Resource
-	(*ResourceProviderID)(nil), // 13: allot.v0.ResourceProviderID
+	(TaskState)(0),                 // 0: allot.v0.TaskState
+	(OperationState)(0),            // 1: allot.v0.OperationState
+	(Status)(0),                    // 2: allot.v0.Status
+	(TaskStatus_Source)(0),         // 3: allot.v0.TaskStatus.Source
+	(TaskStatus_Reason)(0),         // 4: allot.v0.TaskStatus.Reason
+	(*TaskStatus)(nil),             // 5: allot.v0.TaskStatus
+	(*OperationStatus)(nil),        // 6: allot.v0.OperationStatus
+	(*UUID)(nil),                   // 7: allot.v0.UUID
+	(*TaskResourceLimitation)(nil), // 8: allot.v0.TaskResourceLimitation
+	(*TaskID)(nil),                 // 9: allot.v0.TaskID
+	(*SlaveID)(nil),                // 10: allot.v0.SlaveID
+	(*ExecutorID)(nil),             // 11: allot.v0.ExecutorID
+	(*TimeInfo)(nil),               // 12: allot.v0.TimeInfo
+	(*CheckStatusInfo)(nil),        // 13: allot.v0.CheckStatusInfo
+	(*Labels)(nil),                 // 14: allot.v0.Labels
+	(*ContainerStatus)(nil),        // 15: allot.v0.ContainerStatus
+	(*OperationID)(nil),            // 16: allot.v0.OperationID
+	(*Resource)(nil),               // 17: allot.v0.Resource
+	(*ResourceProviderID)(nil),     // 18: allot.v0.ResourceProviderID
 }
 var file_allot_v0_status_proto_depIdxs = []int32{
-	7,  // 0: allot.v0.TaskStatus.task_id:type_name -> allot.v0.TaskID
+	9,  // 0: allot.v0.TaskStatus.task_id:type_name -> allot.v0.TaskID
 	0,  // 1: allot.v0.TaskStatus.state:type_name -> allot.v0.TaskState
-	8,  // 2: allot.v0.TaskStatus.slave_id:type_name -> allot.v0.SlaveID
-	9,  // 3: allot.v0.TaskStatus.executor_id:type_name -> allot.v0.ExecutorID
-	2,  // 4: allot.v0.TaskStatus.source:type_name -> allot.v0.TaskStatus.Source
-	3,  // 5: allot.v0.TaskStatus.reason:type_name -> allot.v0.TaskStatus.Reason
-	10, // 6: allot.v0.TaskStatus.unreachable_time:type_name -> allot.v0.TimeInfo
-	11, // 7: allot.v0.OperationStatus.operation_id:type_name -> allot.v0.OperationID
-	1,  // 8: allot.v0.OperationStatus.state:type_name -> allot.v0.OperationState
-	12, // 9: allot.v0.OperationStatus.converted_resources:type_name -> allot.v0.Resource
-	6,  // 10: allot.v0.OperationStatus.uuid:type_name -> allot.v0.UUID
-	8,  // 11: allot.v0.OperationStatus.slave_id:type_name -> allot.v0.SlaveID
-	13, // 12: allot.v0.OperationStatus.resource_provider_id:type_name -> allot.v0.ResourceProviderID
-	13, // [13:13] is the sub-list for method output_type
-	13, // [13:13] is the sub-list for method input_type
-	13, // [13:13] is the sub-list for extension type_name
-	13, // [13:13] is the sub-list for extension extendee
-	0,  // [0:13] is the sub-list for field type_name
+	10, // 2: allot.v0.TaskStatus.slave_id:type_name -> allot.v0.SlaveID
+	11, // 3: allot.v0.TaskStatus.executor_id:type_name -> allot.v0.ExecutorID
+	3,  // 4: allot.v0.TaskStatus.source:type_name -> allot.v0.TaskStatus.Source
+	4,  // 5: allot.v0.TaskStatus.reason:type_name -> allot.v0.TaskStatus.Reason
+	12, // 6: allot.v0.TaskStatus.unreachable_time:type_name -> allot.v0.TimeInfo
+	13, // 7: allot.v0.TaskStatus.check_status:type_name -> allot.v0.CheckStatusInfo
+	14, // 8: allot.v0.TaskStatus.labels:type_name -> allot.v0.Labels
+	15, // 9: allot.v0.TaskStatus.container_status:type_name -> allot.v0.ContainerStatus
+	8,  // 10: allot.v0.TaskStatus.limitation:type_name -> allot.v0.TaskResourceLimitation
+	16, // 11: allot.v0.OperationStatus.operation_id:type_name -> allot.v0.OperationID
+	1,  // 12: allot.v0.OperationStatus.state:type_name -> allot.v0.OperationState
+	17, // 13: allot.v0.OperationStatus.converted_resources:type_name -> allot.v0.Resource
+	7,  // 14: allot.v0.OperationStatus.uuid:type_name -> allot.v0.UUID
+	10, // 15: allot.v0.OperationStatus.slave_id:type_name -> allot.v0.SlaveID
+	18, // 16: allot.v0.OperationStatus.resource_provider_id:type_name -> allot.v0.ResourceProviderID
+	17, // 17: allot.v0.TaskResourceLimitation.resources:type_name -> allot.v0.Resource
+	18, // [18:18] is the sub-list for method output_type
+	18, // [18:18] is the sub-list for method input_type
+	18, // [18:18] is the sub-list for extension type_name
+	18, // [18:18] is the sub-list for extension extendee
+	0,  // [0:18] is the sub-list for field type_name
 }
 
 func init() { file_allot_v0_status_proto_init() }
@@ -872,15 +1039,17 @@ func file_allot_v0_status_proto_init() {
 	if File_allot_v0_status_proto != nil {
 		return
 	}
+	file_allot_v0_check_proto_init()
 	file_allot_v0_common_proto_init()
+	file_allot_v0_container_proto_init()
 	file_allot_v0_resource_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_allot_v0_status_proto_rawDesc), len(file_allot_v0_status_proto_rawDesc)),
-			NumEnums:      4,
-			NumMessages:   3,
+			NumEnums:      5,
+			NumMessages:   4,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -164,6 +164,8 @@ type FrameworkInfo struct {
 	// Whether tasks survive a restart of the agent's process.
 	Checkpoint *bool `protobuf:"varint,5,opt,name=checkpoint,def=0" json:"checkpoint,omitempty"`
 	// The one role of a framework without MULTI_ROLE.
+	//
+	// Deprecated: Marked as deprecated in allot/v1/framework.proto.
 	Role *string `protobuf:"bytes,6,opt,name=role,def=*" json:"role,omitempty"`
 	// The roles of a framework with MULTI_ROLE.
 	Roles        []string                    `protobuf:"bytes,12,rep,name=roles" json:"roles,omitempty"`
@@ -250,6 +252,7 @@ func (x *FrameworkInfo) GetCheckpoint() bool {
 	return Default_FrameworkInfo_Checkpoint
 }
 
+// Deprecated: Marked as deprecated in allot/v1/framework.proto.
 func (x *FrameworkInfo) GetRole() string {
 	if x != nil && x.Role != nil {
 		return *x.Role
@@ -458,7 +461,7 @@ const file_allot_v1_framework_proto_rawDesc = "" +
 	"\x17MinAllocatableResources\x12I\n" +
 	"\n" +
 	"quantities\x18\x01 \x03(\v2).allot.v1.OfferFilters.ResourceQuantitiesR\n" +
-	"quantities\"\xe1\x06\n" +
+	"quantities\"\xe5\x06\n" +
 	"\rFrameworkInfo\x12\x12\n" +
 	"\x04user\x18\x01 \x02(\tR\x04user\x12\x12\n" +
 	"\x04name\x18\x02 \x02(\tR\x04name\x12%\n" +
@@ -466,8 +469,8 @@ const file_allot_v1_framework_proto_rawDesc = "" +
 	"\x10failover_timeout\x18\x04 \x01(\x01:\x010R\x0ffailoverTimeout\x12%\n" +
 	"\n" +
 	"checkpoint\x18\x05 \x01(\b:\x05falseR\n" +
-	"checkpoint\x12\x15\n" +
-	"\x04role\x18\x06 \x01(\t:\x01*R\x04role\x12\x14\n" +
+	"checkpoint\x12\x19\n" +
+	"\x04role\x18\x06 \x01(\t:\x01*B\x02\x18\x01R\x04role\x12\x14\n" +
 	"\x05roles\x18\f \x03(\tR\x05roles\x12\x1a\n" +
 	"\bhostname\x18\a \x01(\tR\bhostname\x12\x1c\n" +
 	"\tprincipal\x18\b \x01(\tR\tprincipal\x12\x1b\n" +

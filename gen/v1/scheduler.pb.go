@@ -213,6 +213,64 @@ func (Event_Type) EnumDescriptor() ([]byte, []int) {
 	return file_allot_v1_scheduler_proto_rawDescGZIP(), []int{2, 0}
 }
 
+// Which field describes the response.
+type Response_Type int32
+
+const (
+	Response_UNKNOWN Response_Type = 0
+	// Deprecated: Marked as deprecated in allot/v1/scheduler.proto.
+	Response_RECONCILE_OPERATIONS Response_Type = 1
+)
+
+// Enum value maps for Response_Type.
+var (
+	Response_Type_name = map[int32]string{
+		0: "UNKNOWN",
+		1: "RECONCILE_OPERATIONS",
+	}
+	Response_Type_value = map[string]int32{
+		"UNKNOWN":              0,
+		"RECONCILE_OPERATIONS": 1,
+	}
+)
+
+func (x Response_Type) Enum() *Response_Type {
+	p := new(Response_Type)
+	*p = x
+	return p
+}
+
+func (x Response_Type) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Response_Type) Descriptor() protoreflect.EnumDescriptor {
+	return file_allot_v1_scheduler_proto_enumTypes[2].Descriptor()
+}
+
+func (Response_Type) Type() protoreflect.EnumType {
+	return &file_allot_v1_scheduler_proto_enumTypes[2]
+}
+
+func (x Response_Type) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Do not use.
+func (x *Response_Type) UnmarshalJSON(b []byte) error {
+	num, err := protoimpl.X.UnmarshalJSONEnum(x.Descriptor(), b)
+	if err != nil {
+		return err
+	}
+	*x = Response_Type(num)
+	return nil
+}
+
+// Deprecated: Use Response_Type.Descriptor instead.
+func (Response_Type) EnumDescriptor() ([]byte, []int) {
+	return file_allot_v1_scheduler_proto_rawDescGZIP(), []int{3, 0}
+}
+
 // How long a framework does not want to see again what it leaves of an offer.
 type Filters struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -263,8 +321,7 @@ func (x *Filters) GetRefuseSeconds() float64 {
 	return Default_Filters_RefuseSeconds
 }
 
-// What a framework sends to the master. Mesos also has fields for inverse
-// offers, MESSAGE and REQUEST, which are kept as unknown ones.
+// What a framework sends to the master.
 type Call struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Absent only when a new framework subscribes.
@@ -282,6 +339,10 @@ type Call struct {
 	AcknowledgeOperationStatus *Call_AcknowledgeOperationStatus `protobuf:"bytes,17,opt,name=acknowledge_operation_status,json=acknowledgeOperationStatus" json:"acknowledge_operation_status,omitempty"`
 	ReconcileOperations        *Call_ReconcileOperations        `protobuf:"bytes,18,opt,name=reconcile_operations,json=reconcileOperations" json:"reconcile_operations,omitempty"`
 	UpdateFramework            *Call_UpdateFramework            `protobuf:"bytes,19,opt,name=update_framework,json=updateFramework" json:"update_framework,omitempty"`
+	AcceptInverseOffers        *Call_AcceptInverseOffers        `protobuf:"bytes,13,opt,name=accept_inverse_offers,json=acceptInverseOffers" json:"accept_inverse_offers,omitempty"`
+	DeclineInverseOffers       *Call_DeclineInverseOffers       `protobuf:"bytes,14,opt,name=decline_inverse_offers,json=declineInverseOffers" json:"decline_inverse_offers,omitempty"`
+	Message                    *Call_Message                    `protobuf:"bytes,10,opt,name=message" json:"message,omitempty"`
+	Request                    *Call_Request                    `protobuf:"bytes,11,opt,name=request" json:"request,omitempty"`
 	unknownFields              protoimpl.UnknownFields
 	sizeCache                  protoimpl.SizeCache
 }
@@ -414,8 +475,35 @@ func (x *Call) GetUpdateFramework() *Call_UpdateFramework {
 	return nil
 }
 
-// What the master sends to a framework. Mesos also has fields for inverse
-// offers and MESSAGE, which are kept as unknown ones.
+func (x *Call) GetAcceptInverseOffers() *Call_AcceptInverseOffers {
+	if x != nil {
+		return x.AcceptInverseOffers
+	}
+	return nil
+}
+
+func (x *Call) GetDeclineInverseOffers() *Call_DeclineInverseOffers {
+	if x != nil {
+		return x.DeclineInverseOffers
+	}
+	return nil
+}
+
+func (x *Call) GetMessage() *Call_Message {
+	if x != nil {
+		return x.Message
+	}
+	return nil
+}
+
+func (x *Call) GetRequest() *Call_Request {
+	if x != nil {
+		return x.Request
+	}
+	return nil
+}
+
+// What the master sends to a framework.
 type Event struct {
 	state                 protoimpl.MessageState       `protogen:"open.v1"`
 	Type                  *Event_Type                  `protobuf:"varint,1,opt,name=type,enum=allot.v1.Event_Type" json:"type,omitempty"`
@@ -426,6 +514,9 @@ type Event struct {
 	Failure               *Event_Failure               `protobuf:"bytes,7,opt,name=failure" json:"failure,omitempty"`
 	Error                 *Event_Error                 `protobuf:"bytes,8,opt,name=error" json:"error,omitempty"`
 	UpdateOperationStatus *Event_UpdateOperationStatus `protobuf:"bytes,11,opt,name=update_operation_status,json=updateOperationStatus" json:"update_operation_status,omitempty"`
+	InverseOffers         *Event_InverseOffers         `protobuf:"bytes,9,opt,name=inverse_offers,json=inverseOffers" json:"inverse_offers,omitempty"`
+	RescindInverseOffer   *Event_RescindInverseOffer   `protobuf:"bytes,10,opt,name=rescind_inverse_offer,json=rescindInverseOffer" json:"rescind_inverse_offer,omitempty"`
+	Message               *Event_Message               `protobuf:"bytes,6,opt,name=message" json:"message,omitempty"`
 	unknownFields         protoimpl.UnknownFields
 	sizeCache             protoimpl.SizeCache
 }
@@ -516,6 +607,145 @@ func (x *Event) GetUpdateOperationStatus() *Event_UpdateOperationStatus {
 	return nil
 }
 
+func (x *Event) GetInverseOffers() *Event_InverseOffers {
+	if x != nil {
+		return x.InverseOffers
+	}
+	return nil
+}
+
+func (x *Event) GetRescindInverseOffer() *Event_RescindInverseOffer {
+	if x != nil {
+		return x.RescindInverseOffer
+	}
+	return nil
+}
+
+func (x *Event) GetMessage() *Event_Message {
+	if x != nil {
+		return x.Message
+	}
+	return nil
+}
+
+// The body of an answer to a call. Masters since 1.8 send none, and answer with events.
+type Response struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Type  *Response_Type         `protobuf:"varint,1,opt,name=type,enum=allot.v1.Response_Type" json:"type,omitempty"`
+	// Deprecated: Marked as deprecated in allot/v1/scheduler.proto.
+	ReconcileOperations *Response_ReconcileOperations `protobuf:"bytes,2,opt,name=reconcile_operations,json=reconcileOperations" json:"reconcile_operations,omitempty"`
+	unknownFields       protoimpl.UnknownFields
+	sizeCache           protoimpl.SizeCache
+}
+
+func (x *Response) Reset() {
+	*x = Response{}
+	mi := &file_allot_v1_scheduler_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Response) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Response) ProtoMessage() {}
+
+func (x *Response) ProtoReflect() protoreflect.Message {
+	mi := &file_allot_v1_scheduler_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Response.ProtoReflect.Descriptor instead.
+func (*Response) Descriptor() ([]byte, []int) {
+	return file_allot_v1_scheduler_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Response) GetType() Response_Type {
+	if x != nil && x.Type != nil {
+		return *x.Type
+	}
+	return Response_UNKNOWN
+}
+
+// Deprecated: Marked as deprecated in allot/v1/scheduler.proto.
+func (x *Response) GetReconcileOperations() *Response_ReconcileOperations {
+	if x != nil {
+		return x.ReconcileOperations
+	}
+	return nil
+}
+
+// The outcome of a call, as Mesos's C++ and Java libraries hand it to a scheduler. v0 has no such message.
+type APIResult struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The HTTP status.
+	StatusCode *uint32   `protobuf:"varint,1,req,name=status_code,json=statusCode" json:"status_code,omitempty"`
+	Response   *Response `protobuf:"bytes,2,opt,name=response" json:"response,omitempty"`
+	// The body of a refusal.
+	Error         *string `protobuf:"bytes,3,opt,name=error" json:"error,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *APIResult) Reset() {
+	*x = APIResult{}
+	mi := &file_allot_v1_scheduler_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *APIResult) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*APIResult) ProtoMessage() {}
+
+func (x *APIResult) ProtoReflect() protoreflect.Message {
+	mi := &file_allot_v1_scheduler_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use APIResult.ProtoReflect.Descriptor instead.
+func (*APIResult) Descriptor() ([]byte, []int) {
+	return file_allot_v1_scheduler_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *APIResult) GetStatusCode() uint32 {
+	if x != nil && x.StatusCode != nil {
+		return *x.StatusCode
+	}
+	return 0
+}
+
+func (x *APIResult) GetResponse() *Response {
+	if x != nil {
+		return x.Response
+	}
+	return nil
+}
+
+func (x *APIResult) GetError() string {
+	if x != nil && x.Error != nil {
+		return *x.Error
+	}
+	return ""
+}
+
 // Opens the stream of events, for a new framework or for one that has an id.
 type Call_Subscribe struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -529,7 +759,7 @@ type Call_Subscribe struct {
 
 func (x *Call_Subscribe) Reset() {
 	*x = Call_Subscribe{}
-	mi := &file_allot_v1_scheduler_proto_msgTypes[3]
+	mi := &file_allot_v1_scheduler_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -541,7 +771,7 @@ func (x *Call_Subscribe) String() string {
 func (*Call_Subscribe) ProtoMessage() {}
 
 func (x *Call_Subscribe) ProtoReflect() protoreflect.Message {
-	mi := &file_allot_v1_scheduler_proto_msgTypes[3]
+	mi := &file_allot_v1_scheduler_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -590,7 +820,7 @@ type Call_Accept struct {
 
 func (x *Call_Accept) Reset() {
 	*x = Call_Accept{}
-	mi := &file_allot_v1_scheduler_proto_msgTypes[4]
+	mi := &file_allot_v1_scheduler_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -602,7 +832,7 @@ func (x *Call_Accept) String() string {
 func (*Call_Accept) ProtoMessage() {}
 
 func (x *Call_Accept) ProtoReflect() protoreflect.Message {
-	mi := &file_allot_v1_scheduler_proto_msgTypes[4]
+	mi := &file_allot_v1_scheduler_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -650,7 +880,7 @@ type Call_Decline struct {
 
 func (x *Call_Decline) Reset() {
 	*x = Call_Decline{}
-	mi := &file_allot_v1_scheduler_proto_msgTypes[5]
+	mi := &file_allot_v1_scheduler_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -662,7 +892,7 @@ func (x *Call_Decline) String() string {
 func (*Call_Decline) ProtoMessage() {}
 
 func (x *Call_Decline) ProtoReflect() protoreflect.Message {
-	mi := &file_allot_v1_scheduler_proto_msgTypes[5]
+	mi := &file_allot_v1_scheduler_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -703,7 +933,7 @@ type Call_Revive struct {
 
 func (x *Call_Revive) Reset() {
 	*x = Call_Revive{}
-	mi := &file_allot_v1_scheduler_proto_msgTypes[6]
+	mi := &file_allot_v1_scheduler_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -715,7 +945,7 @@ func (x *Call_Revive) String() string {
 func (*Call_Revive) ProtoMessage() {}
 
 func (x *Call_Revive) ProtoReflect() protoreflect.Message {
-	mi := &file_allot_v1_scheduler_proto_msgTypes[6]
+	mi := &file_allot_v1_scheduler_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -749,7 +979,7 @@ type Call_Suppress struct {
 
 func (x *Call_Suppress) Reset() {
 	*x = Call_Suppress{}
-	mi := &file_allot_v1_scheduler_proto_msgTypes[7]
+	mi := &file_allot_v1_scheduler_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -761,7 +991,7 @@ func (x *Call_Suppress) String() string {
 func (*Call_Suppress) ProtoMessage() {}
 
 func (x *Call_Suppress) ProtoReflect() protoreflect.Message {
-	mi := &file_allot_v1_scheduler_proto_msgTypes[7]
+	mi := &file_allot_v1_scheduler_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -797,7 +1027,7 @@ type Call_Kill struct {
 
 func (x *Call_Kill) Reset() {
 	*x = Call_Kill{}
-	mi := &file_allot_v1_scheduler_proto_msgTypes[8]
+	mi := &file_allot_v1_scheduler_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -809,7 +1039,7 @@ func (x *Call_Kill) String() string {
 func (*Call_Kill) ProtoMessage() {}
 
 func (x *Call_Kill) ProtoReflect() protoreflect.Message {
-	mi := &file_allot_v1_scheduler_proto_msgTypes[8]
+	mi := &file_allot_v1_scheduler_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -857,7 +1087,7 @@ type Call_Shutdown struct {
 
 func (x *Call_Shutdown) Reset() {
 	*x = Call_Shutdown{}
-	mi := &file_allot_v1_scheduler_proto_msgTypes[9]
+	mi := &file_allot_v1_scheduler_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -869,7 +1099,7 @@ func (x *Call_Shutdown) String() string {
 func (*Call_Shutdown) ProtoMessage() {}
 
 func (x *Call_Shutdown) ProtoReflect() protoreflect.Message {
-	mi := &file_allot_v1_scheduler_proto_msgTypes[9]
+	mi := &file_allot_v1_scheduler_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -911,7 +1141,7 @@ type Call_Acknowledge struct {
 
 func (x *Call_Acknowledge) Reset() {
 	*x = Call_Acknowledge{}
-	mi := &file_allot_v1_scheduler_proto_msgTypes[10]
+	mi := &file_allot_v1_scheduler_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -923,7 +1153,7 @@ func (x *Call_Acknowledge) String() string {
 func (*Call_Acknowledge) ProtoMessage() {}
 
 func (x *Call_Acknowledge) ProtoReflect() protoreflect.Message {
-	mi := &file_allot_v1_scheduler_proto_msgTypes[10]
+	mi := &file_allot_v1_scheduler_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -974,7 +1204,7 @@ type Call_AcknowledgeOperationStatus struct {
 
 func (x *Call_AcknowledgeOperationStatus) Reset() {
 	*x = Call_AcknowledgeOperationStatus{}
-	mi := &file_allot_v1_scheduler_proto_msgTypes[11]
+	mi := &file_allot_v1_scheduler_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -986,7 +1216,7 @@ func (x *Call_AcknowledgeOperationStatus) String() string {
 func (*Call_AcknowledgeOperationStatus) ProtoMessage() {}
 
 func (x *Call_AcknowledgeOperationStatus) ProtoReflect() protoreflect.Message {
-	mi := &file_allot_v1_scheduler_proto_msgTypes[11]
+	mi := &file_allot_v1_scheduler_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1041,7 +1271,7 @@ type Call_Reconcile struct {
 
 func (x *Call_Reconcile) Reset() {
 	*x = Call_Reconcile{}
-	mi := &file_allot_v1_scheduler_proto_msgTypes[12]
+	mi := &file_allot_v1_scheduler_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1053,7 +1283,7 @@ func (x *Call_Reconcile) String() string {
 func (*Call_Reconcile) ProtoMessage() {}
 
 func (x *Call_Reconcile) ProtoReflect() protoreflect.Message {
-	mi := &file_allot_v1_scheduler_proto_msgTypes[12]
+	mi := &file_allot_v1_scheduler_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1087,7 +1317,7 @@ type Call_ReconcileOperations struct {
 
 func (x *Call_ReconcileOperations) Reset() {
 	*x = Call_ReconcileOperations{}
-	mi := &file_allot_v1_scheduler_proto_msgTypes[13]
+	mi := &file_allot_v1_scheduler_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1099,7 +1329,7 @@ func (x *Call_ReconcileOperations) String() string {
 func (*Call_ReconcileOperations) ProtoMessage() {}
 
 func (x *Call_ReconcileOperations) ProtoReflect() protoreflect.Message {
-	mi := &file_allot_v1_scheduler_proto_msgTypes[13]
+	mi := &file_allot_v1_scheduler_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1134,7 +1364,7 @@ type Call_UpdateFramework struct {
 
 func (x *Call_UpdateFramework) Reset() {
 	*x = Call_UpdateFramework{}
-	mi := &file_allot_v1_scheduler_proto_msgTypes[14]
+	mi := &file_allot_v1_scheduler_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1146,7 +1376,7 @@ func (x *Call_UpdateFramework) String() string {
 func (*Call_UpdateFramework) ProtoMessage() {}
 
 func (x *Call_UpdateFramework) ProtoReflect() protoreflect.Message {
-	mi := &file_allot_v1_scheduler_proto_msgTypes[14]
+	mi := &file_allot_v1_scheduler_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1183,6 +1413,220 @@ func (x *Call_UpdateFramework) GetOfferConstraints() *OfferConstraints {
 	return nil
 }
 
+// Tells the master that the framework expects to have left the resources in time.
+type Call_AcceptInverseOffers struct {
+	state           protoimpl.MessageState `protogen:"open.v1"`
+	InverseOfferIds []*OfferID             `protobuf:"bytes,1,rep,name=inverse_offer_ids,json=inverseOfferIds" json:"inverse_offer_ids,omitempty"`
+	// How long the framework does not want to be asked again.
+	Filters       *Filters `protobuf:"bytes,2,opt,name=filters" json:"filters,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Call_AcceptInverseOffers) Reset() {
+	*x = Call_AcceptInverseOffers{}
+	mi := &file_allot_v1_scheduler_proto_msgTypes[17]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Call_AcceptInverseOffers) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Call_AcceptInverseOffers) ProtoMessage() {}
+
+func (x *Call_AcceptInverseOffers) ProtoReflect() protoreflect.Message {
+	mi := &file_allot_v1_scheduler_proto_msgTypes[17]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Call_AcceptInverseOffers.ProtoReflect.Descriptor instead.
+func (*Call_AcceptInverseOffers) Descriptor() ([]byte, []int) {
+	return file_allot_v1_scheduler_proto_rawDescGZIP(), []int{1, 12}
+}
+
+func (x *Call_AcceptInverseOffers) GetInverseOfferIds() []*OfferID {
+	if x != nil {
+		return x.InverseOfferIds
+	}
+	return nil
+}
+
+func (x *Call_AcceptInverseOffers) GetFilters() *Filters {
+	if x != nil {
+		return x.Filters
+	}
+	return nil
+}
+
+// Tells the master that the framework may not have left the resources in time.
+type Call_DeclineInverseOffers struct {
+	state           protoimpl.MessageState `protogen:"open.v1"`
+	InverseOfferIds []*OfferID             `protobuf:"bytes,1,rep,name=inverse_offer_ids,json=inverseOfferIds" json:"inverse_offer_ids,omitempty"`
+	// How long the framework does not want to be asked again.
+	Filters       *Filters `protobuf:"bytes,2,opt,name=filters" json:"filters,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Call_DeclineInverseOffers) Reset() {
+	*x = Call_DeclineInverseOffers{}
+	mi := &file_allot_v1_scheduler_proto_msgTypes[18]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Call_DeclineInverseOffers) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Call_DeclineInverseOffers) ProtoMessage() {}
+
+func (x *Call_DeclineInverseOffers) ProtoReflect() protoreflect.Message {
+	mi := &file_allot_v1_scheduler_proto_msgTypes[18]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Call_DeclineInverseOffers.ProtoReflect.Descriptor instead.
+func (*Call_DeclineInverseOffers) Descriptor() ([]byte, []int) {
+	return file_allot_v1_scheduler_proto_rawDescGZIP(), []int{1, 13}
+}
+
+func (x *Call_DeclineInverseOffers) GetInverseOfferIds() []*OfferID {
+	if x != nil {
+		return x.InverseOfferIds
+	}
+	return nil
+}
+
+func (x *Call_DeclineInverseOffers) GetFilters() *Filters {
+	if x != nil {
+		return x.Filters
+	}
+	return nil
+}
+
+// Sends data to one of the framework's executors. It may be lost, and nothing says so.
+type Call_Message struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	AgentId       *AgentID               `protobuf:"bytes,1,req,name=agent_id,json=agentId" json:"agent_id,omitempty"`
+	ExecutorId    *ExecutorID            `protobuf:"bytes,2,req,name=executor_id,json=executorId" json:"executor_id,omitempty"`
+	Data          []byte                 `protobuf:"bytes,3,req,name=data" json:"data,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Call_Message) Reset() {
+	*x = Call_Message{}
+	mi := &file_allot_v1_scheduler_proto_msgTypes[19]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Call_Message) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Call_Message) ProtoMessage() {}
+
+func (x *Call_Message) ProtoReflect() protoreflect.Message {
+	mi := &file_allot_v1_scheduler_proto_msgTypes[19]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Call_Message.ProtoReflect.Descriptor instead.
+func (*Call_Message) Descriptor() ([]byte, []int) {
+	return file_allot_v1_scheduler_proto_rawDescGZIP(), []int{1, 14}
+}
+
+func (x *Call_Message) GetAgentId() *AgentID {
+	if x != nil {
+		return x.AgentId
+	}
+	return nil
+}
+
+func (x *Call_Message) GetExecutorId() *ExecutorID {
+	if x != nil {
+		return x.ExecutorId
+	}
+	return nil
+}
+
+func (x *Call_Message) GetData() []byte {
+	if x != nil {
+		return x.Data
+	}
+	return nil
+}
+
+// Hints at what the framework would like to be offered. Mesos's own allocator ignores it.
+type Call_Request struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Requests      []*Request             `protobuf:"bytes,1,rep,name=requests" json:"requests,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Call_Request) Reset() {
+	*x = Call_Request{}
+	mi := &file_allot_v1_scheduler_proto_msgTypes[20]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Call_Request) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Call_Request) ProtoMessage() {}
+
+func (x *Call_Request) ProtoReflect() protoreflect.Message {
+	mi := &file_allot_v1_scheduler_proto_msgTypes[20]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Call_Request.ProtoReflect.Descriptor instead.
+func (*Call_Request) Descriptor() ([]byte, []int) {
+	return file_allot_v1_scheduler_proto_rawDescGZIP(), []int{1, 15}
+}
+
+func (x *Call_Request) GetRequests() []*Request {
+	if x != nil {
+		return x.Requests
+	}
+	return nil
+}
+
 // A task to ask about.
 type Call_Reconcile_Task struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -1194,7 +1638,7 @@ type Call_Reconcile_Task struct {
 
 func (x *Call_Reconcile_Task) Reset() {
 	*x = Call_Reconcile_Task{}
-	mi := &file_allot_v1_scheduler_proto_msgTypes[15]
+	mi := &file_allot_v1_scheduler_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1206,7 +1650,7 @@ func (x *Call_Reconcile_Task) String() string {
 func (*Call_Reconcile_Task) ProtoMessage() {}
 
 func (x *Call_Reconcile_Task) ProtoReflect() protoreflect.Message {
-	mi := &file_allot_v1_scheduler_proto_msgTypes[15]
+	mi := &file_allot_v1_scheduler_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1248,7 +1692,7 @@ type Call_ReconcileOperations_Operation struct {
 
 func (x *Call_ReconcileOperations_Operation) Reset() {
 	*x = Call_ReconcileOperations_Operation{}
-	mi := &file_allot_v1_scheduler_proto_msgTypes[16]
+	mi := &file_allot_v1_scheduler_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1260,7 +1704,7 @@ func (x *Call_ReconcileOperations_Operation) String() string {
 func (*Call_ReconcileOperations_Operation) ProtoMessage() {}
 
 func (x *Call_ReconcileOperations_Operation) ProtoReflect() protoreflect.Message {
-	mi := &file_allot_v1_scheduler_proto_msgTypes[16]
+	mi := &file_allot_v1_scheduler_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1309,7 +1753,7 @@ type Event_Subscribed struct {
 
 func (x *Event_Subscribed) Reset() {
 	*x = Event_Subscribed{}
-	mi := &file_allot_v1_scheduler_proto_msgTypes[17]
+	mi := &file_allot_v1_scheduler_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1321,7 +1765,7 @@ func (x *Event_Subscribed) String() string {
 func (*Event_Subscribed) ProtoMessage() {}
 
 func (x *Event_Subscribed) ProtoReflect() protoreflect.Message {
-	mi := &file_allot_v1_scheduler_proto_msgTypes[17]
+	mi := &file_allot_v1_scheduler_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1368,7 +1812,7 @@ type Event_Offers struct {
 
 func (x *Event_Offers) Reset() {
 	*x = Event_Offers{}
-	mi := &file_allot_v1_scheduler_proto_msgTypes[18]
+	mi := &file_allot_v1_scheduler_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1380,7 +1824,7 @@ func (x *Event_Offers) String() string {
 func (*Event_Offers) ProtoMessage() {}
 
 func (x *Event_Offers) ProtoReflect() protoreflect.Message {
-	mi := &file_allot_v1_scheduler_proto_msgTypes[18]
+	mi := &file_allot_v1_scheduler_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1413,7 +1857,7 @@ type Event_Rescind struct {
 
 func (x *Event_Rescind) Reset() {
 	*x = Event_Rescind{}
-	mi := &file_allot_v1_scheduler_proto_msgTypes[19]
+	mi := &file_allot_v1_scheduler_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1425,7 +1869,7 @@ func (x *Event_Rescind) String() string {
 func (*Event_Rescind) ProtoMessage() {}
 
 func (x *Event_Rescind) ProtoReflect() protoreflect.Message {
-	mi := &file_allot_v1_scheduler_proto_msgTypes[19]
+	mi := &file_allot_v1_scheduler_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1458,7 +1902,7 @@ type Event_Update struct {
 
 func (x *Event_Update) Reset() {
 	*x = Event_Update{}
-	mi := &file_allot_v1_scheduler_proto_msgTypes[20]
+	mi := &file_allot_v1_scheduler_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1470,7 +1914,7 @@ func (x *Event_Update) String() string {
 func (*Event_Update) ProtoMessage() {}
 
 func (x *Event_Update) ProtoReflect() protoreflect.Message {
-	mi := &file_allot_v1_scheduler_proto_msgTypes[20]
+	mi := &file_allot_v1_scheduler_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1503,7 +1947,7 @@ type Event_UpdateOperationStatus struct {
 
 func (x *Event_UpdateOperationStatus) Reset() {
 	*x = Event_UpdateOperationStatus{}
-	mi := &file_allot_v1_scheduler_proto_msgTypes[21]
+	mi := &file_allot_v1_scheduler_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1515,7 +1959,7 @@ func (x *Event_UpdateOperationStatus) String() string {
 func (*Event_UpdateOperationStatus) ProtoMessage() {}
 
 func (x *Event_UpdateOperationStatus) ProtoReflect() protoreflect.Message {
-	mi := &file_allot_v1_scheduler_proto_msgTypes[21]
+	mi := &file_allot_v1_scheduler_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1551,7 +1995,7 @@ type Event_Failure struct {
 
 func (x *Event_Failure) Reset() {
 	*x = Event_Failure{}
-	mi := &file_allot_v1_scheduler_proto_msgTypes[22]
+	mi := &file_allot_v1_scheduler_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1563,7 +2007,7 @@ func (x *Event_Failure) String() string {
 func (*Event_Failure) ProtoMessage() {}
 
 func (x *Event_Failure) ProtoReflect() protoreflect.Message {
-	mi := &file_allot_v1_scheduler_proto_msgTypes[22]
+	mi := &file_allot_v1_scheduler_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1610,7 +2054,7 @@ type Event_Error struct {
 
 func (x *Event_Error) Reset() {
 	*x = Event_Error{}
-	mi := &file_allot_v1_scheduler_proto_msgTypes[23]
+	mi := &file_allot_v1_scheduler_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1622,7 +2066,7 @@ func (x *Event_Error) String() string {
 func (*Event_Error) ProtoMessage() {}
 
 func (x *Event_Error) ProtoReflect() protoreflect.Message {
-	mi := &file_allot_v1_scheduler_proto_msgTypes[23]
+	mi := &file_allot_v1_scheduler_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1645,13 +2089,211 @@ func (x *Event_Error) GetMessage() string {
 	return ""
 }
 
+// Requests to leave resources before maintenance.
+type Event_InverseOffers struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	InverseOffers []*InverseOffer        `protobuf:"bytes,1,rep,name=inverse_offers,json=inverseOffers" json:"inverse_offers,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Event_InverseOffers) Reset() {
+	*x = Event_InverseOffers{}
+	mi := &file_allot_v1_scheduler_proto_msgTypes[30]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Event_InverseOffers) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Event_InverseOffers) ProtoMessage() {}
+
+func (x *Event_InverseOffers) ProtoReflect() protoreflect.Message {
+	mi := &file_allot_v1_scheduler_proto_msgTypes[30]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Event_InverseOffers.ProtoReflect.Descriptor instead.
+func (*Event_InverseOffers) Descriptor() ([]byte, []int) {
+	return file_allot_v1_scheduler_proto_rawDescGZIP(), []int{2, 7}
+}
+
+func (x *Event_InverseOffers) GetInverseOffers() []*InverseOffer {
+	if x != nil {
+		return x.InverseOffers
+	}
+	return nil
+}
+
+// An inverse offer that the master has taken back.
+type Event_RescindInverseOffer struct {
+	state          protoimpl.MessageState `protogen:"open.v1"`
+	InverseOfferId *OfferID               `protobuf:"bytes,1,req,name=inverse_offer_id,json=inverseOfferId" json:"inverse_offer_id,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
+}
+
+func (x *Event_RescindInverseOffer) Reset() {
+	*x = Event_RescindInverseOffer{}
+	mi := &file_allot_v1_scheduler_proto_msgTypes[31]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Event_RescindInverseOffer) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Event_RescindInverseOffer) ProtoMessage() {}
+
+func (x *Event_RescindInverseOffer) ProtoReflect() protoreflect.Message {
+	mi := &file_allot_v1_scheduler_proto_msgTypes[31]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Event_RescindInverseOffer.ProtoReflect.Descriptor instead.
+func (*Event_RescindInverseOffer) Descriptor() ([]byte, []int) {
+	return file_allot_v1_scheduler_proto_rawDescGZIP(), []int{2, 8}
+}
+
+func (x *Event_RescindInverseOffer) GetInverseOfferId() *OfferID {
+	if x != nil {
+		return x.InverseOfferId
+	}
+	return nil
+}
+
+// Data from one of the framework's executors. It is not repeated if it is lost.
+type Event_Message struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	AgentId       *AgentID               `protobuf:"bytes,1,req,name=agent_id,json=agentId" json:"agent_id,omitempty"`
+	ExecutorId    *ExecutorID            `protobuf:"bytes,2,req,name=executor_id,json=executorId" json:"executor_id,omitempty"`
+	Data          []byte                 `protobuf:"bytes,3,req,name=data" json:"data,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Event_Message) Reset() {
+	*x = Event_Message{}
+	mi := &file_allot_v1_scheduler_proto_msgTypes[32]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Event_Message) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Event_Message) ProtoMessage() {}
+
+func (x *Event_Message) ProtoReflect() protoreflect.Message {
+	mi := &file_allot_v1_scheduler_proto_msgTypes[32]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Event_Message.ProtoReflect.Descriptor instead.
+func (*Event_Message) Descriptor() ([]byte, []int) {
+	return file_allot_v1_scheduler_proto_rawDescGZIP(), []int{2, 9}
+}
+
+func (x *Event_Message) GetAgentId() *AgentID {
+	if x != nil {
+		return x.AgentId
+	}
+	return nil
+}
+
+func (x *Event_Message) GetExecutorId() *ExecutorID {
+	if x != nil {
+		return x.ExecutorId
+	}
+	return nil
+}
+
+func (x *Event_Message) GetData() []byte {
+	if x != nil {
+		return x.Data
+	}
+	return nil
+}
+
+// The latest state of the operations that were asked about.
+type Response_ReconcileOperations struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Deprecated: Marked as deprecated in allot/v1/scheduler.proto.
+	OperationStatuses []*OperationStatus `protobuf:"bytes,1,rep,name=operation_statuses,json=operationStatuses" json:"operation_statuses,omitempty"`
+	unknownFields     protoimpl.UnknownFields
+	sizeCache         protoimpl.SizeCache
+}
+
+func (x *Response_ReconcileOperations) Reset() {
+	*x = Response_ReconcileOperations{}
+	mi := &file_allot_v1_scheduler_proto_msgTypes[33]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Response_ReconcileOperations) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Response_ReconcileOperations) ProtoMessage() {}
+
+func (x *Response_ReconcileOperations) ProtoReflect() protoreflect.Message {
+	mi := &file_allot_v1_scheduler_proto_msgTypes[33]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Response_ReconcileOperations.ProtoReflect.Descriptor instead.
+func (*Response_ReconcileOperations) Descriptor() ([]byte, []int) {
+	return file_allot_v1_scheduler_proto_rawDescGZIP(), []int{3, 0}
+}
+
+// Deprecated: Marked as deprecated in allot/v1/scheduler.proto.
+func (x *Response_ReconcileOperations) GetOperationStatuses() []*OperationStatus {
+	if x != nil {
+		return x.OperationStatuses
+	}
+	return nil
+}
+
 var File_allot_v1_scheduler_proto protoreflect.FileDescriptor
 
 const file_allot_v1_scheduler_proto_rawDesc = "" +
 	"\n" +
 	"\x18allot/v1/scheduler.proto\x12\ballot.v1\x1a\x16allot/v1/cluster.proto\x1a\x15allot/v1/common.proto\x1a\x1aallot/v1/constraints.proto\x1a\x18allot/v1/framework.proto\x1a\x14allot/v1/offer.proto\x1a\x15allot/v1/status.proto\x1a\x13allot/v1/task.proto\"3\n" +
 	"\aFilters\x12(\n" +
-	"\x0erefuse_seconds\x18\x01 \x01(\x01:\x015R\rrefuseSeconds\"\xa2\x17\n" +
+	"\x0erefuse_seconds\x18\x01 \x01(\x01:\x015R\rrefuseSeconds\"\x81\x1d\n" +
 	"\x04Call\x128\n" +
 	"\fframework_id\x18\x01 \x01(\v2\x15.allot.v1.FrameworkIDR\vframeworkId\x12'\n" +
 	"\x04type\x18\x02 \x01(\x0e2\x13.allot.v1.Call.TypeR\x04type\x126\n" +
@@ -1666,7 +2308,12 @@ const file_allot_v1_scheduler_proto_rawDesc = "" +
 	"\bsuppress\x18\x10 \x01(\v2\x17.allot.v1.Call.SuppressR\bsuppress\x12k\n" +
 	"\x1cacknowledge_operation_status\x18\x11 \x01(\v2).allot.v1.Call.AcknowledgeOperationStatusR\x1aacknowledgeOperationStatus\x12U\n" +
 	"\x14reconcile_operations\x18\x12 \x01(\v2\".allot.v1.Call.ReconcileOperationsR\x13reconcileOperations\x12I\n" +
-	"\x10update_framework\x18\x13 \x01(\v2\x1e.allot.v1.Call.UpdateFrameworkR\x0fupdateFramework\x1a\xbf\x01\n" +
+	"\x10update_framework\x18\x13 \x01(\v2\x1e.allot.v1.Call.UpdateFrameworkR\x0fupdateFramework\x12V\n" +
+	"\x15accept_inverse_offers\x18\r \x01(\v2\".allot.v1.Call.AcceptInverseOffersR\x13acceptInverseOffers\x12Y\n" +
+	"\x16decline_inverse_offers\x18\x0e \x01(\v2#.allot.v1.Call.DeclineInverseOffersR\x14declineInverseOffers\x120\n" +
+	"\amessage\x18\n" +
+	" \x01(\v2\x16.allot.v1.Call.MessageR\amessage\x120\n" +
+	"\arequest\x18\v \x01(\v2\x16.allot.v1.Call.RequestR\arequest\x1a\xbf\x01\n" +
 	"\tSubscribe\x12>\n" +
 	"\x0eframework_info\x18\x01 \x02(\v2\x17.allot.v1.FrameworkInfoR\rframeworkInfo\x12)\n" +
 	"\x10suppressed_roles\x18\x02 \x03(\tR\x0fsuppressedRoles\x12G\n" +
@@ -1718,7 +2365,20 @@ const file_allot_v1_scheduler_proto_rawDesc = "" +
 	"\x0fUpdateFramework\x12>\n" +
 	"\x0eframework_info\x18\x01 \x02(\v2\x17.allot.v1.FrameworkInfoR\rframeworkInfo\x12)\n" +
 	"\x10suppressed_roles\x18\x02 \x03(\tR\x0fsuppressedRoles\x12G\n" +
-	"\x11offer_constraints\x18\x03 \x01(\v2\x1a.allot.v1.OfferConstraintsR\x10offerConstraints\"\xbe\x02\n" +
+	"\x11offer_constraints\x18\x03 \x01(\v2\x1a.allot.v1.OfferConstraintsR\x10offerConstraints\x1a\x81\x01\n" +
+	"\x13AcceptInverseOffers\x12=\n" +
+	"\x11inverse_offer_ids\x18\x01 \x03(\v2\x11.allot.v1.OfferIDR\x0finverseOfferIds\x12+\n" +
+	"\afilters\x18\x02 \x01(\v2\x11.allot.v1.FiltersR\afilters\x1a\x82\x01\n" +
+	"\x14DeclineInverseOffers\x12=\n" +
+	"\x11inverse_offer_ids\x18\x01 \x03(\v2\x11.allot.v1.OfferIDR\x0finverseOfferIds\x12+\n" +
+	"\afilters\x18\x02 \x01(\v2\x11.allot.v1.FiltersR\afilters\x1a\x82\x01\n" +
+	"\aMessage\x12,\n" +
+	"\bagent_id\x18\x01 \x02(\v2\x11.allot.v1.AgentIDR\aagentId\x125\n" +
+	"\vexecutor_id\x18\x02 \x02(\v2\x14.allot.v1.ExecutorIDR\n" +
+	"executorId\x12\x12\n" +
+	"\x04data\x18\x03 \x02(\fR\x04data\x1a8\n" +
+	"\aRequest\x12-\n" +
+	"\brequests\x18\x01 \x03(\v2\x11.allot.v1.RequestR\brequests\"\xbe\x02\n" +
 	"\x04Type\x12\v\n" +
 	"\aUNKNOWN\x10\x00\x12\r\n" +
 	"\tSUBSCRIBE\x10\x01\x12\f\n" +
@@ -1740,7 +2400,7 @@ const file_allot_v1_scheduler_proto_rawDesc = "" +
 	"\x16DECLINE_INVERSE_OFFERS\x10\x0e\x12 \n" +
 	"\x1cACKNOWLEDGE_OPERATION_STATUS\x10\x0f\x12\x18\n" +
 	"\x14RECONCILE_OPERATIONS\x10\x10\x12\x14\n" +
-	"\x10UPDATE_FRAMEWORK\x10\x11\"\xe4\t\n" +
+	"\x10UPDATE_FRAMEWORK\x10\x11\"\xdf\r\n" +
 	"\x05Event\x12(\n" +
 	"\x04type\x18\x01 \x01(\x0e2\x14.allot.v1.Event.TypeR\x04type\x12:\n" +
 	"\n" +
@@ -1751,7 +2411,11 @@ const file_allot_v1_scheduler_proto_rawDesc = "" +
 	"\x06update\x18\x05 \x01(\v2\x16.allot.v1.Event.UpdateR\x06update\x121\n" +
 	"\afailure\x18\a \x01(\v2\x17.allot.v1.Event.FailureR\afailure\x12+\n" +
 	"\x05error\x18\b \x01(\v2\x15.allot.v1.Event.ErrorR\x05error\x12]\n" +
-	"\x17update_operation_status\x18\v \x01(\v2%.allot.v1.Event.UpdateOperationStatusR\x15updateOperationStatus\x1a\xbb\x01\n" +
+	"\x17update_operation_status\x18\v \x01(\v2%.allot.v1.Event.UpdateOperationStatusR\x15updateOperationStatus\x12D\n" +
+	"\x0einverse_offers\x18\t \x01(\v2\x1d.allot.v1.Event.InverseOffersR\rinverseOffers\x12W\n" +
+	"\x15rescind_inverse_offer\x18\n" +
+	" \x01(\v2#.allot.v1.Event.RescindInverseOfferR\x13rescindInverseOffer\x121\n" +
+	"\amessage\x18\x06 \x01(\v2\x17.allot.v1.Event.MessageR\amessage\x1a\xbb\x01\n" +
 	"\n" +
 	"Subscribed\x128\n" +
 	"\fframework_id\x18\x01 \x02(\v2\x15.allot.v1.FrameworkIDR\vframeworkId\x12<\n" +
@@ -1772,7 +2436,16 @@ const file_allot_v1_scheduler_proto_rawDesc = "" +
 	"executorId\x12\x16\n" +
 	"\x06status\x18\x03 \x01(\x05R\x06status\x1a!\n" +
 	"\x05Error\x12\x18\n" +
-	"\amessage\x18\x01 \x02(\tR\amessage\"\xc8\x01\n" +
+	"\amessage\x18\x01 \x02(\tR\amessage\x1aN\n" +
+	"\rInverseOffers\x12=\n" +
+	"\x0einverse_offers\x18\x01 \x03(\v2\x16.allot.v1.InverseOfferR\rinverseOffers\x1aR\n" +
+	"\x13RescindInverseOffer\x12;\n" +
+	"\x10inverse_offer_id\x18\x01 \x02(\v2\x11.allot.v1.OfferIDR\x0einverseOfferId\x1a\x82\x01\n" +
+	"\aMessage\x12,\n" +
+	"\bagent_id\x18\x01 \x02(\v2\x11.allot.v1.AgentIDR\aagentId\x125\n" +
+	"\vexecutor_id\x18\x02 \x02(\v2\x14.allot.v1.ExecutorIDR\n" +
+	"executorId\x12\x12\n" +
+	"\x04data\x18\x03 \x02(\fR\x04data\"\xc8\x01\n" +
 	"\x04Type\x12\v\n" +
 	"\aUNKNOWN\x10\x00\x12\x0e\n" +
 	"\n" +
@@ -1789,7 +2462,20 @@ const file_allot_v1_scheduler_proto_rawDesc = "" +
 	"\x0eINVERSE_OFFERS\x10\t\x12\x19\n" +
 	"\x15RESCIND_INVERSE_OFFER\x10\n" +
 	"\x12\x1b\n" +
-	"\x17UPDATE_OPERATION_STATUS\x10\vB*Z(github.com/allot/allot/gen/v1;pb"
+	"\x17UPDATE_OPERATION_STATUS\x10\v\"\xae\x02\n" +
+	"\bResponse\x12+\n" +
+	"\x04type\x18\x01 \x01(\x0e2\x17.allot.v1.Response.TypeR\x04type\x12]\n" +
+	"\x14reconcile_operations\x18\x02 \x01(\v2&.allot.v1.Response.ReconcileOperationsB\x02\x18\x01R\x13reconcileOperations\x1ac\n" +
+	"\x13ReconcileOperations\x12L\n" +
+	"\x12operation_statuses\x18\x01 \x03(\v2\x19.allot.v1.OperationStatusB\x02\x18\x01R\x11operationStatuses\"1\n" +
+	"\x04Type\x12\v\n" +
+	"\aUNKNOWN\x10\x00\x12\x1c\n" +
+	"\x14RECONCILE_OPERATIONS\x10\x01\x1a\x02\b\x01\"r\n" +
+	"\tAPIResult\x12\x1f\n" +
+	"\vstatus_code\x18\x01 \x02(\rR\n" +
+	"statusCode\x12.\n" +
+	"\bresponse\x18\x02 \x01(\v2\x12.allot.v1.ResponseR\bresponse\x12\x14\n" +
+	"\x05error\x18\x03 \x01(\tR\x05errorB*Z(github.com/allot/allot/gen/v1;pb"
 
 var (
 	file_allot_v1_scheduler_proto_rawDescOnce sync.Once
@@ -1803,113 +2489,148 @@ func file_allot_v1_scheduler_proto_rawDescGZIP() []byte {
 	return file_allot_v1_scheduler_proto_rawDescData
 }
 
-var file_allot_v1_scheduler_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_allot_v1_scheduler_proto_msgTypes = make([]protoimpl.MessageInfo, 24)
+var file_allot_v1_scheduler_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
+var file_allot_v1_scheduler_proto_msgTypes = make([]protoimpl.MessageInfo, 34)
 var file_allot_v1_scheduler_proto_goTypes = []any{
 	(Call_Type)(0),                             // 0: allot.v1.Call.Type
 	(Event_Type)(0),                            // 1: allot.v1.Event.Type
-	(*Filters)(nil),                            // 2: allot.v1.Filters
-	(*Call)(nil),                               // 3: allot.v1.Call
-	(*Event)(nil),                              // 4: allot.v1.Event
-	(*Call_Subscribe)(nil),                     // 5: allot.v1.Call.Subscribe
-	(*Call_Accept)(nil),                        // 6: allot.v1.Call.Accept
-	(*Call_Decline)(nil),                       // 7: allot.v1.Call.Decline
-	(*Call_Revive)(nil),                        // 8: allot.v1.Call.Revive
-	(*Call_Suppress)(nil),                      // 9: allot.v1.Call.Suppress
-	(*Call_Kill)(nil),                          // 10: allot.v1.Call.Kill
-	(*Call_Shutdown)(nil),                      // 11: allot.v1.Call.Shutdown
-	(*Call_Acknowledge)(nil),                   // 12: allot.v1.Call.Acknowledge
-	(*Call_AcknowledgeOperationStatus)(nil),    // 13: allot.v1.Call.AcknowledgeOperationStatus
-	(*Call_Reconcile)(nil),                     // 14: allot.v1.Call.Reconcile
-	(*Call_ReconcileOperations)(nil),           // 15: allot.v1.Call.ReconcileOperations
-	(*Call_UpdateFramework)(nil),               // 16: allot.v1.Call.UpdateFramework
-	(*Call_Reconcile_Task)(nil),                // 17: allot.v1.Call.Reconcile.Task
-	(*Call_ReconcileOperations_Operation)(nil), // 18: allot.v1.Call.ReconcileOperations.Operation
-	(*Event_Subscribed)(nil),                   // 19: allot.v1.Event.Subscribed
-	(*Event_Offers)(nil),                       // 20: allot.v1.Event.Offers
-	(*Event_Rescind)(nil),                      // 21: allot.v1.Event.Rescind
-	(*Event_Update)(nil),                       // 22: allot.v1.Event.Update
-	(*Event_UpdateOperationStatus)(nil),        // 23: allot.v1.Event.UpdateOperationStatus
-	(*Event_Failure)(nil),                      // 24: allot.v1.Event.Failure
-	(*Event_Error)(nil),                        // 25: allot.v1.Event.Error
-	(*FrameworkID)(nil),                        // 26: allot.v1.FrameworkID
-	(*FrameworkInfo)(nil),                      // 27: allot.v1.FrameworkInfo
-	(*OfferConstraints)(nil),                   // 28: allot.v1.OfferConstraints
-	(*OfferID)(nil),                            // 29: allot.v1.OfferID
-	(*Offer_Operation)(nil),                    // 30: allot.v1.Offer.Operation
-	(*TaskID)(nil),                             // 31: allot.v1.TaskID
-	(*AgentID)(nil),                            // 32: allot.v1.AgentID
-	(*KillPolicy)(nil),                         // 33: allot.v1.KillPolicy
-	(*ExecutorID)(nil),                         // 34: allot.v1.ExecutorID
-	(*ResourceProviderID)(nil),                 // 35: allot.v1.ResourceProviderID
-	(*OperationID)(nil),                        // 36: allot.v1.OperationID
-	(*MasterInfo)(nil),                         // 37: allot.v1.MasterInfo
-	(*Offer)(nil),                              // 38: allot.v1.Offer
-	(*TaskStatus)(nil),                         // 39: allot.v1.TaskStatus
-	(*OperationStatus)(nil),                    // 40: allot.v1.OperationStatus
+	(Response_Type)(0),                         // 2: allot.v1.Response.Type
+	(*Filters)(nil),                            // 3: allot.v1.Filters
+	(*Call)(nil),                               // 4: allot.v1.Call
+	(*Event)(nil),                              // 5: allot.v1.Event
+	(*Response)(nil),                           // 6: allot.v1.Response
+	(*APIResult)(nil),                          // 7: allot.v1.APIResult
+	(*Call_Subscribe)(nil),                     // 8: allot.v1.Call.Subscribe
+	(*Call_Accept)(nil),                        // 9: allot.v1.Call.Accept
+	(*Call_Decline)(nil),                       // 10: allot.v1.Call.Decline
+	(*Call_Revive)(nil),                        // 11: allot.v1.Call.Revive
+	(*Call_Suppress)(nil),                      // 12: allot.v1.Call.Suppress
+	(*Call_Kill)(nil),                          // 13: allot.v1.Call.Kill
+	(*Call_Shutdown)(nil),                      // 14: allot.v1.Call.Shutdown
+	(*Call_Acknowledge)(nil),                   // 15: allot.v1.Call.Acknowledge
+	(*Call_AcknowledgeOperationStatus)(nil),    // 16: allot.v1.Call.AcknowledgeOperationStatus
+	(*Call_Reconcile)(nil),                     // 17: allot.v1.Call.Reconcile
+	(*Call_ReconcileOperations)(nil),           // 18: allot.v1.Call.ReconcileOperations
+	(*Call_UpdateFramework)(nil),               // 19: allot.v1.Call.UpdateFramework
+	(*Call_AcceptInverseOffers)(nil),           // 20: allot.v1.Call.AcceptInverseOffers
+	(*Call_DeclineInverseOffers)(nil),          // 21: allot.v1.Call.DeclineInverseOffers
+	(*Call_Message)(nil),                       // 22: allot.v1.Call.Message
+	(*Call_Request)(nil),                       // 23: allot.v1.Call.Request
+	(*Call_Reconcile_Task)(nil),                // 24: allot.v1.Call.Reconcile.Task
+	(*Call_ReconcileOperations_Operation)(nil), // 25: allot.v1.Call.ReconcileOperations.Operation
+	(*Event_Subscribed)(nil),                   // 26: allot.v1.Event.Subscribed
+	(*Event_Offers)(nil),                       // 27: allot.v1.Event.Offers
+	(*Event_Rescind)(nil),                      // 28: allot.v1.Event.Rescind
+	(*Event_Update)(nil),                       // 29: allot.v1.Event.Update
+	(*Event_UpdateOperationStatus)(nil),        // 30: allot.v1.Event.UpdateOperationStatus
+	(*Event_Failure)(nil),                      // 31: allot.v1.Event.Failure
+	(*Event_Error)(nil),                        // 32: allot.v1.Event.Error
+	(*Event_InverseOffers)(nil),                // 33: allot.v1.Event.InverseOffers
+	(*Event_RescindInverseOffer)(nil),          // 34: allot.v1.Event.RescindInverseOffer
+	(*Event_Message)(nil),                      // 35: allot.v1.Event.Message
+	(*Response_ReconcileOperations)(nil),       // 36: allot.v1.Response.ReconcileOperations
+	(*FrameworkID)(nil),                        // 37: allot.v1.FrameworkID
+	(*FrameworkInfo)(nil),                      // 38: allot.v1.FrameworkInfo
+	(*OfferConstraints)(nil),                   // 39: allot.v1.OfferConstraints
+	(*OfferID)(nil),                            // 40: allot.v1.OfferID
+	(*Offer_Operation)(nil),                    // 41: allot.v1.Offer.Operation
+	(*TaskID)(nil),                             // 42: allot.v1.TaskID
+	(*AgentID)(nil),                            // 43: allot.v1.AgentID
+	(*KillPolicy)(nil),                         // 44: allot.v1.KillPolicy
+	(*ExecutorID)(nil),                         // 45: allot.v1.ExecutorID
+	(*ResourceProviderID)(nil),                 // 46: allot.v1.ResourceProviderID
+	(*OperationID)(nil),                        // 47: allot.v1.OperationID
+	(*Request)(nil),                            // 48: allot.v1.Request
+	(*MasterInfo)(nil),                         // 49: allot.v1.MasterInfo
+	(*Offer)(nil),                              // 50: allot.v1.Offer
+	(*TaskStatus)(nil),                         // 51: allot.v1.TaskStatus
+	(*OperationStatus)(nil),                    // 52: allot.v1.OperationStatus
+	(*InverseOffer)(nil),                       // 53: allot.v1.InverseOffer
 }
 var file_allot_v1_scheduler_proto_depIdxs = []int32{
-	26, // 0: allot.v1.Call.framework_id:type_name -> allot.v1.FrameworkID
+	37, // 0: allot.v1.Call.framework_id:type_name -> allot.v1.FrameworkID
 	0,  // 1: allot.v1.Call.type:type_name -> allot.v1.Call.Type
-	5,  // 2: allot.v1.Call.subscribe:type_name -> allot.v1.Call.Subscribe
-	6,  // 3: allot.v1.Call.accept:type_name -> allot.v1.Call.Accept
-	7,  // 4: allot.v1.Call.decline:type_name -> allot.v1.Call.Decline
-	10, // 5: allot.v1.Call.kill:type_name -> allot.v1.Call.Kill
-	11, // 6: allot.v1.Call.shutdown:type_name -> allot.v1.Call.Shutdown
-	12, // 7: allot.v1.Call.acknowledge:type_name -> allot.v1.Call.Acknowledge
-	14, // 8: allot.v1.Call.reconcile:type_name -> allot.v1.Call.Reconcile
-	8,  // 9: allot.v1.Call.revive:type_name -> allot.v1.Call.Revive
-	9,  // 10: allot.v1.Call.suppress:type_name -> allot.v1.Call.Suppress
-	13, // 11: allot.v1.Call.acknowledge_operation_status:type_name -> allot.v1.Call.AcknowledgeOperationStatus
-	15, // 12: allot.v1.Call.reconcile_operations:type_name -> allot.v1.Call.ReconcileOperations
-	16, // 13: allot.v1.Call.update_framework:type_name -> allot.v1.Call.UpdateFramework
-	1,  // 14: allot.v1.Event.type:type_name -> allot.v1.Event.Type
-	19, // 15: allot.v1.Event.subscribed:type_name -> allot.v1.Event.Subscribed
-	20, // 16: allot.v1.Event.offers:type_name -> allot.v1.Event.Offers
-	21, // 17: allot.v1.Event.rescind:type_name -> allot.v1.Event.Rescind
-	22, // 18: allot.v1.Event.update:type_name -> allot.v1.Event.Update
-	24, // 19: allot.v1.Event.failure:type_name -> allot.v1.Event.Failure
-	25, // 20: allot.v1.Event.error:type_name -> allot.v1.Event.Error
-	23, // 21: allot.v1.Event.update_operation_status:type_name -> allot.v1.Event.UpdateOperationStatus
-	27, // 22: allot.v1.Call.Subscribe.framework_info:type_name -> allot.v1.FrameworkInfo
-	28, // 23: allot.v1.Call.Subscribe.offer_constraints:type_name -> allot.v1.OfferConstraints
-	29, // 24: allot.v1.Call.Accept.offer_ids:type_name -> allot.v1.OfferID
-	30, // 25: allot.v1.Call.Accept.operations:type_name -> allot.v1.Offer.Operation
-	2,  // 26: allot.v1.Call.Accept.filters:type_name -> allot.v1.Filters
-	29, // 27: allot.v1.Call.Decline.offer_ids:type_name -> allot.v1.OfferID
-	2,  // 28: allot.v1.Call.Decline.filters:type_name -> allot.v1.Filters
-	31, // 29: allot.v1.Call.Kill.task_id:type_name -> allot.v1.TaskID
-	32, // 30: allot.v1.Call.Kill.agent_id:type_name -> allot.v1.AgentID
-	33, // 31: allot.v1.Call.Kill.kill_policy:type_name -> allot.v1.KillPolicy
-	34, // 32: allot.v1.Call.Shutdown.executor_id:type_name -> allot.v1.ExecutorID
-	32, // 33: allot.v1.Call.Shutdown.agent_id:type_name -> allot.v1.AgentID
-	32, // 34: allot.v1.Call.Acknowledge.agent_id:type_name -> allot.v1.AgentID
-	31, // 35: allot.v1.Call.Acknowledge.task_id:type_name -> allot.v1.TaskID
-	32, // 36: allot.v1.Call.AcknowledgeOperationStatus.agent_id:type_name -> allot.v1.AgentID
-	35, // 37: allot.v1.Call.AcknowledgeOperationStatus.resource_provider_id:type_name -> allot.v1.ResourceProviderID
-	36, // 38: allot.v1.Call.AcknowledgeOperationStatus.operation_id:type_name -> allot.v1.OperationID
-	17, // 39: allot.v1.Call.Reconcile.tasks:type_name -> allot.v1.Call.Reconcile.Task
-	18, // 40: allot.v1.Call.ReconcileOperations.operations:type_name -> allot.v1.Call.ReconcileOperations.Operation
-	27, // 41: allot.v1.Call.UpdateFramework.framework_info:type_name -> allot.v1.FrameworkInfo
-	28, // 42: allot.v1.Call.UpdateFramework.offer_constraints:type_name -> allot.v1.OfferConstraints
-	31, // 43: allot.v1.Call.Reconcile.Task.task_id:type_name -> allot.v1.TaskID
-	32, // 44: allot.v1.Call.Reconcile.Task.agent_id:type_name -> allot.v1.AgentID
-	36, // 45: allot.v1.Call.ReconcileOperations.Operation.operation_id:type_name -> allot.v1.OperationID
-	32, // 46: allot.v1.Call.ReconcileOperations.Operation.agent_id:type_name -> allot.v1.AgentID
-	35, // 47: allot.v1.Call.ReconcileOperations.Operation.resource_provider_id:type_name -> allot.v1.ResourceProviderID
-	26, // 48: allot.v1.Event.Subscribed.framework_id:type_name -> allot.v1.FrameworkID
-	37, // 49: allot.v1.Event.Subscribed.master_info:type_name -> allot.v1.MasterInfo
-	38, // 50: allot.v1.Event.Offers.offers:type_name -> allot.v1.Offer
-	29, // 51: allot.v1.Event.Rescind.offer_id:type_name -> allot.v1.OfferID
-	39, // 52: allot.v1.Event.Update.status:type_name -> allot.v1.TaskStatus
-	40, // 53: allot.v1.Event.UpdateOperationStatus.status:type_name -> allot.v1.OperationStatus
-	32, // 54: allot.v1.Event.Failure.agent_id:type_name -> allot.v1.AgentID
-	34, // 55: allot.v1.Event.Failure.executor_id:type_name -> allot.v1.ExecutorID
-	56, // [56:56] is the sub-list for method output_type
-	56, // [56:56] is the sub-list for method input_type
-	56, // [56:56] is the sub-list for extension type_name
-	56, // [56:56] is the sub-list for extension extendee
-	0,  // [0:56] is the sub-list for field type_name
+	8,  // 2: allot.v1.Call.subscribe:type_name -> allot.v1.Call.Subscribe
+	9,  // 3: allot.v1.Call.accept:type_name -> allot.v1.Call.Accept
+	10, // 4: allot.v1.Call.decline:type_name -> allot.v1.Call.Decline
+	13, // 5: allot.v1.Call.kill:type_name -> allot.v1.Call.Kill
+	14, // 6: allot.v1.Call.shutdown:type_name -> allot.v1.Call.Shutdown
+	15, // 7: allot.v1.Call.acknowledge:type_name -> allot.v1.Call.Acknowledge
+	17, // 8: allot.v1.Call.reconcile:type_name -> allot.v1.Call.Reconcile
+	11, // 9: allot.v1.Call.revive:type_name -> allot.v1.Call.Revive
+	12, // 10: allot.v1.Call.suppress:type_name -> allot.v1.Call.Suppress
+	16, // 11: allot.v1.Call.acknowledge_operation_status:type_name -> allot.v1.Call.AcknowledgeOperationStatus
+	18, // 12: allot.v1.Call.reconcile_operations:type_name -> allot.v1.Call.ReconcileOperations
+	19, // 13: allot.v1.Call.update_framework:type_name -> allot.v1.Call.UpdateFramework
+	20, // 14: allot.v1.Call.accept_inverse_offers:type_name -> allot.v1.Call.AcceptInverseOffers
+	21, // 15: allot.v1.Call.decline_inverse_offers:type_name -> allot.v1.Call.DeclineInverseOffers
+	22, // 16: allot.v1.Call.message:type_name -> allot.v1.Call.Message
+	23, // 17: allot.v1.Call.request:type_name -> allot.v1.Call.Request
+	1,  // 18: allot.v1.Event.type:type_name -> allot.v1.Event.Type
+	26, // 19: allot.v1.Event.subscribed:type_name -> allot.v1.Event.Subscribed
+	27, // 20: allot.v1.Event.offers:type_name -> allot.v1.Event.Offers
+	28, // 21: allot.v1.Event.rescind:type_name -> allot.v1.Event.Rescind
+	29, // 22: allot.v1.Event.update:type_name -> allot.v1.Event.Update
+	31, // 23: allot.v1.Event.failure:type_name -> allot.v1.Event.Failure
+	32, // 24: allot.v1.Event.error:type_name -> allot.v1.Event.Error
+	30, // 25: allot.v1.Event.update_operation_status:type_name -> allot.v1.Event.UpdateOperationStatus
+	33, // 26: allot.v1.Event.inverse_offers:type_name -> allot.v1.Event.InverseOffers
+	34, // 27: allot.v1.Event.rescind_inverse_offer:type_name -> allot.v1.Event.RescindInverseOffer
+	35, // 28: allot.v1.Event.message:type_name -> allot.v1.Event.Message
+	2,  // 29: allot.v1.Response.type:type_name -> allot.v1.Response.Type
+	36, // 30: allot.v1.Response.reconcile_operations:type_name -> allot.v1.Response.ReconcileOperations
+	6,  // 31: allot.v1.APIResult.response:type_name -> allot.v1.Response
+	38, // 32: allot.v1.Call.Subscribe.framework_info:type_name -> allot.v1.FrameworkInfo
+	39, // 33: allot.v1.Call.Subscribe.offer_constraints:type_name -> allot.v1.OfferConstraints
+	40, // 34: allot.v1.Call.Accept.offer_ids:type_name -> allot.v1.OfferID
+	41, // 35: allot.v1.Call.Accept.operations:type_name -> allot.v1.Offer.Operation
+	3,  // 36: allot.v1.Call.Accept.filters:type_name -> allot.v1.Filters
+	40, // 37: allot.v1.Call.Decline.offer_ids:type_name -> allot.v1.OfferID
+	3,  // 38: allot.v1.Call.Decline.filters:type_name -> allot.v1.Filters
+	42, // 39: allot.v1.Call.Kill.task_id:type_name -> allot.v1.TaskID
+	43, // 40: allot.v1.Call.Kill.agent_id:type_name -> allot.v1.AgentID
+	44, // 41: allot.v1.Call.Kill.kill_policy:type_name -> allot.v1.KillPolicy
+	45, // 42: allot.v1.Call.Shutdown.executor_id:type_name -> allot.v1.ExecutorID
+	43, // 43: allot.v1.Call.Shutdown.agent_id:type_name -> allot.v1.AgentID
+	43, // 44: allot.v1.Call.Acknowledge.agent_id:type_name -> allot.v1.AgentID
+	42, // 45: allot.v1.Call.Acknowledge.task_id:type_name -> allot.v1.TaskID
+	43, // 46: allot.v1.Call.AcknowledgeOperationStatus.agent_id:type_name -> allot.v1.AgentID
+	46, // 47: allot.v1.Call.AcknowledgeOperationStatus.resource_provider_id:type_name -> allot.v1.ResourceProviderID
+	47, // 48: allot.v1.Call.AcknowledgeOperationStatus.operation_id:type_name -> allot.v1.OperationID
+	24, // 49: allot.v1.Call.Reconcile.tasks:type_name -> allot.v1.Call.Reconcile.Task
+	25, // 50: allot.v1.Call.ReconcileOperations.operations:type_name -> allot.v1.Call.ReconcileOperations.Operation
+	38, // 51: allot.v1.Call.UpdateFramework.framework_info:type_name -> allot.v1.FrameworkInfo
+	39, // 52: allot.v1.Call.UpdateFramework.offer_constraints:type_name -> allot.v1.OfferConstraints
+	40, // 53: allot.v1.Call.AcceptInverseOffers.inverse_offer_ids:type_name -> allot.v1.OfferID
+	3,  // 54: allot.v1.Call.AcceptInverseOffers.filters:type_name -> allot.v1.Filters
+	40, // 55: allot.v1.Call.DeclineInverseOffers.inverse_offer_ids:type_name -> allot.v1.OfferID
+	3,  // 56: allot.v1.Call.DeclineInverseOffers.filters:type_name -> allot.v1.Filters
+	43, // 57: allot.v1.Call.Message.agent_id:type_name -> allot.v1.AgentID
+	45, // 58: allot.v1.Call.Message.executor_id:type_name -> allot.v1.ExecutorID
+	48, // 59: allot.v1.Call.Request.requests:type_name -> allot.v1.Request
+	42, // 60: allot.v1.Call.Reconcile.Task.task_id:type_name -> allot.v1.TaskID
+	43, // 61: allot.v1.Call.Reconcile.Task.agent_id:type_name -> allot.v1.AgentID
+	47, // 62: allot.v1.Call.ReconcileOperations.Operation.operation_id:type_name -> allot.v1.OperationID
+	43, // 63: allot.v1.Call.ReconcileOperations.Operation.agent_id:type_name -> allot.v1.AgentID
+	46, // 64: allot.v1.Call.ReconcileOperations.Operation.resource_provider_id:type_name -> allot.v1.ResourceProviderID
+	37, // 65: allot.v1.Event.Subscribed.framework_id:type_name -> allot.v1.FrameworkID
+	49, // 66: allot.v1.Event.Subscribed.master_info:type_name -> allot.v1.MasterInfo
+	50, // 67: allot.v1.Event.Offers.offers:type_name -> allot.v1.Offer
+	40, // 68: allot.v1.Event.Rescind.offer_id:type_name -> allot.v1.OfferID
+	51, // 69: allot.v1.Event.Update.status:type_name -> allot.v1.TaskStatus
+	52, // 70: allot.v1.Event.UpdateOperationStatus.status:type_name -> allot.v1.OperationStatus
+	43, // 71: allot.v1.Event.Failure.agent_id:type_name -> allot.v1.AgentID
+	45, // 72: allot.v1.Event.Failure.executor_id:type_name -> allot.v1.ExecutorID
+	53, // 73: allot.v1.Event.InverseOffers.inverse_offers:type_name -> allot.v1.InverseOffer
+	40, // 74: allot.v1.Event.RescindInverseOffer.inverse_offer_id:type_name -> allot.v1.OfferID
+	43, // 75: allot.v1.Event.Message.agent_id:type_name -> allot.v1.AgentID
+	45, // 76: allot.v1.Event.Message.executor_id:type_name -> allot.v1.ExecutorID
+	52, // 77: allot.v1.Response.ReconcileOperations.operation_statuses:type_name -> allot.v1.OperationStatus
+	78, // [78:78] is the sub-list for method output_type
+	78, // [78:78] is the sub-list for method input_type
+	78, // [78:78] is the sub-list for extension type_name
+	78, // [78:78] is the sub-list for extension extendee
+	0,  // [0:78] is the sub-list for field type_name
 }
 
 func init() { file_allot_v1_scheduler_proto_init() }
@@ -1929,8 +2650,8 @@ func file_allot_v1_scheduler_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_allot_v1_scheduler_proto_rawDesc), len(file_allot_v1_scheduler_proto_rawDesc)),
-			NumEnums:      2,
-			NumMessages:   24,
+			NumEnums:      3,
+			NumMessages:   34,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -83,19 +83,29 @@ func (ExecutorInfo_Type) EnumDescriptor() ([]byte, []int) {
 	return file_allot_v1_task_proto_rawDescGZIP(), []int{0, 0}
 }
 
-// A process that runs tasks. Mesos has more fields, which are kept as unknown ones.
+// A process that runs tasks. Tasks that name the same executor on an agent must describe it alike.
 type ExecutorInfo struct {
 	state       protoimpl.MessageState `protogen:"open.v1"`
 	ExecutorId  *ExecutorID            `protobuf:"bytes,1,req,name=executor_id,json=executorId" json:"executor_id,omitempty"`
 	FrameworkId *FrameworkID           `protobuf:"bytes,8,opt,name=framework_id,json=frameworkId" json:"framework_id,omitempty"`
 	// What the executor needs for itself, apart from its tasks.
-	Resources     []*Resource        `protobuf:"bytes,5,rep,name=resources" json:"resources,omitempty"`
-	Name          *string            `protobuf:"bytes,9,opt,name=name" json:"name,omitempty"`
-	Type          *ExecutorInfo_Type `protobuf:"varint,15,opt,name=type,enum=allot.v1.ExecutorInfo_Type" json:"type,omitempty"`
-	Command       *CommandInfo       `protobuf:"bytes,7,opt,name=command" json:"command,omitempty"`
-	Container     *ContainerInfo     `protobuf:"bytes,11,opt,name=container" json:"container,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Resources []*Resource        `protobuf:"bytes,5,rep,name=resources" json:"resources,omitempty"`
+	Name      *string            `protobuf:"bytes,9,opt,name=name" json:"name,omitempty"`
+	Type      *ExecutorInfo_Type `protobuf:"varint,15,opt,name=type,enum=allot.v1.ExecutorInfo_Type" json:"type,omitempty"`
+	Command   *CommandInfo       `protobuf:"bytes,7,opt,name=command" json:"command,omitempty"`
+	Container *ContainerInfo     `protobuf:"bytes,11,opt,name=container" json:"container,omitempty"`
+	// A label from before there were labels.
+	//
+	// Deprecated: Marked as deprecated in allot/v1/task.proto.
+	Source *string `protobuf:"bytes,10,opt,name=source" json:"source,omitempty"`
+	// Whatever the framework wants its executor to have.
+	Data      []byte         `protobuf:"bytes,4,opt,name=data" json:"data,omitempty"`
+	Discovery *DiscoveryInfo `protobuf:"bytes,12,opt,name=discovery" json:"discovery,omitempty"`
+	// How long the executor has to end by itself once it is told to. It may not be negative.
+	ShutdownGracePeriod *DurationInfo `protobuf:"bytes,13,opt,name=shutdown_grace_period,json=shutdownGracePeriod" json:"shutdown_grace_period,omitempty"`
+	Labels              *Labels       `protobuf:"bytes,14,opt,name=labels" json:"labels,omitempty"`
+	unknownFields       protoimpl.UnknownFields
+	sizeCache           protoimpl.SizeCache
 }
 
 func (x *ExecutorInfo) Reset() {
@@ -177,7 +187,43 @@ func (x *ExecutorInfo) GetContainer() *ContainerInfo {
 	return nil
 }
 
-// A task to launch. Mesos has more fields, which are kept as unknown ones.
+// Deprecated: Marked as deprecated in allot/v1/task.proto.
+func (x *ExecutorInfo) GetSource() string {
+	if x != nil && x.Source != nil {
+		return *x.Source
+	}
+	return ""
+}
+
+func (x *ExecutorInfo) GetData() []byte {
+	if x != nil {
+		return x.Data
+	}
+	return nil
+}
+
+func (x *ExecutorInfo) GetDiscovery() *DiscoveryInfo {
+	if x != nil {
+		return x.Discovery
+	}
+	return nil
+}
+
+func (x *ExecutorInfo) GetShutdownGracePeriod() *DurationInfo {
+	if x != nil {
+		return x.ShutdownGracePeriod
+	}
+	return nil
+}
+
+func (x *ExecutorInfo) GetLabels() *Labels {
+	if x != nil {
+		return x.Labels
+	}
+	return nil
+}
+
+// A task to launch.
 type TaskInfo struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
 	Name      *string                `protobuf:"bytes,1,req,name=name" json:"name,omitempty"`
@@ -194,8 +240,13 @@ type TaskInfo struct {
 	KillPolicy *KillPolicy    `protobuf:"bytes,12,opt,name=kill_policy,json=killPolicy" json:"kill_policy,omitempty"`
 	// How long the task may run before it is stopped.
 	MaxCompletionTime *DurationInfo `protobuf:"bytes,14,opt,name=max_completion_time,json=maxCompletionTime" json:"max_completion_time,omitempty"`
-	unknownFields     protoimpl.UnknownFields
-	sizeCache         protoimpl.SizeCache
+	HealthCheck       *HealthCheck  `protobuf:"bytes,8,opt,name=health_check,json=healthCheck" json:"health_check,omitempty"`
+	Check             *CheckInfo    `protobuf:"bytes,13,opt,name=check" json:"check,omitempty"`
+	// Whatever the framework wants the task's executor to have.
+	Data          []byte         `protobuf:"bytes,6,opt,name=data" json:"data,omitempty"`
+	Discovery     *DiscoveryInfo `protobuf:"bytes,11,opt,name=discovery" json:"discovery,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *TaskInfo) Reset() {
@@ -305,6 +356,34 @@ func (x *TaskInfo) GetMaxCompletionTime() *DurationInfo {
 	return nil
 }
 
+func (x *TaskInfo) GetHealthCheck() *HealthCheck {
+	if x != nil {
+		return x.HealthCheck
+	}
+	return nil
+}
+
+func (x *TaskInfo) GetCheck() *CheckInfo {
+	if x != nil {
+		return x.Check
+	}
+	return nil
+}
+
+func (x *TaskInfo) GetData() []byte {
+	if x != nil {
+		return x.Data
+	}
+	return nil
+}
+
+func (x *TaskInfo) GetDiscovery() *DiscoveryInfo {
+	if x != nil {
+		return x.Discovery
+	}
+	return nil
+}
+
 // How a task is stopped.
 type KillPolicy struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -400,7 +479,7 @@ var File_allot_v1_task_proto protoreflect.FileDescriptor
 
 const file_allot_v1_task_proto_rawDesc = "" +
 	"\n" +
-	"\x13allot/v1/task.proto\x12\ballot.v1\x1a\x15allot/v1/common.proto\x1a\x18allot/v1/container.proto\x1a\x17allot/v1/resource.proto\x1a\x14allot/v1/value.proto\"\x8c\x03\n" +
+	"\x13allot/v1/task.proto\x12\ballot.v1\x1a\x14allot/v1/check.proto\x1a\x15allot/v1/common.proto\x1a\x18allot/v1/container.proto\x1a\x16allot/v1/network.proto\x1a\x17allot/v1/resource.proto\x1a\x14allot/v1/value.proto\"\xe9\x04\n" +
 	"\fExecutorInfo\x125\n" +
 	"\vexecutor_id\x18\x01 \x02(\v2\x14.allot.v1.ExecutorIDR\n" +
 	"executorId\x128\n" +
@@ -409,12 +488,18 @@ const file_allot_v1_task_proto_rawDesc = "" +
 	"\x04name\x18\t \x01(\tR\x04name\x12/\n" +
 	"\x04type\x18\x0f \x01(\x0e2\x1b.allot.v1.ExecutorInfo.TypeR\x04type\x12/\n" +
 	"\acommand\x18\a \x01(\v2\x15.allot.v1.CommandInfoR\acommand\x125\n" +
-	"\tcontainer\x18\v \x01(\v2\x17.allot.v1.ContainerInfoR\tcontainer\",\n" +
+	"\tcontainer\x18\v \x01(\v2\x17.allot.v1.ContainerInfoR\tcontainer\x12\x1a\n" +
+	"\x06source\x18\n" +
+	" \x01(\tB\x02\x18\x01R\x06source\x12\x12\n" +
+	"\x04data\x18\x04 \x01(\fR\x04data\x125\n" +
+	"\tdiscovery\x18\f \x01(\v2\x17.allot.v1.DiscoveryInfoR\tdiscovery\x12J\n" +
+	"\x15shutdown_grace_period\x18\r \x01(\v2\x16.allot.v1.DurationInfoR\x13shutdownGracePeriod\x12(\n" +
+	"\x06labels\x18\x0e \x01(\v2\x10.allot.v1.LabelsR\x06labels\",\n" +
 	"\x04Type\x12\v\n" +
 	"\aUNKNOWN\x10\x00\x12\v\n" +
 	"\aDEFAULT\x10\x01\x12\n" +
 	"\n" +
-	"\x06CUSTOM\x10\x02\"\xf9\x04\n" +
+	"\x06CUSTOM\x10\x02\"\xa9\x06\n" +
 	"\bTaskInfo\x12\x12\n" +
 	"\x04name\x18\x01 \x02(\tR\x04name\x12)\n" +
 	"\atask_id\x18\x02 \x02(\v2\x10.allot.v1.TaskIDR\x06taskId\x12,\n" +
@@ -428,7 +513,11 @@ const file_allot_v1_task_proto_rawDesc = "" +
 	" \x01(\v2\x10.allot.v1.LabelsR\x06labels\x125\n" +
 	"\vkill_policy\x18\f \x01(\v2\x14.allot.v1.KillPolicyR\n" +
 	"killPolicy\x12F\n" +
-	"\x13max_completion_time\x18\x0e \x01(\v2\x16.allot.v1.DurationInfoR\x11maxCompletionTime\x1aQ\n" +
+	"\x13max_completion_time\x18\x0e \x01(\v2\x16.allot.v1.DurationInfoR\x11maxCompletionTime\x128\n" +
+	"\fhealth_check\x18\b \x01(\v2\x15.allot.v1.HealthCheckR\vhealthCheck\x12)\n" +
+	"\x05check\x18\r \x01(\v2\x13.allot.v1.CheckInfoR\x05check\x12\x12\n" +
+	"\x04data\x18\x06 \x01(\fR\x04data\x125\n" +
+	"\tdiscovery\x18\v \x01(\v2\x17.allot.v1.DiscoveryInfoR\tdiscovery\x1aQ\n" +
 	"\vLimitsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12,\n" +
 	"\x05value\x18\x02 \x01(\v2\x16.allot.v1.Value.ScalarR\x05value:\x028\x01\"G\n" +
@@ -464,11 +553,14 @@ var file_allot_v1_task_proto_goTypes = []any{
 	(*Resource)(nil),       // 8: allot.v1.Resource
 	(*CommandInfo)(nil),    // 9: allot.v1.CommandInfo
 	(*ContainerInfo)(nil),  // 10: allot.v1.ContainerInfo
-	(*TaskID)(nil),         // 11: allot.v1.TaskID
-	(*AgentID)(nil),        // 12: allot.v1.AgentID
+	(*DiscoveryInfo)(nil),  // 11: allot.v1.DiscoveryInfo
+	(*DurationInfo)(nil),   // 12: allot.v1.DurationInfo
 	(*Labels)(nil),         // 13: allot.v1.Labels
-	(*DurationInfo)(nil),   // 14: allot.v1.DurationInfo
-	(*Value_Scalar)(nil),   // 15: allot.v1.Value.Scalar
+	(*TaskID)(nil),         // 14: allot.v1.TaskID
+	(*AgentID)(nil),        // 15: allot.v1.AgentID
+	(*HealthCheck)(nil),    // 16: allot.v1.HealthCheck
+	(*CheckInfo)(nil),      // 17: allot.v1.CheckInfo
+	(*Value_Scalar)(nil),   // 18: allot.v1.Value.Scalar
 }
 var file_allot_v1_task_proto_depIdxs = []int32{
 	6,  // 0: allot.v1.ExecutorInfo.executor_id:type_name -> allot.v1.ExecutorID
@@ -477,24 +569,30 @@ var file_allot_v1_task_proto_depIdxs = []int32{
 	0,  // 3: allot.v1.ExecutorInfo.type:type_name -> allot.v1.ExecutorInfo.Type
 	9,  // 4: allot.v1.ExecutorInfo.command:type_name -> allot.v1.CommandInfo
 	10, // 5: allot.v1.ExecutorInfo.container:type_name -> allot.v1.ContainerInfo
-	11, // 6: allot.v1.TaskInfo.task_id:type_name -> allot.v1.TaskID
-	12, // 7: allot.v1.TaskInfo.agent_id:type_name -> allot.v1.AgentID
-	8,  // 8: allot.v1.TaskInfo.resources:type_name -> allot.v1.Resource
-	1,  // 9: allot.v1.TaskInfo.executor:type_name -> allot.v1.ExecutorInfo
-	5,  // 10: allot.v1.TaskInfo.limits:type_name -> allot.v1.TaskInfo.LimitsEntry
-	9,  // 11: allot.v1.TaskInfo.command:type_name -> allot.v1.CommandInfo
-	10, // 12: allot.v1.TaskInfo.container:type_name -> allot.v1.ContainerInfo
-	13, // 13: allot.v1.TaskInfo.labels:type_name -> allot.v1.Labels
-	3,  // 14: allot.v1.TaskInfo.kill_policy:type_name -> allot.v1.KillPolicy
-	14, // 15: allot.v1.TaskInfo.max_completion_time:type_name -> allot.v1.DurationInfo
-	14, // 16: allot.v1.KillPolicy.grace_period:type_name -> allot.v1.DurationInfo
-	2,  // 17: allot.v1.TaskGroupInfo.tasks:type_name -> allot.v1.TaskInfo
-	15, // 18: allot.v1.TaskInfo.LimitsEntry.value:type_name -> allot.v1.Value.Scalar
-	19, // [19:19] is the sub-list for method output_type
-	19, // [19:19] is the sub-list for method input_type
-	19, // [19:19] is the sub-list for extension type_name
-	19, // [19:19] is the sub-list for extension extendee
-	0,  // [0:19] is the sub-list for field type_name
+	11, // 6: allot.v1.ExecutorInfo.discovery:type_name -> allot.v1.DiscoveryInfo
+	12, // 7: allot.v1.ExecutorInfo.shutdown_grace_period:type_name -> allot.v1.DurationInfo
+	13, // 8: allot.v1.ExecutorInfo.labels:type_name -> allot.v1.Labels
+	14, // 9: allot.v1.TaskInfo.task_id:type_name -> allot.v1.TaskID
+	15, // 10: allot.v1.TaskInfo.agent_id:type_name -> allot.v1.AgentID
+	8,  // 11: allot.v1.TaskInfo.resources:type_name -> allot.v1.Resource
+	1,  // 12: allot.v1.TaskInfo.executor:type_name -> allot.v1.ExecutorInfo
+	5,  // 13: allot.v1.TaskInfo.limits:type_name -> allot.v1.TaskInfo.LimitsEntry
+	9,  // 14: allot.v1.TaskInfo.command:type_name -> allot.v1.CommandInfo
+	10, // 15: allot.v1.TaskInfo.container:type_name -> allot.v1.ContainerInfo
+	13, // 16: allot.v1.TaskInfo.labels:type_name -> allot.v1.Labels
+	3,  // 17: allot.v1.TaskInfo.kill_policy:type_name -> allot.v1.KillPolicy
+	12, // 18: allot.v1.TaskInfo.max_completion_time:type_name -> allot.v1.DurationInfo
+	16, // 19: allot.v1.TaskInfo.health_check:type_name -> allot.v1.HealthCheck
+	17, // 20: allot.v1.TaskInfo.check:type_name -> allot.v1.CheckInfo
+	11, // 21: allot.v1.TaskInfo.discovery:type_name -> allot.v1.DiscoveryInfo
+	12, // 22: allot.v1.KillPolicy.grace_period:type_name -> allot.v1.DurationInfo
+	2,  // 23: allot.v1.TaskGroupInfo.tasks:type_name -> allot.v1.TaskInfo
+	18, // 24: allot.v1.TaskInfo.LimitsEntry.value:type_name -> allot.v1.Value.Scalar
+	25, // [25:25] is the sub-list for method output_type
+	25, // [25:25] is the sub-list for method input_type
+	25, // [25:25] is the sub-list for extension type_name
+	25, // [25:25] is the sub-list for extension extendee
+	0,  // [0:25] is the sub-list for field type_name
 }
 
 func init() { file_allot_v1_task_proto_init() }
@@ -502,8 +600,10 @@ func file_allot_v1_task_proto_init() {
 	if File_allot_v1_task_proto != nil {
 		return
 	}
+	file_allot_v1_check_proto_init()
 	file_allot_v1_common_proto_init()
 	file_allot_v1_container_proto_init()
+	file_allot_v1_network_proto_init()
 	file_allot_v1_resource_proto_init()
 	file_allot_v1_value_proto_init()
 	type x struct{}

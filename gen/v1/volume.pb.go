@@ -658,6 +658,8 @@ type Image_Docker struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Name  *string                `protobuf:"bytes,1,req,name=name" json:"name,omitempty"`
 	// The older way to log in to the registry.
+	//
+	// Deprecated: Marked as deprecated in allot/v1/volume.proto.
 	Credential *Credential `protobuf:"bytes,2,opt,name=credential" json:"credential,omitempty"`
 	// A Docker configuration file that logs in to the registry.
 	Config        *Secret `protobuf:"bytes,3,opt,name=config" json:"config,omitempty"`
@@ -702,6 +704,7 @@ func (x *Image_Docker) GetName() string {
 	return ""
 }
 
+// Deprecated: Marked as deprecated in allot/v1/volume.proto.
 func (x *Image_Docker) GetCredential() *Credential {
 	if x != nil {
 		return x.Credential
@@ -1330,7 +1333,7 @@ var File_allot_v1_volume_proto protoreflect.FileDescriptor
 
 const file_allot_v1_volume_proto_rawDesc = "" +
 	"\n" +
-	"\x15allot/v1/volume.proto\x12\ballot.v1\x1a\x15allot/v1/common.proto\x1a\x15allot/v1/secret.proto\"\x9b\x03\n" +
+	"\x15allot/v1/volume.proto\x12\ballot.v1\x1a\x15allot/v1/common.proto\x1a\x15allot/v1/secret.proto\"\xa0\x03\n" +
 	"\x05Image\x12(\n" +
 	"\x04type\x18\x01 \x02(\x0e2\x14.allot.v1.Image.TypeR\x04type\x12(\n" +
 	"\x04appc\x18\x02 \x01(\v2\x14.allot.v1.Image.AppcR\x04appc\x12.\n" +
@@ -1339,11 +1342,11 @@ const file_allot_v1_volume_proto_rawDesc = "" +
 	"\x04Appc\x12\x12\n" +
 	"\x04name\x18\x01 \x02(\tR\x04name\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12(\n" +
-	"\x06labels\x18\x03 \x01(\v2\x10.allot.v1.LabelsR\x06labels\x1a|\n" +
+	"\x06labels\x18\x03 \x01(\v2\x10.allot.v1.LabelsR\x06labels\x1a\x80\x01\n" +
 	"\x06Docker\x12\x12\n" +
-	"\x04name\x18\x01 \x02(\tR\x04name\x124\n" +
+	"\x04name\x18\x01 \x02(\tR\x04name\x128\n" +
 	"\n" +
-	"credential\x18\x02 \x01(\v2\x14.allot.v1.CredentialR\n" +
+	"credential\x18\x02 \x01(\v2\x14.allot.v1.CredentialB\x02\x18\x01R\n" +
 	"credential\x12(\n" +
 	"\x06config\x18\x03 \x01(\v2\x10.allot.v1.SecretR\x06config\"\x1c\n" +
 	"\x04Type\x12\b\n" +

@@ -3,15 +3,23 @@
 // Package convert turns messages of one protocol version into the other's.
 //
 // It is a package apart so that a program on one SDK links nothing of the other.
-// Functions are named after the v1 message. A result shares no memory with its
+// Functions are named after the v1 message, with Master, Agent or Executor before
+// one of those APIs, as in [MasterCallToV0]. A result shares no memory with its
 // source, nil gives nil, and required fields may be unset. Unknown fields are
 // kept, and so is a field that only one version has, so a trip there and back
-// loses nothing. A conversion fails only if the source's unknown fields are malformed.
+// loses nothing. A conversion fails only if the source's unknown fields are
+// malformed, or a length of time is past the 292 years that v0 can hold.
 package convert
 
 import (
 	v0 "github.com/allot/allot/gen/v0"
+	agentv0 "github.com/allot/allot/gen/v0/agent"
+	executorv0 "github.com/allot/allot/gen/v0/executor"
+	masterv0 "github.com/allot/allot/gen/v0/master"
 	v1 "github.com/allot/allot/gen/v1"
+	agentv1 "github.com/allot/allot/gen/v1/agent"
+	executorv1 "github.com/allot/allot/gen/v1/executor"
+	masterv1 "github.com/allot/allot/gen/v1/master"
 	"github.com/allot/allot/internal/wire/recode"
 )
 
@@ -155,6 +163,36 @@ func AttributeConstraintSelectorToV1(m *v0.AttributeConstraint_Selector) (*v1.At
 	return recode.To[v1.AttributeConstraint_Selector](m)
 }
 
+// CSIPluginContainerInfoToV0 returns m as a v0 CSIPluginContainerInfo.
+func CSIPluginContainerInfoToV0(m *v1.CSIPluginContainerInfo) (*v0.CSIPluginContainerInfo, error) {
+	return recode.To[v0.CSIPluginContainerInfo](m)
+}
+
+// CSIPluginContainerInfoToV1 returns m as a v1 CSIPluginContainerInfo.
+func CSIPluginContainerInfoToV1(m *v0.CSIPluginContainerInfo) (*v1.CSIPluginContainerInfo, error) {
+	return recode.To[v1.CSIPluginContainerInfo](m)
+}
+
+// CSIPluginEndpointToV0 returns m as a v0 CSIPluginEndpoint.
+func CSIPluginEndpointToV0(m *v1.CSIPluginEndpoint) (*v0.CSIPluginEndpoint, error) {
+	return recode.To[v0.CSIPluginEndpoint](m)
+}
+
+// CSIPluginEndpointToV1 returns m as a v1 CSIPluginEndpoint.
+func CSIPluginEndpointToV1(m *v0.CSIPluginEndpoint) (*v1.CSIPluginEndpoint, error) {
+	return recode.To[v1.CSIPluginEndpoint](m)
+}
+
+// CSIPluginInfoToV0 returns m as a v0 CSIPluginInfo.
+func CSIPluginInfoToV0(m *v1.CSIPluginInfo) (*v0.CSIPluginInfo, error) {
+	return recode.To[v0.CSIPluginInfo](m)
+}
+
+// CSIPluginInfoToV1 returns m as a v1 CSIPluginInfo.
+func CSIPluginInfoToV1(m *v0.CSIPluginInfo) (*v1.CSIPluginInfo, error) {
+	return recode.To[v1.CSIPluginInfo](m)
+}
+
 // CallToV0 returns m as a v0 Call.
 func CallToV0(m *v1.Call) (*v0.Call, error) {
 	return recode.To[v0.Call](m)
@@ -173,6 +211,16 @@ func CallAcceptToV0(m *v1.Call_Accept) (*v0.Call_Accept, error) {
 // CallAcceptToV1 returns m as a v1 Call.Accept.
 func CallAcceptToV1(m *v0.Call_Accept) (*v1.Call_Accept, error) {
 	return recode.To[v1.Call_Accept](m)
+}
+
+// CallAcceptInverseOffersToV0 returns m as a v0 Call.AcceptInverseOffers.
+func CallAcceptInverseOffersToV0(m *v1.Call_AcceptInverseOffers) (*v0.Call_AcceptInverseOffers, error) {
+	return recode.To[v0.Call_AcceptInverseOffers](m)
+}
+
+// CallAcceptInverseOffersToV1 returns m as a v1 Call.AcceptInverseOffers.
+func CallAcceptInverseOffersToV1(m *v0.Call_AcceptInverseOffers) (*v1.Call_AcceptInverseOffers, error) {
+	return recode.To[v1.Call_AcceptInverseOffers](m)
 }
 
 // CallAcknowledgeToV0 returns m as a v0 Call.Acknowledge.
@@ -205,6 +253,16 @@ func CallDeclineToV1(m *v0.Call_Decline) (*v1.Call_Decline, error) {
 	return recode.To[v1.Call_Decline](m)
 }
 
+// CallDeclineInverseOffersToV0 returns m as a v0 Call.DeclineInverseOffers.
+func CallDeclineInverseOffersToV0(m *v1.Call_DeclineInverseOffers) (*v0.Call_DeclineInverseOffers, error) {
+	return recode.To[v0.Call_DeclineInverseOffers](m)
+}
+
+// CallDeclineInverseOffersToV1 returns m as a v1 Call.DeclineInverseOffers.
+func CallDeclineInverseOffersToV1(m *v0.Call_DeclineInverseOffers) (*v1.Call_DeclineInverseOffers, error) {
+	return recode.To[v1.Call_DeclineInverseOffers](m)
+}
+
 // CallKillToV0 returns m as a v0 Call.Kill.
 func CallKillToV0(m *v1.Call_Kill) (*v0.Call_Kill, error) {
 	return recode.To[v0.Call_Kill](m)
@@ -213,6 +271,16 @@ func CallKillToV0(m *v1.Call_Kill) (*v0.Call_Kill, error) {
 // CallKillToV1 returns m as a v1 Call.Kill.
 func CallKillToV1(m *v0.Call_Kill) (*v1.Call_Kill, error) {
 	return recode.To[v1.Call_Kill](m)
+}
+
+// CallMessageToV0 returns m as a v0 Call.Message.
+func CallMessageToV0(m *v1.Call_Message) (*v0.Call_Message, error) {
+	return recode.To[v0.Call_Message](m)
+}
+
+// CallMessageToV1 returns m as a v1 Call.Message.
+func CallMessageToV1(m *v0.Call_Message) (*v1.Call_Message, error) {
+	return recode.To[v1.Call_Message](m)
 }
 
 // CallReconcileToV0 returns m as a v0 Call.Reconcile.
@@ -253,6 +321,16 @@ func CallReconcileOperationsOperationToV0(m *v1.Call_ReconcileOperations_Operati
 // CallReconcileOperationsOperationToV1 returns m as a v1 Call.ReconcileOperations.Operation.
 func CallReconcileOperationsOperationToV1(m *v0.Call_ReconcileOperations_Operation) (*v1.Call_ReconcileOperations_Operation, error) {
 	return recode.To[v1.Call_ReconcileOperations_Operation](m)
+}
+
+// CallRequestToV0 returns m as a v0 Call.Request.
+func CallRequestToV0(m *v1.Call_Request) (*v0.Call_Request, error) {
+	return recode.To[v0.Call_Request](m)
+}
+
+// CallRequestToV1 returns m as a v1 Call.Request.
+func CallRequestToV1(m *v0.Call_Request) (*v1.Call_Request, error) {
+	return recode.To[v1.Call_Request](m)
 }
 
 // CallReviveToV0 returns m as a v0 Call.Revive.
@@ -305,6 +383,206 @@ func CallUpdateFrameworkToV1(m *v0.Call_UpdateFramework) (*v1.Call_UpdateFramewo
 	return recode.To[v1.Call_UpdateFramework](m)
 }
 
+// CapabilityInfoToV0 returns m as a v0 CapabilityInfo.
+func CapabilityInfoToV0(m *v1.CapabilityInfo) (*v0.CapabilityInfo, error) {
+	return recode.To[v0.CapabilityInfo](m)
+}
+
+// CapabilityInfoToV1 returns m as a v1 CapabilityInfo.
+func CapabilityInfoToV1(m *v0.CapabilityInfo) (*v1.CapabilityInfo, error) {
+	return recode.To[v1.CapabilityInfo](m)
+}
+
+// CgroupInfoToV0 returns m as a v0 CgroupInfo.
+func CgroupInfoToV0(m *v1.CgroupInfo) (*v0.CgroupInfo, error) {
+	return recode.To[v0.CgroupInfo](m)
+}
+
+// CgroupInfoToV1 returns m as a v1 CgroupInfo.
+func CgroupInfoToV1(m *v0.CgroupInfo) (*v1.CgroupInfo, error) {
+	return recode.To[v1.CgroupInfo](m)
+}
+
+// CgroupInfoBlkioToV0 returns m as a v0 CgroupInfo.Blkio.
+func CgroupInfoBlkioToV0(m *v1.CgroupInfo_Blkio) (*v0.CgroupInfo_Blkio, error) {
+	return recode.To[v0.CgroupInfo_Blkio](m)
+}
+
+// CgroupInfoBlkioToV1 returns m as a v1 CgroupInfo.Blkio.
+func CgroupInfoBlkioToV1(m *v0.CgroupInfo_Blkio) (*v1.CgroupInfo_Blkio, error) {
+	return recode.To[v1.CgroupInfo_Blkio](m)
+}
+
+// CgroupInfoBlkioCFQToV0 returns m as a v0 CgroupInfo.Blkio.CFQ.
+func CgroupInfoBlkioCFQToV0(m *v1.CgroupInfo_Blkio_CFQ) (*v0.CgroupInfo_Blkio_CFQ, error) {
+	return recode.To[v0.CgroupInfo_Blkio_CFQ](m)
+}
+
+// CgroupInfoBlkioCFQToV1 returns m as a v1 CgroupInfo.Blkio.CFQ.
+func CgroupInfoBlkioCFQToV1(m *v0.CgroupInfo_Blkio_CFQ) (*v1.CgroupInfo_Blkio_CFQ, error) {
+	return recode.To[v1.CgroupInfo_Blkio_CFQ](m)
+}
+
+// CgroupInfoBlkioCFQStatisticsToV0 returns m as a v0 CgroupInfo.Blkio.CFQ.Statistics.
+func CgroupInfoBlkioCFQStatisticsToV0(m *v1.CgroupInfo_Blkio_CFQ_Statistics) (*v0.CgroupInfo_Blkio_CFQ_Statistics, error) {
+	return recode.To[v0.CgroupInfo_Blkio_CFQ_Statistics](m)
+}
+
+// CgroupInfoBlkioCFQStatisticsToV1 returns m as a v1 CgroupInfo.Blkio.CFQ.Statistics.
+func CgroupInfoBlkioCFQStatisticsToV1(m *v0.CgroupInfo_Blkio_CFQ_Statistics) (*v1.CgroupInfo_Blkio_CFQ_Statistics, error) {
+	return recode.To[v1.CgroupInfo_Blkio_CFQ_Statistics](m)
+}
+
+// CgroupInfoBlkioStatisticsToV0 returns m as a v0 CgroupInfo.Blkio.Statistics.
+func CgroupInfoBlkioStatisticsToV0(m *v1.CgroupInfo_Blkio_Statistics) (*v0.CgroupInfo_Blkio_Statistics, error) {
+	return recode.To[v0.CgroupInfo_Blkio_Statistics](m)
+}
+
+// CgroupInfoBlkioStatisticsToV1 returns m as a v1 CgroupInfo.Blkio.Statistics.
+func CgroupInfoBlkioStatisticsToV1(m *v0.CgroupInfo_Blkio_Statistics) (*v1.CgroupInfo_Blkio_Statistics, error) {
+	return recode.To[v1.CgroupInfo_Blkio_Statistics](m)
+}
+
+// CgroupInfoBlkioThrottlingToV0 returns m as a v0 CgroupInfo.Blkio.Throttling.
+func CgroupInfoBlkioThrottlingToV0(m *v1.CgroupInfo_Blkio_Throttling) (*v0.CgroupInfo_Blkio_Throttling, error) {
+	return recode.To[v0.CgroupInfo_Blkio_Throttling](m)
+}
+
+// CgroupInfoBlkioThrottlingToV1 returns m as a v1 CgroupInfo.Blkio.Throttling.
+func CgroupInfoBlkioThrottlingToV1(m *v0.CgroupInfo_Blkio_Throttling) (*v1.CgroupInfo_Blkio_Throttling, error) {
+	return recode.To[v1.CgroupInfo_Blkio_Throttling](m)
+}
+
+// CgroupInfoBlkioThrottlingStatisticsToV0 returns m as a v0 CgroupInfo.Blkio.Throttling.Statistics.
+func CgroupInfoBlkioThrottlingStatisticsToV0(m *v1.CgroupInfo_Blkio_Throttling_Statistics) (*v0.CgroupInfo_Blkio_Throttling_Statistics, error) {
+	return recode.To[v0.CgroupInfo_Blkio_Throttling_Statistics](m)
+}
+
+// CgroupInfoBlkioThrottlingStatisticsToV1 returns m as a v1 CgroupInfo.Blkio.Throttling.Statistics.
+func CgroupInfoBlkioThrottlingStatisticsToV1(m *v0.CgroupInfo_Blkio_Throttling_Statistics) (*v1.CgroupInfo_Blkio_Throttling_Statistics, error) {
+	return recode.To[v1.CgroupInfo_Blkio_Throttling_Statistics](m)
+}
+
+// CgroupInfoBlkioValueToV0 returns m as a v0 CgroupInfo.Blkio.Value.
+func CgroupInfoBlkioValueToV0(m *v1.CgroupInfo_Blkio_Value) (*v0.CgroupInfo_Blkio_Value, error) {
+	return recode.To[v0.CgroupInfo_Blkio_Value](m)
+}
+
+// CgroupInfoBlkioValueToV1 returns m as a v1 CgroupInfo.Blkio.Value.
+func CgroupInfoBlkioValueToV1(m *v0.CgroupInfo_Blkio_Value) (*v1.CgroupInfo_Blkio_Value, error) {
+	return recode.To[v1.CgroupInfo_Blkio_Value](m)
+}
+
+// CgroupInfoNetClsToV0 returns m as a v0 CgroupInfo.NetCls.
+func CgroupInfoNetClsToV0(m *v1.CgroupInfo_NetCls) (*v0.CgroupInfo_NetCls, error) {
+	return recode.To[v0.CgroupInfo_NetCls](m)
+}
+
+// CgroupInfoNetClsToV1 returns m as a v1 CgroupInfo.NetCls.
+func CgroupInfoNetClsToV1(m *v0.CgroupInfo_NetCls) (*v1.CgroupInfo_NetCls, error) {
+	return recode.To[v1.CgroupInfo_NetCls](m)
+}
+
+// CheckInfoToV0 returns m as a v0 CheckInfo.
+func CheckInfoToV0(m *v1.CheckInfo) (*v0.CheckInfo, error) {
+	return recode.To[v0.CheckInfo](m)
+}
+
+// CheckInfoToV1 returns m as a v1 CheckInfo.
+func CheckInfoToV1(m *v0.CheckInfo) (*v1.CheckInfo, error) {
+	return recode.To[v1.CheckInfo](m)
+}
+
+// CheckInfoCommandToV0 returns m as a v0 CheckInfo.Command.
+func CheckInfoCommandToV0(m *v1.CheckInfo_Command) (*v0.CheckInfo_Command, error) {
+	return recode.To[v0.CheckInfo_Command](m)
+}
+
+// CheckInfoCommandToV1 returns m as a v1 CheckInfo.Command.
+func CheckInfoCommandToV1(m *v0.CheckInfo_Command) (*v1.CheckInfo_Command, error) {
+	return recode.To[v1.CheckInfo_Command](m)
+}
+
+// CheckInfoHttpToV0 returns m as a v0 CheckInfo.Http.
+func CheckInfoHttpToV0(m *v1.CheckInfo_Http) (*v0.CheckInfo_Http, error) {
+	return recode.To[v0.CheckInfo_Http](m)
+}
+
+// CheckInfoHttpToV1 returns m as a v1 CheckInfo.Http.
+func CheckInfoHttpToV1(m *v0.CheckInfo_Http) (*v1.CheckInfo_Http, error) {
+	return recode.To[v1.CheckInfo_Http](m)
+}
+
+// CheckInfoTcpToV0 returns m as a v0 CheckInfo.Tcp.
+func CheckInfoTcpToV0(m *v1.CheckInfo_Tcp) (*v0.CheckInfo_Tcp, error) {
+	return recode.To[v0.CheckInfo_Tcp](m)
+}
+
+// CheckInfoTcpToV1 returns m as a v1 CheckInfo.Tcp.
+func CheckInfoTcpToV1(m *v0.CheckInfo_Tcp) (*v1.CheckInfo_Tcp, error) {
+	return recode.To[v1.CheckInfo_Tcp](m)
+}
+
+// CheckStatusInfoToV0 returns m as a v0 CheckStatusInfo.
+func CheckStatusInfoToV0(m *v1.CheckStatusInfo) (*v0.CheckStatusInfo, error) {
+	return recode.To[v0.CheckStatusInfo](m)
+}
+
+// CheckStatusInfoToV1 returns m as a v1 CheckStatusInfo.
+func CheckStatusInfoToV1(m *v0.CheckStatusInfo) (*v1.CheckStatusInfo, error) {
+	return recode.To[v1.CheckStatusInfo](m)
+}
+
+// CheckStatusInfoCommandToV0 returns m as a v0 CheckStatusInfo.Command.
+func CheckStatusInfoCommandToV0(m *v1.CheckStatusInfo_Command) (*v0.CheckStatusInfo_Command, error) {
+	return recode.To[v0.CheckStatusInfo_Command](m)
+}
+
+// CheckStatusInfoCommandToV1 returns m as a v1 CheckStatusInfo.Command.
+func CheckStatusInfoCommandToV1(m *v0.CheckStatusInfo_Command) (*v1.CheckStatusInfo_Command, error) {
+	return recode.To[v1.CheckStatusInfo_Command](m)
+}
+
+// CheckStatusInfoHttpToV0 returns m as a v0 CheckStatusInfo.Http.
+func CheckStatusInfoHttpToV0(m *v1.CheckStatusInfo_Http) (*v0.CheckStatusInfo_Http, error) {
+	return recode.To[v0.CheckStatusInfo_Http](m)
+}
+
+// CheckStatusInfoHttpToV1 returns m as a v1 CheckStatusInfo.Http.
+func CheckStatusInfoHttpToV1(m *v0.CheckStatusInfo_Http) (*v1.CheckStatusInfo_Http, error) {
+	return recode.To[v1.CheckStatusInfo_Http](m)
+}
+
+// CheckStatusInfoTcpToV0 returns m as a v0 CheckStatusInfo.Tcp.
+func CheckStatusInfoTcpToV0(m *v1.CheckStatusInfo_Tcp) (*v0.CheckStatusInfo_Tcp, error) {
+	return recode.To[v0.CheckStatusInfo_Tcp](m)
+}
+
+// CheckStatusInfoTcpToV1 returns m as a v1 CheckStatusInfo.Tcp.
+func CheckStatusInfoTcpToV1(m *v0.CheckStatusInfo_Tcp) (*v1.CheckStatusInfo_Tcp, error) {
+	return recode.To[v1.CheckStatusInfo_Tcp](m)
+}
+
+// ClusterStatusToV0 returns m as a v0 ClusterStatus.
+func ClusterStatusToV0(m *v1.ClusterStatus) (*v0.ClusterStatus, error) {
+	return recode.To[v0.ClusterStatus](m)
+}
+
+// ClusterStatusToV1 returns m as a v1 ClusterStatus.
+func ClusterStatusToV1(m *v0.ClusterStatus) (*v1.ClusterStatus, error) {
+	return recode.To[v1.ClusterStatus](m)
+}
+
+// ClusterStatusDrainingMachineToV0 returns m as a v0 ClusterStatus.DrainingMachine.
+func ClusterStatusDrainingMachineToV0(m *v1.ClusterStatus_DrainingMachine) (*v0.ClusterStatus_DrainingMachine, error) {
+	return recode.To[v0.ClusterStatus_DrainingMachine](m)
+}
+
+// ClusterStatusDrainingMachineToV1 returns m as a v1 ClusterStatus.DrainingMachine.
+func ClusterStatusDrainingMachineToV1(m *v0.ClusterStatus_DrainingMachine) (*v1.ClusterStatus_DrainingMachine, error) {
+	return recode.To[v1.ClusterStatus_DrainingMachine](m)
+}
+
 // CommandInfoToV0 returns m as a v0 CommandInfo.
 func CommandInfoToV0(m *v1.CommandInfo) (*v0.CommandInfo, error) {
 	return recode.To[v0.CommandInfo](m)
@@ -313,6 +591,26 @@ func CommandInfoToV0(m *v1.CommandInfo) (*v0.CommandInfo, error) {
 // CommandInfoToV1 returns m as a v1 CommandInfo.
 func CommandInfoToV1(m *v0.CommandInfo) (*v1.CommandInfo, error) {
 	return recode.To[v1.CommandInfo](m)
+}
+
+// CommandInfoURIToV0 returns m as a v0 CommandInfo.URI.
+func CommandInfoURIToV0(m *v1.CommandInfo_URI) (*v0.CommandInfo_URI, error) {
+	return recode.To[v0.CommandInfo_URI](m)
+}
+
+// CommandInfoURIToV1 returns m as a v1 CommandInfo.URI.
+func CommandInfoURIToV1(m *v0.CommandInfo_URI) (*v1.CommandInfo_URI, error) {
+	return recode.To[v1.CommandInfo_URI](m)
+}
+
+// ContainerIDToV0 returns m as a v0 ContainerID.
+func ContainerIDToV0(m *v1.ContainerID) (*v0.ContainerID, error) {
+	return recode.To[v0.ContainerID](m)
+}
+
+// ContainerIDToV1 returns m as a v1 ContainerID.
+func ContainerIDToV1(m *v0.ContainerID) (*v1.ContainerID, error) {
+	return recode.To[v1.ContainerID](m)
 }
 
 // ContainerInfoToV0 returns m as a v0 ContainerInfo.
@@ -335,6 +633,36 @@ func ContainerInfoDockerInfoToV1(m *v0.ContainerInfo_DockerInfo) (*v1.ContainerI
 	return recode.To[v1.ContainerInfo_DockerInfo](m)
 }
 
+// ContainerInfoDockerInfoPortMappingToV0 returns m as a v0 ContainerInfo.DockerInfo.PortMapping.
+func ContainerInfoDockerInfoPortMappingToV0(m *v1.ContainerInfo_DockerInfo_PortMapping) (*v0.ContainerInfo_DockerInfo_PortMapping, error) {
+	return recode.To[v0.ContainerInfo_DockerInfo_PortMapping](m)
+}
+
+// ContainerInfoDockerInfoPortMappingToV1 returns m as a v1 ContainerInfo.DockerInfo.PortMapping.
+func ContainerInfoDockerInfoPortMappingToV1(m *v0.ContainerInfo_DockerInfo_PortMapping) (*v1.ContainerInfo_DockerInfo_PortMapping, error) {
+	return recode.To[v1.ContainerInfo_DockerInfo_PortMapping](m)
+}
+
+// ContainerInfoMesosInfoToV0 returns m as a v0 ContainerInfo.MesosInfo.
+func ContainerInfoMesosInfoToV0(m *v1.ContainerInfo_MesosInfo) (*v0.ContainerInfo_MesosInfo, error) {
+	return recode.To[v0.ContainerInfo_MesosInfo](m)
+}
+
+// ContainerInfoMesosInfoToV1 returns m as a v1 ContainerInfo.MesosInfo.
+func ContainerInfoMesosInfoToV1(m *v0.ContainerInfo_MesosInfo) (*v1.ContainerInfo_MesosInfo, error) {
+	return recode.To[v1.ContainerInfo_MesosInfo](m)
+}
+
+// ContainerStatusToV0 returns m as a v0 ContainerStatus.
+func ContainerStatusToV0(m *v1.ContainerStatus) (*v0.ContainerStatus, error) {
+	return recode.To[v0.ContainerStatus](m)
+}
+
+// ContainerStatusToV1 returns m as a v1 ContainerStatus.
+func ContainerStatusToV1(m *v0.ContainerStatus) (*v1.ContainerStatus, error) {
+	return recode.To[v1.ContainerStatus](m)
+}
+
 // CredentialToV0 returns m as a v0 Credential.
 func CredentialToV0(m *v1.Credential) (*v0.Credential, error) {
 	return recode.To[v0.Credential](m)
@@ -343,6 +671,86 @@ func CredentialToV0(m *v1.Credential) (*v0.Credential, error) {
 // CredentialToV1 returns m as a v1 Credential.
 func CredentialToV1(m *v0.Credential) (*v1.Credential, error) {
 	return recode.To[v1.Credential](m)
+}
+
+// CredentialsToV0 returns m as a v0 Credentials.
+func CredentialsToV0(m *v1.Credentials) (*v0.Credentials, error) {
+	return recode.To[v0.Credentials](m)
+}
+
+// CredentialsToV1 returns m as a v1 Credentials.
+func CredentialsToV1(m *v0.Credentials) (*v1.Credentials, error) {
+	return recode.To[v1.Credentials](m)
+}
+
+// DeviceToV0 returns m as a v0 Device.
+func DeviceToV0(m *v1.Device) (*v0.Device, error) {
+	return recode.To[v0.Device](m)
+}
+
+// DeviceToV1 returns m as a v1 Device.
+func DeviceToV1(m *v0.Device) (*v1.Device, error) {
+	return recode.To[v1.Device](m)
+}
+
+// DeviceNumberToV0 returns m as a v0 Device.Number.
+func DeviceNumberToV0(m *v1.Device_Number) (*v0.Device_Number, error) {
+	return recode.To[v0.Device_Number](m)
+}
+
+// DeviceNumberToV1 returns m as a v1 Device.Number.
+func DeviceNumberToV1(m *v0.Device_Number) (*v1.Device_Number, error) {
+	return recode.To[v1.Device_Number](m)
+}
+
+// DeviceAccessToV0 returns m as a v0 DeviceAccess.
+func DeviceAccessToV0(m *v1.DeviceAccess) (*v0.DeviceAccess, error) {
+	return recode.To[v0.DeviceAccess](m)
+}
+
+// DeviceAccessToV1 returns m as a v1 DeviceAccess.
+func DeviceAccessToV1(m *v0.DeviceAccess) (*v1.DeviceAccess, error) {
+	return recode.To[v1.DeviceAccess](m)
+}
+
+// DeviceAccessAccessToV0 returns m as a v0 DeviceAccess.Access.
+func DeviceAccessAccessToV0(m *v1.DeviceAccess_Access) (*v0.DeviceAccess_Access, error) {
+	return recode.To[v0.DeviceAccess_Access](m)
+}
+
+// DeviceAccessAccessToV1 returns m as a v1 DeviceAccess.Access.
+func DeviceAccessAccessToV1(m *v0.DeviceAccess_Access) (*v1.DeviceAccess_Access, error) {
+	return recode.To[v1.DeviceAccess_Access](m)
+}
+
+// DeviceWhitelistToV0 returns m as a v0 DeviceWhitelist.
+func DeviceWhitelistToV0(m *v1.DeviceWhitelist) (*v0.DeviceWhitelist, error) {
+	return recode.To[v0.DeviceWhitelist](m)
+}
+
+// DeviceWhitelistToV1 returns m as a v1 DeviceWhitelist.
+func DeviceWhitelistToV1(m *v0.DeviceWhitelist) (*v1.DeviceWhitelist, error) {
+	return recode.To[v1.DeviceWhitelist](m)
+}
+
+// DiscoveryInfoToV0 returns m as a v0 DiscoveryInfo.
+func DiscoveryInfoToV0(m *v1.DiscoveryInfo) (*v0.DiscoveryInfo, error) {
+	return recode.To[v0.DiscoveryInfo](m)
+}
+
+// DiscoveryInfoToV1 returns m as a v1 DiscoveryInfo.
+func DiscoveryInfoToV1(m *v0.DiscoveryInfo) (*v1.DiscoveryInfo, error) {
+	return recode.To[v1.DiscoveryInfo](m)
+}
+
+// DiskStatisticsToV0 returns m as a v0 DiskStatistics.
+func DiskStatisticsToV0(m *v1.DiskStatistics) (*v0.DiskStatistics, error) {
+	return recode.To[v0.DiskStatistics](m)
+}
+
+// DiskStatisticsToV1 returns m as a v1 DiskStatistics.
+func DiskStatisticsToV1(m *v0.DiskStatistics) (*v1.DiskStatistics, error) {
+	return recode.To[v1.DiskStatistics](m)
 }
 
 // DomainInfoToV0 returns m as a v0 DomainInfo.
@@ -385,6 +793,26 @@ func DomainInfoFaultDomainZoneInfoToV1(m *v0.DomainInfo_FaultDomain_ZoneInfo) (*
 	return recode.To[v1.DomainInfo_FaultDomain_ZoneInfo](m)
 }
 
+// DrainConfigToV0 returns m as a v0 DrainConfig.
+func DrainConfigToV0(m *v1.DrainConfig) (*v0.DrainConfig, error) {
+	return recode.To[v0.DrainConfig](m)
+}
+
+// DrainConfigToV1 returns m as a v1 DrainConfig.
+func DrainConfigToV1(m *v0.DrainConfig) (*v1.DrainConfig, error) {
+	return recode.To[v1.DrainConfig](m)
+}
+
+// DrainInfoToV0 returns m as a v0 DrainInfo.
+func DrainInfoToV0(m *v1.DrainInfo) (*v0.DrainInfo, error) {
+	return recode.To[v0.DrainInfo](m)
+}
+
+// DrainInfoToV1 returns m as a v1 DrainInfo.
+func DrainInfoToV1(m *v0.DrainInfo) (*v1.DrainInfo, error) {
+	return recode.To[v1.DrainInfo](m)
+}
+
 // DurationInfoToV0 returns m as a v0 DurationInfo.
 func DurationInfoToV0(m *v1.DurationInfo) (*v0.DurationInfo, error) {
 	return recode.To[v0.DurationInfo](m)
@@ -393,6 +821,26 @@ func DurationInfoToV0(m *v1.DurationInfo) (*v0.DurationInfo, error) {
 // DurationInfoToV1 returns m as a v1 DurationInfo.
 func DurationInfoToV1(m *v0.DurationInfo) (*v1.DurationInfo, error) {
 	return recode.To[v1.DurationInfo](m)
+}
+
+// EnvironmentToV0 returns m as a v0 Environment.
+func EnvironmentToV0(m *v1.Environment) (*v0.Environment, error) {
+	return recode.To[v0.Environment](m)
+}
+
+// EnvironmentToV1 returns m as a v1 Environment.
+func EnvironmentToV1(m *v0.Environment) (*v1.Environment, error) {
+	return recode.To[v1.Environment](m)
+}
+
+// EnvironmentVariableToV0 returns m as a v0 Environment.Variable.
+func EnvironmentVariableToV0(m *v1.Environment_Variable) (*v0.Environment_Variable, error) {
+	return recode.To[v0.Environment_Variable](m)
+}
+
+// EnvironmentVariableToV1 returns m as a v1 Environment.Variable.
+func EnvironmentVariableToV1(m *v0.Environment_Variable) (*v1.Environment_Variable, error) {
+	return recode.To[v1.Environment_Variable](m)
 }
 
 // EventToV0 returns m as a v0 Event.
@@ -425,6 +873,26 @@ func EventFailureToV1(m *v0.Event_Failure) (*v1.Event_Failure, error) {
 	return recode.To[v1.Event_Failure](m)
 }
 
+// EventInverseOffersToV0 returns m as a v0 Event.InverseOffers.
+func EventInverseOffersToV0(m *v1.Event_InverseOffers) (*v0.Event_InverseOffers, error) {
+	return recode.To[v0.Event_InverseOffers](m)
+}
+
+// EventInverseOffersToV1 returns m as a v1 Event.InverseOffers.
+func EventInverseOffersToV1(m *v0.Event_InverseOffers) (*v1.Event_InverseOffers, error) {
+	return recode.To[v1.Event_InverseOffers](m)
+}
+
+// EventMessageToV0 returns m as a v0 Event.Message.
+func EventMessageToV0(m *v1.Event_Message) (*v0.Event_Message, error) {
+	return recode.To[v0.Event_Message](m)
+}
+
+// EventMessageToV1 returns m as a v1 Event.Message.
+func EventMessageToV1(m *v0.Event_Message) (*v1.Event_Message, error) {
+	return recode.To[v1.Event_Message](m)
+}
+
 // EventOffersToV0 returns m as a v0 Event.Offers.
 func EventOffersToV0(m *v1.Event_Offers) (*v0.Event_Offers, error) {
 	return recode.To[v0.Event_Offers](m)
@@ -443,6 +911,16 @@ func EventRescindToV0(m *v1.Event_Rescind) (*v0.Event_Rescind, error) {
 // EventRescindToV1 returns m as a v1 Event.Rescind.
 func EventRescindToV1(m *v0.Event_Rescind) (*v1.Event_Rescind, error) {
 	return recode.To[v1.Event_Rescind](m)
+}
+
+// EventRescindInverseOfferToV0 returns m as a v0 Event.RescindInverseOffer.
+func EventRescindInverseOfferToV0(m *v1.Event_RescindInverseOffer) (*v0.Event_RescindInverseOffer, error) {
+	return recode.To[v0.Event_RescindInverseOffer](m)
+}
+
+// EventRescindInverseOfferToV1 returns m as a v1 Event.RescindInverseOffer.
+func EventRescindInverseOfferToV1(m *v0.Event_RescindInverseOffer) (*v1.Event_RescindInverseOffer, error) {
+	return recode.To[v1.Event_RescindInverseOffer](m)
 }
 
 // EventSubscribedToV0 returns m as a v0 Event.Subscribed.
@@ -495,6 +973,16 @@ func ExecutorInfoToV1(m *v0.ExecutorInfo) (*v1.ExecutorInfo, error) {
 	return recode.To[v1.ExecutorInfo](m)
 }
 
+// FileInfoToV0 returns m as a v0 FileInfo.
+func FileInfoToV0(m *v1.FileInfo) (*v0.FileInfo, error) {
+	return recode.To[v0.FileInfo](m)
+}
+
+// FileInfoToV1 returns m as a v1 FileInfo.
+func FileInfoToV1(m *v0.FileInfo) (*v1.FileInfo, error) {
+	return recode.To[v1.FileInfo](m)
+}
+
 // FiltersToV0 returns m as a v0 Filters.
 func FiltersToV0(m *v1.Filters) (*v0.Filters, error) {
 	return recode.To[v0.Filters](m)
@@ -503,6 +991,16 @@ func FiltersToV0(m *v1.Filters) (*v0.Filters, error) {
 // FiltersToV1 returns m as a v1 Filters.
 func FiltersToV1(m *v0.Filters) (*v1.Filters, error) {
 	return recode.To[v1.Filters](m)
+}
+
+// FlagToV0 returns m as a v0 Flag.
+func FlagToV0(m *v1.Flag) (*v0.Flag, error) {
+	return recode.To[v0.Flag](m)
+}
+
+// FlagToV1 returns m as a v1 Flag.
+func FlagToV1(m *v0.Flag) (*v1.Flag, error) {
+	return recode.To[v1.Flag](m)
 }
 
 // FrameworkIDToV0 returns m as a v0 FrameworkID.
@@ -535,6 +1033,46 @@ func FrameworkInfoCapabilityToV1(m *v0.FrameworkInfo_Capability) (*v1.FrameworkI
 	return recode.To[v1.FrameworkInfo_Capability](m)
 }
 
+// HealthCheckToV0 returns m as a v0 HealthCheck.
+func HealthCheckToV0(m *v1.HealthCheck) (*v0.HealthCheck, error) {
+	return recode.To[v0.HealthCheck](m)
+}
+
+// HealthCheckToV1 returns m as a v1 HealthCheck.
+func HealthCheckToV1(m *v0.HealthCheck) (*v1.HealthCheck, error) {
+	return recode.To[v1.HealthCheck](m)
+}
+
+// HealthCheckHTTPCheckInfoToV0 returns m as a v0 HealthCheck.HTTPCheckInfo.
+func HealthCheckHTTPCheckInfoToV0(m *v1.HealthCheck_HTTPCheckInfo) (*v0.HealthCheck_HTTPCheckInfo, error) {
+	return recode.To[v0.HealthCheck_HTTPCheckInfo](m)
+}
+
+// HealthCheckHTTPCheckInfoToV1 returns m as a v1 HealthCheck.HTTPCheckInfo.
+func HealthCheckHTTPCheckInfoToV1(m *v0.HealthCheck_HTTPCheckInfo) (*v1.HealthCheck_HTTPCheckInfo, error) {
+	return recode.To[v1.HealthCheck_HTTPCheckInfo](m)
+}
+
+// HealthCheckTCPCheckInfoToV0 returns m as a v0 HealthCheck.TCPCheckInfo.
+func HealthCheckTCPCheckInfoToV0(m *v1.HealthCheck_TCPCheckInfo) (*v0.HealthCheck_TCPCheckInfo, error) {
+	return recode.To[v0.HealthCheck_TCPCheckInfo](m)
+}
+
+// HealthCheckTCPCheckInfoToV1 returns m as a v1 HealthCheck.TCPCheckInfo.
+func HealthCheckTCPCheckInfoToV1(m *v0.HealthCheck_TCPCheckInfo) (*v1.HealthCheck_TCPCheckInfo, error) {
+	return recode.To[v1.HealthCheck_TCPCheckInfo](m)
+}
+
+// IcmpStatisticsToV0 returns m as a v0 IcmpStatistics.
+func IcmpStatisticsToV0(m *v1.IcmpStatistics) (*v0.IcmpStatistics, error) {
+	return recode.To[v0.IcmpStatistics](m)
+}
+
+// IcmpStatisticsToV1 returns m as a v1 IcmpStatistics.
+func IcmpStatisticsToV1(m *v0.IcmpStatistics) (*v1.IcmpStatistics, error) {
+	return recode.To[v1.IcmpStatistics](m)
+}
+
 // ImageToV0 returns m as a v0 Image.
 func ImageToV0(m *v1.Image) (*v0.Image, error) {
 	return recode.To[v0.Image](m)
@@ -563,6 +1101,36 @@ func ImageDockerToV0(m *v1.Image_Docker) (*v0.Image_Docker, error) {
 // ImageDockerToV1 returns m as a v1 Image.Docker.
 func ImageDockerToV1(m *v0.Image_Docker) (*v1.Image_Docker, error) {
 	return recode.To[v1.Image_Docker](m)
+}
+
+// InverseOfferToV0 returns m as a v0 InverseOffer.
+func InverseOfferToV0(m *v1.InverseOffer) (*v0.InverseOffer, error) {
+	return recode.To[v0.InverseOffer](m)
+}
+
+// InverseOfferToV1 returns m as a v1 InverseOffer.
+func InverseOfferToV1(m *v0.InverseOffer) (*v1.InverseOffer, error) {
+	return recode.To[v1.InverseOffer](m)
+}
+
+// InverseOfferStatusToV0 returns m as a v0 InverseOfferStatus.
+func InverseOfferStatusToV0(m *v1.InverseOfferStatus) (*v0.InverseOfferStatus, error) {
+	return recode.To[v0.InverseOfferStatus](m)
+}
+
+// InverseOfferStatusToV1 returns m as a v1 InverseOfferStatus.
+func InverseOfferStatusToV1(m *v0.InverseOfferStatus) (*v1.InverseOfferStatus, error) {
+	return recode.To[v1.InverseOfferStatus](m)
+}
+
+// IpStatisticsToV0 returns m as a v0 IpStatistics.
+func IpStatisticsToV0(m *v1.IpStatistics) (*v0.IpStatistics, error) {
+	return recode.To[v0.IpStatistics](m)
+}
+
+// IpStatisticsToV1 returns m as a v1 IpStatistics.
+func IpStatisticsToV1(m *v0.IpStatistics) (*v1.IpStatistics, error) {
+	return recode.To[v1.IpStatistics](m)
 }
 
 // KillPolicyToV0 returns m as a v0 KillPolicy.
@@ -605,6 +1173,26 @@ func LinuxInfoToV1(m *v0.LinuxInfo) (*v1.LinuxInfo, error) {
 	return recode.To[v1.LinuxInfo](m)
 }
 
+// MachineIDToV0 returns m as a v0 MachineID.
+func MachineIDToV0(m *v1.MachineID) (*v0.MachineID, error) {
+	return recode.To[v0.MachineID](m)
+}
+
+// MachineIDToV1 returns m as a v1 MachineID.
+func MachineIDToV1(m *v0.MachineID) (*v1.MachineID, error) {
+	return recode.To[v1.MachineID](m)
+}
+
+// MachineInfoToV0 returns m as a v0 MachineInfo.
+func MachineInfoToV0(m *v1.MachineInfo) (*v0.MachineInfo, error) {
+	return recode.To[v0.MachineInfo](m)
+}
+
+// MachineInfoToV1 returns m as a v1 MachineInfo.
+func MachineInfoToV1(m *v0.MachineInfo) (*v1.MachineInfo, error) {
+	return recode.To[v1.MachineInfo](m)
+}
+
 // MasterInfoToV0 returns m as a v0 MasterInfo.
 func MasterInfoToV0(m *v1.MasterInfo) (*v0.MasterInfo, error) {
 	return recode.To[v0.MasterInfo](m)
@@ -625,6 +1213,16 @@ func MasterInfoCapabilityToV1(m *v0.MasterInfo_Capability) (*v1.MasterInfo_Capab
 	return recode.To[v1.MasterInfo_Capability](m)
 }
 
+// MetricToV0 returns m as a v0 Metric.
+func MetricToV0(m *v1.Metric) (*v0.Metric, error) {
+	return recode.To[v0.Metric](m)
+}
+
+// MetricToV1 returns m as a v1 Metric.
+func MetricToV1(m *v0.Metric) (*v1.Metric, error) {
+	return recode.To[v1.Metric](m)
+}
+
 // MountPropagationToV0 returns m as a v0 MountPropagation.
 func MountPropagationToV0(m *v1.MountPropagation) (*v0.MountPropagation, error) {
 	return recode.To[v0.MountPropagation](m)
@@ -633,6 +1231,36 @@ func MountPropagationToV0(m *v1.MountPropagation) (*v0.MountPropagation, error) 
 // MountPropagationToV1 returns m as a v1 MountPropagation.
 func MountPropagationToV1(m *v0.MountPropagation) (*v1.MountPropagation, error) {
 	return recode.To[v1.MountPropagation](m)
+}
+
+// NetworkInfoToV0 returns m as a v0 NetworkInfo.
+func NetworkInfoToV0(m *v1.NetworkInfo) (*v0.NetworkInfo, error) {
+	return recode.To[v0.NetworkInfo](m)
+}
+
+// NetworkInfoToV1 returns m as a v1 NetworkInfo.
+func NetworkInfoToV1(m *v0.NetworkInfo) (*v1.NetworkInfo, error) {
+	return recode.To[v1.NetworkInfo](m)
+}
+
+// NetworkInfoIPAddressToV0 returns m as a v0 NetworkInfo.IPAddress.
+func NetworkInfoIPAddressToV0(m *v1.NetworkInfo_IPAddress) (*v0.NetworkInfo_IPAddress, error) {
+	return recode.To[v0.NetworkInfo_IPAddress](m)
+}
+
+// NetworkInfoIPAddressToV1 returns m as a v1 NetworkInfo.IPAddress.
+func NetworkInfoIPAddressToV1(m *v0.NetworkInfo_IPAddress) (*v1.NetworkInfo_IPAddress, error) {
+	return recode.To[v1.NetworkInfo_IPAddress](m)
+}
+
+// NetworkInfoPortMappingToV0 returns m as a v0 NetworkInfo.PortMapping.
+func NetworkInfoPortMappingToV0(m *v1.NetworkInfo_PortMapping) (*v0.NetworkInfo_PortMapping, error) {
+	return recode.To[v0.NetworkInfo_PortMapping](m)
+}
+
+// NetworkInfoPortMappingToV1 returns m as a v1 NetworkInfo.PortMapping.
+func NetworkInfoPortMappingToV1(m *v0.NetworkInfo_PortMapping) (*v1.NetworkInfo_PortMapping, error) {
+	return recode.To[v1.NetworkInfo_PortMapping](m)
 }
 
 // OfferToV0 returns m as a v0 Offer.
@@ -825,6 +1453,16 @@ func OfferIDToV1(m *v0.OfferID) (*v1.OfferID, error) {
 	return recode.To[v1.OfferID](m)
 }
 
+// OperationToV0 returns m as a v0 Operation.
+func OperationToV0(m *v1.Operation) (*v0.Operation, error) {
+	return recode.To[v0.Operation](m)
+}
+
+// OperationToV1 returns m as a v1 Operation.
+func OperationToV1(m *v0.Operation) (*v1.Operation, error) {
+	return recode.To[v1.Operation](m)
+}
+
 // OperationIDToV0 returns m as a v0 OperationID.
 func OperationIDToV0(m *v1.OperationID) (*v0.OperationID, error) {
 	return recode.To[v0.OperationID](m)
@@ -863,6 +1501,16 @@ func ParametersToV0(m *v1.Parameters) (*v0.Parameters, error) {
 // ParametersToV1 returns m as a v1 Parameters.
 func ParametersToV1(m *v0.Parameters) (*v1.Parameters, error) {
 	return recode.To[v1.Parameters](m)
+}
+
+// PerfStatisticsToV0 returns m as a v0 PerfStatistics.
+func PerfStatisticsToV0(m *v1.PerfStatistics) (*v0.PerfStatistics, error) {
+	return recode.To[v0.PerfStatistics](m)
+}
+
+// PerfStatisticsToV1 returns m as a v1 PerfStatistics.
+func PerfStatisticsToV1(m *v0.PerfStatistics) (*v1.PerfStatistics, error) {
+	return recode.To[v1.PerfStatistics](m)
 }
 
 // PlanSnapshotToV0 returns m as a v0 PlanSnapshot.
@@ -955,6 +1603,26 @@ func PlanStateStageToV1(m *v0.PlanState_Stage) (*v1.PlanState_Stage, error) {
 	return recode.To[v1.PlanState_Stage](m)
 }
 
+// PortToV0 returns m as a v0 Port.
+func PortToV0(m *v1.Port) (*v0.Port, error) {
+	return recode.To[v0.Port](m)
+}
+
+// PortToV1 returns m as a v1 Port.
+func PortToV1(m *v0.Port) (*v1.Port, error) {
+	return recode.To[v1.Port](m)
+}
+
+// PortsToV0 returns m as a v0 Ports.
+func PortsToV0(m *v1.Ports) (*v0.Ports, error) {
+	return recode.To[v0.Ports](m)
+}
+
+// PortsToV1 returns m as a v1 Ports.
+func PortsToV1(m *v0.Ports) (*v1.Ports, error) {
+	return recode.To[v1.Ports](m)
+}
+
 // QuotaConfigToV0 returns m as a v0 QuotaConfig.
 func QuotaConfigToV0(m *v1.QuotaConfig) (*v0.QuotaConfig, error) {
 	return recode.To[v0.QuotaConfig](m)
@@ -963,6 +1631,86 @@ func QuotaConfigToV0(m *v1.QuotaConfig) (*v0.QuotaConfig, error) {
 // QuotaConfigToV1 returns m as a v1 QuotaConfig.
 func QuotaConfigToV1(m *v0.QuotaConfig) (*v1.QuotaConfig, error) {
 	return recode.To[v1.QuotaConfig](m)
+}
+
+// QuotaInfoToV0 returns m as a v0 QuotaInfo.
+func QuotaInfoToV0(m *v1.QuotaInfo) (*v0.QuotaInfo, error) {
+	return recode.To[v0.QuotaInfo](m)
+}
+
+// QuotaInfoToV1 returns m as a v1 QuotaInfo.
+func QuotaInfoToV1(m *v0.QuotaInfo) (*v1.QuotaInfo, error) {
+	return recode.To[v1.QuotaInfo](m)
+}
+
+// QuotaRequestToV0 returns m as a v0 QuotaRequest.
+func QuotaRequestToV0(m *v1.QuotaRequest) (*v0.QuotaRequest, error) {
+	return recode.To[v0.QuotaRequest](m)
+}
+
+// QuotaRequestToV1 returns m as a v1 QuotaRequest.
+func QuotaRequestToV1(m *v0.QuotaRequest) (*v1.QuotaRequest, error) {
+	return recode.To[v1.QuotaRequest](m)
+}
+
+// QuotaStatusToV0 returns m as a v0 QuotaStatus.
+func QuotaStatusToV0(m *v1.QuotaStatus) (*v0.QuotaStatus, error) {
+	return recode.To[v0.QuotaStatus](m)
+}
+
+// QuotaStatusToV1 returns m as a v1 QuotaStatus.
+func QuotaStatusToV1(m *v0.QuotaStatus) (*v1.QuotaStatus, error) {
+	return recode.To[v1.QuotaStatus](m)
+}
+
+// RLimitInfoToV0 returns m as a v0 RLimitInfo.
+func RLimitInfoToV0(m *v1.RLimitInfo) (*v0.RLimitInfo, error) {
+	return recode.To[v0.RLimitInfo](m)
+}
+
+// RLimitInfoToV1 returns m as a v1 RLimitInfo.
+func RLimitInfoToV1(m *v0.RLimitInfo) (*v1.RLimitInfo, error) {
+	return recode.To[v1.RLimitInfo](m)
+}
+
+// RLimitInfoRLimitToV0 returns m as a v0 RLimitInfo.RLimit.
+func RLimitInfoRLimitToV0(m *v1.RLimitInfo_RLimit) (*v0.RLimitInfo_RLimit, error) {
+	return recode.To[v0.RLimitInfo_RLimit](m)
+}
+
+// RLimitInfoRLimitToV1 returns m as a v1 RLimitInfo.RLimit.
+func RLimitInfoRLimitToV1(m *v0.RLimitInfo_RLimit) (*v1.RLimitInfo_RLimit, error) {
+	return recode.To[v1.RLimitInfo_RLimit](m)
+}
+
+// RateLimitToV0 returns m as a v0 RateLimit.
+func RateLimitToV0(m *v1.RateLimit) (*v0.RateLimit, error) {
+	return recode.To[v0.RateLimit](m)
+}
+
+// RateLimitToV1 returns m as a v1 RateLimit.
+func RateLimitToV1(m *v0.RateLimit) (*v1.RateLimit, error) {
+	return recode.To[v1.RateLimit](m)
+}
+
+// RateLimitsToV0 returns m as a v0 RateLimits.
+func RateLimitsToV0(m *v1.RateLimits) (*v0.RateLimits, error) {
+	return recode.To[v0.RateLimits](m)
+}
+
+// RateLimitsToV1 returns m as a v1 RateLimits.
+func RateLimitsToV1(m *v0.RateLimits) (*v1.RateLimits, error) {
+	return recode.To[v1.RateLimits](m)
+}
+
+// RequestToV0 returns m as a v0 Request.
+func RequestToV0(m *v1.Request) (*v0.Request, error) {
+	return recode.To[v0.Request](m)
+}
+
+// RequestToV1 returns m as a v1 Request.
+func RequestToV1(m *v0.Request) (*v1.Request, error) {
+	return recode.To[v1.Request](m)
 }
 
 // ResourceToV0 returns m as a v0 Resource.
@@ -1075,6 +1823,146 @@ func ResourceProviderIDToV1(m *v0.ResourceProviderID) (*v1.ResourceProviderID, e
 	return recode.To[v1.ResourceProviderID](m)
 }
 
+// ResourceProviderInfoToV0 returns m as a v0 ResourceProviderInfo.
+func ResourceProviderInfoToV0(m *v1.ResourceProviderInfo) (*v0.ResourceProviderInfo, error) {
+	return recode.To[v0.ResourceProviderInfo](m)
+}
+
+// ResourceProviderInfoToV1 returns m as a v1 ResourceProviderInfo.
+func ResourceProviderInfoToV1(m *v0.ResourceProviderInfo) (*v1.ResourceProviderInfo, error) {
+	return recode.To[v1.ResourceProviderInfo](m)
+}
+
+// ResourceProviderInfoStorageToV0 returns m as a v0 ResourceProviderInfo.Storage.
+func ResourceProviderInfoStorageToV0(m *v1.ResourceProviderInfo_Storage) (*v0.ResourceProviderInfo_Storage, error) {
+	return recode.To[v0.ResourceProviderInfo_Storage](m)
+}
+
+// ResourceProviderInfoStorageToV1 returns m as a v1 ResourceProviderInfo.Storage.
+func ResourceProviderInfoStorageToV1(m *v0.ResourceProviderInfo_Storage) (*v1.ResourceProviderInfo_Storage, error) {
+	return recode.To[v1.ResourceProviderInfo_Storage](m)
+}
+
+// ResourceStatisticsToV0 returns m as a v0 ResourceStatistics.
+func ResourceStatisticsToV0(m *v1.ResourceStatistics) (*v0.ResourceStatistics, error) {
+	return recode.To[v0.ResourceStatistics](m)
+}
+
+// ResourceStatisticsToV1 returns m as a v1 ResourceStatistics.
+func ResourceStatisticsToV1(m *v0.ResourceStatistics) (*v1.ResourceStatistics, error) {
+	return recode.To[v1.ResourceStatistics](m)
+}
+
+// ResourceStatisticsRatePercentilesToV0 returns m as a v0 ResourceStatistics.RatePercentiles.
+func ResourceStatisticsRatePercentilesToV0(m *v1.ResourceStatistics_RatePercentiles) (*v0.ResourceStatistics_RatePercentiles, error) {
+	return recode.To[v0.ResourceStatistics_RatePercentiles](m)
+}
+
+// ResourceStatisticsRatePercentilesToV1 returns m as a v1 ResourceStatistics.RatePercentiles.
+func ResourceStatisticsRatePercentilesToV1(m *v0.ResourceStatistics_RatePercentiles) (*v1.ResourceStatistics_RatePercentiles, error) {
+	return recode.To[v1.ResourceStatistics_RatePercentiles](m)
+}
+
+// ResourceStatisticsRateStatisticsToV0 returns m as a v0 ResourceStatistics.RateStatistics.
+func ResourceStatisticsRateStatisticsToV0(m *v1.ResourceStatistics_RateStatistics) (*v0.ResourceStatistics_RateStatistics, error) {
+	return recode.To[v0.ResourceStatistics_RateStatistics](m)
+}
+
+// ResourceStatisticsRateStatisticsToV1 returns m as a v1 ResourceStatistics.RateStatistics.
+func ResourceStatisticsRateStatisticsToV1(m *v0.ResourceStatistics_RateStatistics) (*v1.ResourceStatistics_RateStatistics, error) {
+	return recode.To[v1.ResourceStatistics_RateStatistics](m)
+}
+
+// ResourceUsageToV0 returns m as a v0 ResourceUsage.
+func ResourceUsageToV0(m *v1.ResourceUsage) (*v0.ResourceUsage, error) {
+	return recode.To[v0.ResourceUsage](m)
+}
+
+// ResourceUsageToV1 returns m as a v1 ResourceUsage.
+func ResourceUsageToV1(m *v0.ResourceUsage) (*v1.ResourceUsage, error) {
+	return recode.To[v1.ResourceUsage](m)
+}
+
+// ResourceUsageExecutorToV0 returns m as a v0 ResourceUsage.Executor.
+func ResourceUsageExecutorToV0(m *v1.ResourceUsage_Executor) (*v0.ResourceUsage_Executor, error) {
+	return recode.To[v0.ResourceUsage_Executor](m)
+}
+
+// ResourceUsageExecutorToV1 returns m as a v1 ResourceUsage.Executor.
+func ResourceUsageExecutorToV1(m *v0.ResourceUsage_Executor) (*v1.ResourceUsage_Executor, error) {
+	return recode.To[v1.ResourceUsage_Executor](m)
+}
+
+// ResourceUsageExecutorTaskToV0 returns m as a v0 ResourceUsage.Executor.Task.
+func ResourceUsageExecutorTaskToV0(m *v1.ResourceUsage_Executor_Task) (*v0.ResourceUsage_Executor_Task, error) {
+	return recode.To[v0.ResourceUsage_Executor_Task](m)
+}
+
+// ResourceUsageExecutorTaskToV1 returns m as a v1 ResourceUsage.Executor.Task.
+func ResourceUsageExecutorTaskToV1(m *v0.ResourceUsage_Executor_Task) (*v1.ResourceUsage_Executor_Task, error) {
+	return recode.To[v1.ResourceUsage_Executor_Task](m)
+}
+
+// ResponseToV0 returns m as a v0 Response.
+func ResponseToV0(m *v1.Response) (*v0.Response, error) {
+	return recode.To[v0.Response](m)
+}
+
+// ResponseToV1 returns m as a v1 Response.
+func ResponseToV1(m *v0.Response) (*v1.Response, error) {
+	return recode.To[v1.Response](m)
+}
+
+// ResponseReconcileOperationsToV0 returns m as a v0 Response.ReconcileOperations.
+func ResponseReconcileOperationsToV0(m *v1.Response_ReconcileOperations) (*v0.Response_ReconcileOperations, error) {
+	return recode.To[v0.Response_ReconcileOperations](m)
+}
+
+// ResponseReconcileOperationsToV1 returns m as a v1 Response.ReconcileOperations.
+func ResponseReconcileOperationsToV1(m *v0.Response_ReconcileOperations) (*v1.Response_ReconcileOperations, error) {
+	return recode.To[v1.Response_ReconcileOperations](m)
+}
+
+// RoleToV0 returns m as a v0 Role.
+func RoleToV0(m *v1.Role) (*v0.Role, error) {
+	return recode.To[v0.Role](m)
+}
+
+// RoleToV1 returns m as a v1 Role.
+func RoleToV1(m *v0.Role) (*v1.Role, error) {
+	return recode.To[v1.Role](m)
+}
+
+// SNMPStatisticsToV0 returns m as a v0 SNMPStatistics.
+func SNMPStatisticsToV0(m *v1.SNMPStatistics) (*v0.SNMPStatistics, error) {
+	return recode.To[v0.SNMPStatistics](m)
+}
+
+// SNMPStatisticsToV1 returns m as a v1 SNMPStatistics.
+func SNMPStatisticsToV1(m *v0.SNMPStatistics) (*v1.SNMPStatistics, error) {
+	return recode.To[v1.SNMPStatistics](m)
+}
+
+// ScheduleToV0 returns m as a v0 Schedule.
+func ScheduleToV0(m *v1.Schedule) (*v0.Schedule, error) {
+	return recode.To[v0.Schedule](m)
+}
+
+// ScheduleToV1 returns m as a v1 Schedule.
+func ScheduleToV1(m *v0.Schedule) (*v1.Schedule, error) {
+	return recode.To[v1.Schedule](m)
+}
+
+// SeccompInfoToV0 returns m as a v0 SeccompInfo.
+func SeccompInfoToV0(m *v1.SeccompInfo) (*v0.SeccompInfo, error) {
+	return recode.To[v0.SeccompInfo](m)
+}
+
+// SeccompInfoToV1 returns m as a v1 SeccompInfo.
+func SeccompInfoToV1(m *v0.SeccompInfo) (*v1.SeccompInfo, error) {
+	return recode.To[v1.SeccompInfo](m)
+}
+
 // SecretToV0 returns m as a v0 Secret.
 func SecretToV0(m *v1.Secret) (*v0.Secret, error) {
 	return recode.To[v0.Secret](m)
@@ -1103,6 +1991,36 @@ func SecretValueToV0(m *v1.Secret_Value) (*v0.Secret_Value, error) {
 // SecretValueToV1 returns m as a v1 Secret.Value.
 func SecretValueToV1(m *v0.Secret_Value) (*v1.Secret_Value, error) {
 	return recode.To[v1.Secret_Value](m)
+}
+
+// TTYInfoToV0 returns m as a v0 TTYInfo.
+func TTYInfoToV0(m *v1.TTYInfo) (*v0.TTYInfo, error) {
+	return recode.To[v0.TTYInfo](m)
+}
+
+// TTYInfoToV1 returns m as a v1 TTYInfo.
+func TTYInfoToV1(m *v0.TTYInfo) (*v1.TTYInfo, error) {
+	return recode.To[v1.TTYInfo](m)
+}
+
+// TTYInfoWindowSizeToV0 returns m as a v0 TTYInfo.WindowSize.
+func TTYInfoWindowSizeToV0(m *v1.TTYInfo_WindowSize) (*v0.TTYInfo_WindowSize, error) {
+	return recode.To[v0.TTYInfo_WindowSize](m)
+}
+
+// TTYInfoWindowSizeToV1 returns m as a v1 TTYInfo.WindowSize.
+func TTYInfoWindowSizeToV1(m *v0.TTYInfo_WindowSize) (*v1.TTYInfo_WindowSize, error) {
+	return recode.To[v1.TTYInfo_WindowSize](m)
+}
+
+// TaskToV0 returns m as a v0 Task.
+func TaskToV0(m *v1.Task) (*v0.Task, error) {
+	return recode.To[v0.Task](m)
+}
+
+// TaskToV1 returns m as a v1 Task.
+func TaskToV1(m *v0.Task) (*v1.Task, error) {
+	return recode.To[v1.Task](m)
 }
 
 // TaskGroupInfoToV0 returns m as a v0 TaskGroupInfo.
@@ -1135,6 +2053,16 @@ func TaskInfoToV1(m *v0.TaskInfo) (*v1.TaskInfo, error) {
 	return recode.To[v1.TaskInfo](m)
 }
 
+// TaskResourceLimitationToV0 returns m as a v0 TaskResourceLimitation.
+func TaskResourceLimitationToV0(m *v1.TaskResourceLimitation) (*v0.TaskResourceLimitation, error) {
+	return recode.To[v0.TaskResourceLimitation](m)
+}
+
+// TaskResourceLimitationToV1 returns m as a v1 TaskResourceLimitation.
+func TaskResourceLimitationToV1(m *v0.TaskResourceLimitation) (*v1.TaskResourceLimitation, error) {
+	return recode.To[v1.TaskResourceLimitation](m)
+}
+
 // TaskStatusToV0 returns m as a v0 TaskStatus.
 func TaskStatusToV0(m *v1.TaskStatus) (*v0.TaskStatus, error) {
 	return recode.To[v0.TaskStatus](m)
@@ -1145,6 +2073,16 @@ func TaskStatusToV1(m *v0.TaskStatus) (*v1.TaskStatus, error) {
 	return recode.To[v1.TaskStatus](m)
 }
 
+// TcpStatisticsToV0 returns m as a v0 TcpStatistics.
+func TcpStatisticsToV0(m *v1.TcpStatistics) (*v0.TcpStatistics, error) {
+	return recode.To[v0.TcpStatistics](m)
+}
+
+// TcpStatisticsToV1 returns m as a v1 TcpStatistics.
+func TcpStatisticsToV1(m *v0.TcpStatistics) (*v1.TcpStatistics, error) {
+	return recode.To[v1.TcpStatistics](m)
+}
+
 // TimeInfoToV0 returns m as a v0 TimeInfo.
 func TimeInfoToV0(m *v1.TimeInfo) (*v0.TimeInfo, error) {
 	return recode.To[v0.TimeInfo](m)
@@ -1153,6 +2091,16 @@ func TimeInfoToV0(m *v1.TimeInfo) (*v0.TimeInfo, error) {
 // TimeInfoToV1 returns m as a v1 TimeInfo.
 func TimeInfoToV1(m *v0.TimeInfo) (*v1.TimeInfo, error) {
 	return recode.To[v1.TimeInfo](m)
+}
+
+// TrafficControlStatisticsToV0 returns m as a v0 TrafficControlStatistics.
+func TrafficControlStatisticsToV0(m *v1.TrafficControlStatistics) (*v0.TrafficControlStatistics, error) {
+	return recode.To[v0.TrafficControlStatistics](m)
+}
+
+// TrafficControlStatisticsToV1 returns m as a v1 TrafficControlStatistics.
+func TrafficControlStatisticsToV1(m *v0.TrafficControlStatistics) (*v1.TrafficControlStatistics, error) {
+	return recode.To[v1.TrafficControlStatistics](m)
 }
 
 // URLToV0 returns m as a v0 URL.
@@ -1173,6 +2121,16 @@ func UUIDToV0(m *v1.UUID) (*v0.UUID, error) {
 // UUIDToV1 returns m as a v1 UUID.
 func UUIDToV1(m *v0.UUID) (*v1.UUID, error) {
 	return recode.To[v1.UUID](m)
+}
+
+// UdpStatisticsToV0 returns m as a v0 UdpStatistics.
+func UdpStatisticsToV0(m *v1.UdpStatistics) (*v0.UdpStatistics, error) {
+	return recode.To[v0.UdpStatistics](m)
+}
+
+// UdpStatisticsToV1 returns m as a v1 UdpStatistics.
+func UdpStatisticsToV1(m *v0.UdpStatistics) (*v1.UdpStatistics, error) {
+	return recode.To[v1.UdpStatistics](m)
 }
 
 // UnavailabilityToV0 returns m as a v0 Unavailability.
@@ -1243,6 +2201,16 @@ func ValueTextToV0(m *v1.Value_Text) (*v0.Value_Text, error) {
 // ValueTextToV1 returns m as a v1 Value.Text.
 func ValueTextToV1(m *v0.Value_Text) (*v1.Value_Text, error) {
 	return recode.To[v1.Value_Text](m)
+}
+
+// VersionInfoToV0 returns m as a v0 VersionInfo.
+func VersionInfoToV0(m *v1.VersionInfo) (*v0.VersionInfo, error) {
+	return recode.To[v0.VersionInfo](m)
+}
+
+// VersionInfoToV1 returns m as a v1 VersionInfo.
+func VersionInfoToV1(m *v0.VersionInfo) (*v1.VersionInfo, error) {
+	return recode.To[v1.VersionInfo](m)
 }
 
 // VolumeToV0 returns m as a v0 Volume.
@@ -1363,6 +2331,16 @@ func WeightInfoToV0(m *v1.WeightInfo) (*v0.WeightInfo, error) {
 // WeightInfoToV1 returns m as a v1 WeightInfo.
 func WeightInfoToV1(m *v0.WeightInfo) (*v1.WeightInfo, error) {
 	return recode.To[v1.WeightInfo](m)
+}
+
+// WindowToV0 returns m as a v0 Window.
+func WindowToV0(m *v1.Window) (*v0.Window, error) {
+	return recode.To[v0.Window](m)
+}
+
+// WindowToV1 returns m as a v1 Window.
+func WindowToV1(m *v0.Window) (*v1.Window, error) {
+	return recode.To[v1.Window](m)
 }
 
 // YarnGetNewReservationRequestToV0 returns m as a v0 YarnGetNewReservationRequest.
@@ -1563,4 +2541,1224 @@ func YarnStringStringMapToV0(m *v1.YarnStringStringMap) (*v0.YarnStringStringMap
 // YarnStringStringMapToV1 returns m as a v1 YarnStringStringMap.
 func YarnStringStringMapToV1(m *v0.YarnStringStringMap) (*v1.YarnStringStringMap, error) {
 	return recode.To[v1.YarnStringStringMap](m)
+}
+
+// AgentCallToV0 returns m as a v0 agent.Call.
+func AgentCallToV0(m *agentv1.Call) (*agentv0.Call, error) {
+	return recode.To[agentv0.Call](m)
+}
+
+// AgentCallToV1 returns m as a v1 agent.Call.
+func AgentCallToV1(m *agentv0.Call) (*agentv1.Call, error) {
+	return recode.To[agentv1.Call](m)
+}
+
+// AgentCallAddResourceProviderConfigToV0 returns m as a v0 agent.Call.AddResourceProviderConfig.
+func AgentCallAddResourceProviderConfigToV0(m *agentv1.Call_AddResourceProviderConfig) (*agentv0.Call_AddResourceProviderConfig, error) {
+	return recode.To[agentv0.Call_AddResourceProviderConfig](m)
+}
+
+// AgentCallAddResourceProviderConfigToV1 returns m as a v1 agent.Call.AddResourceProviderConfig.
+func AgentCallAddResourceProviderConfigToV1(m *agentv0.Call_AddResourceProviderConfig) (*agentv1.Call_AddResourceProviderConfig, error) {
+	return recode.To[agentv1.Call_AddResourceProviderConfig](m)
+}
+
+// AgentCallAttachContainerInputToV0 returns m as a v0 agent.Call.AttachContainerInput.
+func AgentCallAttachContainerInputToV0(m *agentv1.Call_AttachContainerInput) (*agentv0.Call_AttachContainerInput, error) {
+	return recode.To[agentv0.Call_AttachContainerInput](m)
+}
+
+// AgentCallAttachContainerInputToV1 returns m as a v1 agent.Call.AttachContainerInput.
+func AgentCallAttachContainerInputToV1(m *agentv0.Call_AttachContainerInput) (*agentv1.Call_AttachContainerInput, error) {
+	return recode.To[agentv1.Call_AttachContainerInput](m)
+}
+
+// AgentCallAttachContainerOutputToV0 returns m as a v0 agent.Call.AttachContainerOutput.
+func AgentCallAttachContainerOutputToV0(m *agentv1.Call_AttachContainerOutput) (*agentv0.Call_AttachContainerOutput, error) {
+	return recode.To[agentv0.Call_AttachContainerOutput](m)
+}
+
+// AgentCallAttachContainerOutputToV1 returns m as a v1 agent.Call.AttachContainerOutput.
+func AgentCallAttachContainerOutputToV1(m *agentv0.Call_AttachContainerOutput) (*agentv1.Call_AttachContainerOutput, error) {
+	return recode.To[agentv1.Call_AttachContainerOutput](m)
+}
+
+// AgentCallGetContainersToV0 returns m as a v0 agent.Call.GetContainers.
+func AgentCallGetContainersToV0(m *agentv1.Call_GetContainers) (*agentv0.Call_GetContainers, error) {
+	return recode.To[agentv0.Call_GetContainers](m)
+}
+
+// AgentCallGetContainersToV1 returns m as a v1 agent.Call.GetContainers.
+func AgentCallGetContainersToV1(m *agentv0.Call_GetContainers) (*agentv1.Call_GetContainers, error) {
+	return recode.To[agentv1.Call_GetContainers](m)
+}
+
+// AgentCallGetMetricsToV0 returns m as a v0 agent.Call.GetMetrics.
+func AgentCallGetMetricsToV0(m *agentv1.Call_GetMetrics) (*agentv0.Call_GetMetrics, error) {
+	return recode.To[agentv0.Call_GetMetrics](m)
+}
+
+// AgentCallGetMetricsToV1 returns m as a v1 agent.Call.GetMetrics.
+func AgentCallGetMetricsToV1(m *agentv0.Call_GetMetrics) (*agentv1.Call_GetMetrics, error) {
+	return recode.To[agentv1.Call_GetMetrics](m)
+}
+
+// AgentCallKillContainerToV0 returns m as a v0 agent.Call.KillContainer.
+func AgentCallKillContainerToV0(m *agentv1.Call_KillContainer) (*agentv0.Call_KillContainer, error) {
+	return recode.To[agentv0.Call_KillContainer](m)
+}
+
+// AgentCallKillContainerToV1 returns m as a v1 agent.Call.KillContainer.
+func AgentCallKillContainerToV1(m *agentv0.Call_KillContainer) (*agentv1.Call_KillContainer, error) {
+	return recode.To[agentv1.Call_KillContainer](m)
+}
+
+// AgentCallKillNestedContainerToV0 returns m as a v0 agent.Call.KillNestedContainer.
+func AgentCallKillNestedContainerToV0(m *agentv1.Call_KillNestedContainer) (*agentv0.Call_KillNestedContainer, error) {
+	return recode.To[agentv0.Call_KillNestedContainer](m)
+}
+
+// AgentCallKillNestedContainerToV1 returns m as a v1 agent.Call.KillNestedContainer.
+func AgentCallKillNestedContainerToV1(m *agentv0.Call_KillNestedContainer) (*agentv1.Call_KillNestedContainer, error) {
+	return recode.To[agentv1.Call_KillNestedContainer](m)
+}
+
+// AgentCallLaunchContainerToV0 returns m as a v0 agent.Call.LaunchContainer.
+func AgentCallLaunchContainerToV0(m *agentv1.Call_LaunchContainer) (*agentv0.Call_LaunchContainer, error) {
+	return recode.To[agentv0.Call_LaunchContainer](m)
+}
+
+// AgentCallLaunchContainerToV1 returns m as a v1 agent.Call.LaunchContainer.
+func AgentCallLaunchContainerToV1(m *agentv0.Call_LaunchContainer) (*agentv1.Call_LaunchContainer, error) {
+	return recode.To[agentv1.Call_LaunchContainer](m)
+}
+
+// AgentCallLaunchNestedContainerToV0 returns m as a v0 agent.Call.LaunchNestedContainer.
+func AgentCallLaunchNestedContainerToV0(m *agentv1.Call_LaunchNestedContainer) (*agentv0.Call_LaunchNestedContainer, error) {
+	return recode.To[agentv0.Call_LaunchNestedContainer](m)
+}
+
+// AgentCallLaunchNestedContainerToV1 returns m as a v1 agent.Call.LaunchNestedContainer.
+func AgentCallLaunchNestedContainerToV1(m *agentv0.Call_LaunchNestedContainer) (*agentv1.Call_LaunchNestedContainer, error) {
+	return recode.To[agentv1.Call_LaunchNestedContainer](m)
+}
+
+// AgentCallLaunchNestedContainerSessionToV0 returns m as a v0 agent.Call.LaunchNestedContainerSession.
+func AgentCallLaunchNestedContainerSessionToV0(m *agentv1.Call_LaunchNestedContainerSession) (*agentv0.Call_LaunchNestedContainerSession, error) {
+	return recode.To[agentv0.Call_LaunchNestedContainerSession](m)
+}
+
+// AgentCallLaunchNestedContainerSessionToV1 returns m as a v1 agent.Call.LaunchNestedContainerSession.
+func AgentCallLaunchNestedContainerSessionToV1(m *agentv0.Call_LaunchNestedContainerSession) (*agentv1.Call_LaunchNestedContainerSession, error) {
+	return recode.To[agentv1.Call_LaunchNestedContainerSession](m)
+}
+
+// AgentCallListFilesToV0 returns m as a v0 agent.Call.ListFiles.
+func AgentCallListFilesToV0(m *agentv1.Call_ListFiles) (*agentv0.Call_ListFiles, error) {
+	return recode.To[agentv0.Call_ListFiles](m)
+}
+
+// AgentCallListFilesToV1 returns m as a v1 agent.Call.ListFiles.
+func AgentCallListFilesToV1(m *agentv0.Call_ListFiles) (*agentv1.Call_ListFiles, error) {
+	return recode.To[agentv1.Call_ListFiles](m)
+}
+
+// AgentCallMarkResourceProviderGoneToV0 returns m as a v0 agent.Call.MarkResourceProviderGone.
+func AgentCallMarkResourceProviderGoneToV0(m *agentv1.Call_MarkResourceProviderGone) (*agentv0.Call_MarkResourceProviderGone, error) {
+	return recode.To[agentv0.Call_MarkResourceProviderGone](m)
+}
+
+// AgentCallMarkResourceProviderGoneToV1 returns m as a v1 agent.Call.MarkResourceProviderGone.
+func AgentCallMarkResourceProviderGoneToV1(m *agentv0.Call_MarkResourceProviderGone) (*agentv1.Call_MarkResourceProviderGone, error) {
+	return recode.To[agentv1.Call_MarkResourceProviderGone](m)
+}
+
+// AgentCallPruneImagesToV0 returns m as a v0 agent.Call.PruneImages.
+func AgentCallPruneImagesToV0(m *agentv1.Call_PruneImages) (*agentv0.Call_PruneImages, error) {
+	return recode.To[agentv0.Call_PruneImages](m)
+}
+
+// AgentCallPruneImagesToV1 returns m as a v1 agent.Call.PruneImages.
+func AgentCallPruneImagesToV1(m *agentv0.Call_PruneImages) (*agentv1.Call_PruneImages, error) {
+	return recode.To[agentv1.Call_PruneImages](m)
+}
+
+// AgentCallReadFileToV0 returns m as a v0 agent.Call.ReadFile.
+func AgentCallReadFileToV0(m *agentv1.Call_ReadFile) (*agentv0.Call_ReadFile, error) {
+	return recode.To[agentv0.Call_ReadFile](m)
+}
+
+// AgentCallReadFileToV1 returns m as a v1 agent.Call.ReadFile.
+func AgentCallReadFileToV1(m *agentv0.Call_ReadFile) (*agentv1.Call_ReadFile, error) {
+	return recode.To[agentv1.Call_ReadFile](m)
+}
+
+// AgentCallReadLogToV0 returns m as a v0 agent.Call.ReadLog.
+func AgentCallReadLogToV0(m *agentv1.Call_ReadLog) (*agentv0.Call_ReadLog, error) {
+	return recode.To[agentv0.Call_ReadLog](m)
+}
+
+// AgentCallReadLogToV1 returns m as a v1 agent.Call.ReadLog.
+func AgentCallReadLogToV1(m *agentv0.Call_ReadLog) (*agentv1.Call_ReadLog, error) {
+	return recode.To[agentv1.Call_ReadLog](m)
+}
+
+// AgentCallRemoveContainerToV0 returns m as a v0 agent.Call.RemoveContainer.
+func AgentCallRemoveContainerToV0(m *agentv1.Call_RemoveContainer) (*agentv0.Call_RemoveContainer, error) {
+	return recode.To[agentv0.Call_RemoveContainer](m)
+}
+
+// AgentCallRemoveContainerToV1 returns m as a v1 agent.Call.RemoveContainer.
+func AgentCallRemoveContainerToV1(m *agentv0.Call_RemoveContainer) (*agentv1.Call_RemoveContainer, error) {
+	return recode.To[agentv1.Call_RemoveContainer](m)
+}
+
+// AgentCallRemoveNestedContainerToV0 returns m as a v0 agent.Call.RemoveNestedContainer.
+func AgentCallRemoveNestedContainerToV0(m *agentv1.Call_RemoveNestedContainer) (*agentv0.Call_RemoveNestedContainer, error) {
+	return recode.To[agentv0.Call_RemoveNestedContainer](m)
+}
+
+// AgentCallRemoveNestedContainerToV1 returns m as a v1 agent.Call.RemoveNestedContainer.
+func AgentCallRemoveNestedContainerToV1(m *agentv0.Call_RemoveNestedContainer) (*agentv1.Call_RemoveNestedContainer, error) {
+	return recode.To[agentv1.Call_RemoveNestedContainer](m)
+}
+
+// AgentCallRemoveResourceProviderConfigToV0 returns m as a v0 agent.Call.RemoveResourceProviderConfig.
+func AgentCallRemoveResourceProviderConfigToV0(m *agentv1.Call_RemoveResourceProviderConfig) (*agentv0.Call_RemoveResourceProviderConfig, error) {
+	return recode.To[agentv0.Call_RemoveResourceProviderConfig](m)
+}
+
+// AgentCallRemoveResourceProviderConfigToV1 returns m as a v1 agent.Call.RemoveResourceProviderConfig.
+func AgentCallRemoveResourceProviderConfigToV1(m *agentv0.Call_RemoveResourceProviderConfig) (*agentv1.Call_RemoveResourceProviderConfig, error) {
+	return recode.To[agentv1.Call_RemoveResourceProviderConfig](m)
+}
+
+// AgentCallSetLoggingLevelToV0 returns m as a v0 agent.Call.SetLoggingLevel.
+func AgentCallSetLoggingLevelToV0(m *agentv1.Call_SetLoggingLevel) (*agentv0.Call_SetLoggingLevel, error) {
+	return recode.To[agentv0.Call_SetLoggingLevel](m)
+}
+
+// AgentCallSetLoggingLevelToV1 returns m as a v1 agent.Call.SetLoggingLevel.
+func AgentCallSetLoggingLevelToV1(m *agentv0.Call_SetLoggingLevel) (*agentv1.Call_SetLoggingLevel, error) {
+	return recode.To[agentv1.Call_SetLoggingLevel](m)
+}
+
+// AgentCallUpdateContainerMemoryLimitToV0 returns m as a v0 agent.Call.UpdateContainerMemoryLimit.
+func AgentCallUpdateContainerMemoryLimitToV0(m *agentv1.Call_UpdateContainerMemoryLimit) (*agentv0.Call_UpdateContainerMemoryLimit, error) {
+	return recode.To[agentv0.Call_UpdateContainerMemoryLimit](m)
+}
+
+// AgentCallUpdateContainerMemoryLimitToV1 returns m as a v1 agent.Call.UpdateContainerMemoryLimit.
+func AgentCallUpdateContainerMemoryLimitToV1(m *agentv0.Call_UpdateContainerMemoryLimit) (*agentv1.Call_UpdateContainerMemoryLimit, error) {
+	return recode.To[agentv1.Call_UpdateContainerMemoryLimit](m)
+}
+
+// AgentCallUpdateResourceProviderConfigToV0 returns m as a v0 agent.Call.UpdateResourceProviderConfig.
+func AgentCallUpdateResourceProviderConfigToV0(m *agentv1.Call_UpdateResourceProviderConfig) (*agentv0.Call_UpdateResourceProviderConfig, error) {
+	return recode.To[agentv0.Call_UpdateResourceProviderConfig](m)
+}
+
+// AgentCallUpdateResourceProviderConfigToV1 returns m as a v1 agent.Call.UpdateResourceProviderConfig.
+func AgentCallUpdateResourceProviderConfigToV1(m *agentv0.Call_UpdateResourceProviderConfig) (*agentv1.Call_UpdateResourceProviderConfig, error) {
+	return recode.To[agentv1.Call_UpdateResourceProviderConfig](m)
+}
+
+// AgentCallWaitContainerToV0 returns m as a v0 agent.Call.WaitContainer.
+func AgentCallWaitContainerToV0(m *agentv1.Call_WaitContainer) (*agentv0.Call_WaitContainer, error) {
+	return recode.To[agentv0.Call_WaitContainer](m)
+}
+
+// AgentCallWaitContainerToV1 returns m as a v1 agent.Call.WaitContainer.
+func AgentCallWaitContainerToV1(m *agentv0.Call_WaitContainer) (*agentv1.Call_WaitContainer, error) {
+	return recode.To[agentv1.Call_WaitContainer](m)
+}
+
+// AgentCallWaitNestedContainerToV0 returns m as a v0 agent.Call.WaitNestedContainer.
+func AgentCallWaitNestedContainerToV0(m *agentv1.Call_WaitNestedContainer) (*agentv0.Call_WaitNestedContainer, error) {
+	return recode.To[agentv0.Call_WaitNestedContainer](m)
+}
+
+// AgentCallWaitNestedContainerToV1 returns m as a v1 agent.Call.WaitNestedContainer.
+func AgentCallWaitNestedContainerToV1(m *agentv0.Call_WaitNestedContainer) (*agentv1.Call_WaitNestedContainer, error) {
+	return recode.To[agentv1.Call_WaitNestedContainer](m)
+}
+
+// AgentProcessIOToV0 returns m as a v0 agent.ProcessIO.
+func AgentProcessIOToV0(m *agentv1.ProcessIO) (*agentv0.ProcessIO, error) {
+	return recode.To[agentv0.ProcessIO](m)
+}
+
+// AgentProcessIOToV1 returns m as a v1 agent.ProcessIO.
+func AgentProcessIOToV1(m *agentv0.ProcessIO) (*agentv1.ProcessIO, error) {
+	return recode.To[agentv1.ProcessIO](m)
+}
+
+// AgentProcessIOControlToV0 returns m as a v0 agent.ProcessIO.Control.
+func AgentProcessIOControlToV0(m *agentv1.ProcessIO_Control) (*agentv0.ProcessIO_Control, error) {
+	return recode.To[agentv0.ProcessIO_Control](m)
+}
+
+// AgentProcessIOControlToV1 returns m as a v1 agent.ProcessIO.Control.
+func AgentProcessIOControlToV1(m *agentv0.ProcessIO_Control) (*agentv1.ProcessIO_Control, error) {
+	return recode.To[agentv1.ProcessIO_Control](m)
+}
+
+// AgentProcessIOControlHeartbeatToV0 returns m as a v0 agent.ProcessIO.Control.Heartbeat.
+func AgentProcessIOControlHeartbeatToV0(m *agentv1.ProcessIO_Control_Heartbeat) (*agentv0.ProcessIO_Control_Heartbeat, error) {
+	return recode.To[agentv0.ProcessIO_Control_Heartbeat](m)
+}
+
+// AgentProcessIOControlHeartbeatToV1 returns m as a v1 agent.ProcessIO.Control.Heartbeat.
+func AgentProcessIOControlHeartbeatToV1(m *agentv0.ProcessIO_Control_Heartbeat) (*agentv1.ProcessIO_Control_Heartbeat, error) {
+	return recode.To[agentv1.ProcessIO_Control_Heartbeat](m)
+}
+
+// AgentProcessIODataToV0 returns m as a v0 agent.ProcessIO.Data.
+func AgentProcessIODataToV0(m *agentv1.ProcessIO_Data) (*agentv0.ProcessIO_Data, error) {
+	return recode.To[agentv0.ProcessIO_Data](m)
+}
+
+// AgentProcessIODataToV1 returns m as a v1 agent.ProcessIO.Data.
+func AgentProcessIODataToV1(m *agentv0.ProcessIO_Data) (*agentv1.ProcessIO_Data, error) {
+	return recode.To[agentv1.ProcessIO_Data](m)
+}
+
+// AgentResponseToV0 returns m as a v0 agent.Response.
+func AgentResponseToV0(m *agentv1.Response) (*agentv0.Response, error) {
+	return recode.To[agentv0.Response](m)
+}
+
+// AgentResponseToV1 returns m as a v1 agent.Response.
+func AgentResponseToV1(m *agentv0.Response) (*agentv1.Response, error) {
+	return recode.To[agentv1.Response](m)
+}
+
+// AgentResponseGetAgentToV0 returns m as a v0 agent.Response.GetAgent.
+func AgentResponseGetAgentToV0(m *agentv1.Response_GetAgent) (*agentv0.Response_GetAgent, error) {
+	return recode.To[agentv0.Response_GetAgent](m)
+}
+
+// AgentResponseGetAgentToV1 returns m as a v1 agent.Response.GetAgent.
+func AgentResponseGetAgentToV1(m *agentv0.Response_GetAgent) (*agentv1.Response_GetAgent, error) {
+	return recode.To[agentv1.Response_GetAgent](m)
+}
+
+// AgentResponseGetContainersToV0 returns m as a v0 agent.Response.GetContainers.
+func AgentResponseGetContainersToV0(m *agentv1.Response_GetContainers) (*agentv0.Response_GetContainers, error) {
+	return recode.To[agentv0.Response_GetContainers](m)
+}
+
+// AgentResponseGetContainersToV1 returns m as a v1 agent.Response.GetContainers.
+func AgentResponseGetContainersToV1(m *agentv0.Response_GetContainers) (*agentv1.Response_GetContainers, error) {
+	return recode.To[agentv1.Response_GetContainers](m)
+}
+
+// AgentResponseGetContainersContainerToV0 returns m as a v0 agent.Response.GetContainers.Container.
+func AgentResponseGetContainersContainerToV0(m *agentv1.Response_GetContainers_Container) (*agentv0.Response_GetContainers_Container, error) {
+	return recode.To[agentv0.Response_GetContainers_Container](m)
+}
+
+// AgentResponseGetContainersContainerToV1 returns m as a v1 agent.Response.GetContainers.Container.
+func AgentResponseGetContainersContainerToV1(m *agentv0.Response_GetContainers_Container) (*agentv1.Response_GetContainers_Container, error) {
+	return recode.To[agentv1.Response_GetContainers_Container](m)
+}
+
+// AgentResponseGetExecutorsToV0 returns m as a v0 agent.Response.GetExecutors.
+func AgentResponseGetExecutorsToV0(m *agentv1.Response_GetExecutors) (*agentv0.Response_GetExecutors, error) {
+	return recode.To[agentv0.Response_GetExecutors](m)
+}
+
+// AgentResponseGetExecutorsToV1 returns m as a v1 agent.Response.GetExecutors.
+func AgentResponseGetExecutorsToV1(m *agentv0.Response_GetExecutors) (*agentv1.Response_GetExecutors, error) {
+	return recode.To[agentv1.Response_GetExecutors](m)
+}
+
+// AgentResponseGetExecutorsExecutorToV0 returns m as a v0 agent.Response.GetExecutors.Executor.
+func AgentResponseGetExecutorsExecutorToV0(m *agentv1.Response_GetExecutors_Executor) (*agentv0.Response_GetExecutors_Executor, error) {
+	return recode.To[agentv0.Response_GetExecutors_Executor](m)
+}
+
+// AgentResponseGetExecutorsExecutorToV1 returns m as a v1 agent.Response.GetExecutors.Executor.
+func AgentResponseGetExecutorsExecutorToV1(m *agentv0.Response_GetExecutors_Executor) (*agentv1.Response_GetExecutors_Executor, error) {
+	return recode.To[agentv1.Response_GetExecutors_Executor](m)
+}
+
+// AgentResponseGetFlagsToV0 returns m as a v0 agent.Response.GetFlags.
+func AgentResponseGetFlagsToV0(m *agentv1.Response_GetFlags) (*agentv0.Response_GetFlags, error) {
+	return recode.To[agentv0.Response_GetFlags](m)
+}
+
+// AgentResponseGetFlagsToV1 returns m as a v1 agent.Response.GetFlags.
+func AgentResponseGetFlagsToV1(m *agentv0.Response_GetFlags) (*agentv1.Response_GetFlags, error) {
+	return recode.To[agentv1.Response_GetFlags](m)
+}
+
+// AgentResponseGetFrameworksToV0 returns m as a v0 agent.Response.GetFrameworks.
+func AgentResponseGetFrameworksToV0(m *agentv1.Response_GetFrameworks) (*agentv0.Response_GetFrameworks, error) {
+	return recode.To[agentv0.Response_GetFrameworks](m)
+}
+
+// AgentResponseGetFrameworksToV1 returns m as a v1 agent.Response.GetFrameworks.
+func AgentResponseGetFrameworksToV1(m *agentv0.Response_GetFrameworks) (*agentv1.Response_GetFrameworks, error) {
+	return recode.To[agentv1.Response_GetFrameworks](m)
+}
+
+// AgentResponseGetFrameworksFrameworkToV0 returns m as a v0 agent.Response.GetFrameworks.Framework.
+func AgentResponseGetFrameworksFrameworkToV0(m *agentv1.Response_GetFrameworks_Framework) (*agentv0.Response_GetFrameworks_Framework, error) {
+	return recode.To[agentv0.Response_GetFrameworks_Framework](m)
+}
+
+// AgentResponseGetFrameworksFrameworkToV1 returns m as a v1 agent.Response.GetFrameworks.Framework.
+func AgentResponseGetFrameworksFrameworkToV1(m *agentv0.Response_GetFrameworks_Framework) (*agentv1.Response_GetFrameworks_Framework, error) {
+	return recode.To[agentv1.Response_GetFrameworks_Framework](m)
+}
+
+// AgentResponseGetHealthToV0 returns m as a v0 agent.Response.GetHealth.
+func AgentResponseGetHealthToV0(m *agentv1.Response_GetHealth) (*agentv0.Response_GetHealth, error) {
+	return recode.To[agentv0.Response_GetHealth](m)
+}
+
+// AgentResponseGetHealthToV1 returns m as a v1 agent.Response.GetHealth.
+func AgentResponseGetHealthToV1(m *agentv0.Response_GetHealth) (*agentv1.Response_GetHealth, error) {
+	return recode.To[agentv1.Response_GetHealth](m)
+}
+
+// AgentResponseGetLoggingLevelToV0 returns m as a v0 agent.Response.GetLoggingLevel.
+func AgentResponseGetLoggingLevelToV0(m *agentv1.Response_GetLoggingLevel) (*agentv0.Response_GetLoggingLevel, error) {
+	return recode.To[agentv0.Response_GetLoggingLevel](m)
+}
+
+// AgentResponseGetLoggingLevelToV1 returns m as a v1 agent.Response.GetLoggingLevel.
+func AgentResponseGetLoggingLevelToV1(m *agentv0.Response_GetLoggingLevel) (*agentv1.Response_GetLoggingLevel, error) {
+	return recode.To[agentv1.Response_GetLoggingLevel](m)
+}
+
+// AgentResponseGetMetricsToV0 returns m as a v0 agent.Response.GetMetrics.
+func AgentResponseGetMetricsToV0(m *agentv1.Response_GetMetrics) (*agentv0.Response_GetMetrics, error) {
+	return recode.To[agentv0.Response_GetMetrics](m)
+}
+
+// AgentResponseGetMetricsToV1 returns m as a v1 agent.Response.GetMetrics.
+func AgentResponseGetMetricsToV1(m *agentv0.Response_GetMetrics) (*agentv1.Response_GetMetrics, error) {
+	return recode.To[agentv1.Response_GetMetrics](m)
+}
+
+// AgentResponseGetOperationsToV0 returns m as a v0 agent.Response.GetOperations.
+func AgentResponseGetOperationsToV0(m *agentv1.Response_GetOperations) (*agentv0.Response_GetOperations, error) {
+	return recode.To[agentv0.Response_GetOperations](m)
+}
+
+// AgentResponseGetOperationsToV1 returns m as a v1 agent.Response.GetOperations.
+func AgentResponseGetOperationsToV1(m *agentv0.Response_GetOperations) (*agentv1.Response_GetOperations, error) {
+	return recode.To[agentv1.Response_GetOperations](m)
+}
+
+// AgentResponseGetResourceProvidersToV0 returns m as a v0 agent.Response.GetResourceProviders.
+func AgentResponseGetResourceProvidersToV0(m *agentv1.Response_GetResourceProviders) (*agentv0.Response_GetResourceProviders, error) {
+	return recode.To[agentv0.Response_GetResourceProviders](m)
+}
+
+// AgentResponseGetResourceProvidersToV1 returns m as a v1 agent.Response.GetResourceProviders.
+func AgentResponseGetResourceProvidersToV1(m *agentv0.Response_GetResourceProviders) (*agentv1.Response_GetResourceProviders, error) {
+	return recode.To[agentv1.Response_GetResourceProviders](m)
+}
+
+// AgentResponseGetResourceProvidersResourceProviderToV0 returns m as a v0 agent.Response.GetResourceProviders.ResourceProvider.
+func AgentResponseGetResourceProvidersResourceProviderToV0(m *agentv1.Response_GetResourceProviders_ResourceProvider) (*agentv0.Response_GetResourceProviders_ResourceProvider, error) {
+	return recode.To[agentv0.Response_GetResourceProviders_ResourceProvider](m)
+}
+
+// AgentResponseGetResourceProvidersResourceProviderToV1 returns m as a v1 agent.Response.GetResourceProviders.ResourceProvider.
+func AgentResponseGetResourceProvidersResourceProviderToV1(m *agentv0.Response_GetResourceProviders_ResourceProvider) (*agentv1.Response_GetResourceProviders_ResourceProvider, error) {
+	return recode.To[agentv1.Response_GetResourceProviders_ResourceProvider](m)
+}
+
+// AgentResponseGetStateToV0 returns m as a v0 agent.Response.GetState.
+func AgentResponseGetStateToV0(m *agentv1.Response_GetState) (*agentv0.Response_GetState, error) {
+	return recode.To[agentv0.Response_GetState](m)
+}
+
+// AgentResponseGetStateToV1 returns m as a v1 agent.Response.GetState.
+func AgentResponseGetStateToV1(m *agentv0.Response_GetState) (*agentv1.Response_GetState, error) {
+	return recode.To[agentv1.Response_GetState](m)
+}
+
+// AgentResponseGetTasksToV0 returns m as a v0 agent.Response.GetTasks.
+func AgentResponseGetTasksToV0(m *agentv1.Response_GetTasks) (*agentv0.Response_GetTasks, error) {
+	return recode.To[agentv0.Response_GetTasks](m)
+}
+
+// AgentResponseGetTasksToV1 returns m as a v1 agent.Response.GetTasks.
+func AgentResponseGetTasksToV1(m *agentv0.Response_GetTasks) (*agentv1.Response_GetTasks, error) {
+	return recode.To[agentv1.Response_GetTasks](m)
+}
+
+// AgentResponseGetVersionToV0 returns m as a v0 agent.Response.GetVersion.
+func AgentResponseGetVersionToV0(m *agentv1.Response_GetVersion) (*agentv0.Response_GetVersion, error) {
+	return recode.To[agentv0.Response_GetVersion](m)
+}
+
+// AgentResponseGetVersionToV1 returns m as a v1 agent.Response.GetVersion.
+func AgentResponseGetVersionToV1(m *agentv0.Response_GetVersion) (*agentv1.Response_GetVersion, error) {
+	return recode.To[agentv1.Response_GetVersion](m)
+}
+
+// AgentResponseListFilesToV0 returns m as a v0 agent.Response.ListFiles.
+func AgentResponseListFilesToV0(m *agentv1.Response_ListFiles) (*agentv0.Response_ListFiles, error) {
+	return recode.To[agentv0.Response_ListFiles](m)
+}
+
+// AgentResponseListFilesToV1 returns m as a v1 agent.Response.ListFiles.
+func AgentResponseListFilesToV1(m *agentv0.Response_ListFiles) (*agentv1.Response_ListFiles, error) {
+	return recode.To[agentv1.Response_ListFiles](m)
+}
+
+// AgentResponseReadFileToV0 returns m as a v0 agent.Response.ReadFile.
+func AgentResponseReadFileToV0(m *agentv1.Response_ReadFile) (*agentv0.Response_ReadFile, error) {
+	return recode.To[agentv0.Response_ReadFile](m)
+}
+
+// AgentResponseReadFileToV1 returns m as a v1 agent.Response.ReadFile.
+func AgentResponseReadFileToV1(m *agentv0.Response_ReadFile) (*agentv1.Response_ReadFile, error) {
+	return recode.To[agentv1.Response_ReadFile](m)
+}
+
+// AgentResponseReadLogToV0 returns m as a v0 agent.Response.ReadLog.
+func AgentResponseReadLogToV0(m *agentv1.Response_ReadLog) (*agentv0.Response_ReadLog, error) {
+	return recode.To[agentv0.Response_ReadLog](m)
+}
+
+// AgentResponseReadLogToV1 returns m as a v1 agent.Response.ReadLog.
+func AgentResponseReadLogToV1(m *agentv0.Response_ReadLog) (*agentv1.Response_ReadLog, error) {
+	return recode.To[agentv1.Response_ReadLog](m)
+}
+
+// AgentResponseReadLogDataToV0 returns m as a v0 agent.Response.ReadLog.Data.
+func AgentResponseReadLogDataToV0(m *agentv1.Response_ReadLog_Data) (*agentv0.Response_ReadLog_Data, error) {
+	return recode.To[agentv0.Response_ReadLog_Data](m)
+}
+
+// AgentResponseReadLogDataToV1 returns m as a v1 agent.Response.ReadLog.Data.
+func AgentResponseReadLogDataToV1(m *agentv0.Response_ReadLog_Data) (*agentv1.Response_ReadLog_Data, error) {
+	return recode.To[agentv1.Response_ReadLog_Data](m)
+}
+
+// AgentResponseWaitContainerToV0 returns m as a v0 agent.Response.WaitContainer.
+func AgentResponseWaitContainerToV0(m *agentv1.Response_WaitContainer) (*agentv0.Response_WaitContainer, error) {
+	return recode.To[agentv0.Response_WaitContainer](m)
+}
+
+// AgentResponseWaitContainerToV1 returns m as a v1 agent.Response.WaitContainer.
+func AgentResponseWaitContainerToV1(m *agentv0.Response_WaitContainer) (*agentv1.Response_WaitContainer, error) {
+	return recode.To[agentv1.Response_WaitContainer](m)
+}
+
+// AgentResponseWaitNestedContainerToV0 returns m as a v0 agent.Response.WaitNestedContainer.
+func AgentResponseWaitNestedContainerToV0(m *agentv1.Response_WaitNestedContainer) (*agentv0.Response_WaitNestedContainer, error) {
+	return recode.To[agentv0.Response_WaitNestedContainer](m)
+}
+
+// AgentResponseWaitNestedContainerToV1 returns m as a v1 agent.Response.WaitNestedContainer.
+func AgentResponseWaitNestedContainerToV1(m *agentv0.Response_WaitNestedContainer) (*agentv1.Response_WaitNestedContainer, error) {
+	return recode.To[agentv1.Response_WaitNestedContainer](m)
+}
+
+// ExecutorCallToV0 returns m as a v0 executor.Call.
+func ExecutorCallToV0(m *executorv1.Call) (*executorv0.Call, error) {
+	return recode.To[executorv0.Call](m)
+}
+
+// ExecutorCallToV1 returns m as a v1 executor.Call.
+func ExecutorCallToV1(m *executorv0.Call) (*executorv1.Call, error) {
+	return recode.To[executorv1.Call](m)
+}
+
+// ExecutorCallMessageToV0 returns m as a v0 executor.Call.Message.
+func ExecutorCallMessageToV0(m *executorv1.Call_Message) (*executorv0.Call_Message, error) {
+	return recode.To[executorv0.Call_Message](m)
+}
+
+// ExecutorCallMessageToV1 returns m as a v1 executor.Call.Message.
+func ExecutorCallMessageToV1(m *executorv0.Call_Message) (*executorv1.Call_Message, error) {
+	return recode.To[executorv1.Call_Message](m)
+}
+
+// ExecutorCallSubscribeToV0 returns m as a v0 executor.Call.Subscribe.
+func ExecutorCallSubscribeToV0(m *executorv1.Call_Subscribe) (*executorv0.Call_Subscribe, error) {
+	return recode.To[executorv0.Call_Subscribe](m)
+}
+
+// ExecutorCallSubscribeToV1 returns m as a v1 executor.Call.Subscribe.
+func ExecutorCallSubscribeToV1(m *executorv0.Call_Subscribe) (*executorv1.Call_Subscribe, error) {
+	return recode.To[executorv1.Call_Subscribe](m)
+}
+
+// ExecutorCallUpdateToV0 returns m as a v0 executor.Call.Update.
+func ExecutorCallUpdateToV0(m *executorv1.Call_Update) (*executorv0.Call_Update, error) {
+	return recode.To[executorv0.Call_Update](m)
+}
+
+// ExecutorCallUpdateToV1 returns m as a v1 executor.Call.Update.
+func ExecutorCallUpdateToV1(m *executorv0.Call_Update) (*executorv1.Call_Update, error) {
+	return recode.To[executorv1.Call_Update](m)
+}
+
+// ExecutorEventToV0 returns m as a v0 executor.Event.
+func ExecutorEventToV0(m *executorv1.Event) (*executorv0.Event, error) {
+	return recode.To[executorv0.Event](m)
+}
+
+// ExecutorEventToV1 returns m as a v1 executor.Event.
+func ExecutorEventToV1(m *executorv0.Event) (*executorv1.Event, error) {
+	return recode.To[executorv1.Event](m)
+}
+
+// ExecutorEventAcknowledgedToV0 returns m as a v0 executor.Event.Acknowledged.
+func ExecutorEventAcknowledgedToV0(m *executorv1.Event_Acknowledged) (*executorv0.Event_Acknowledged, error) {
+	return recode.To[executorv0.Event_Acknowledged](m)
+}
+
+// ExecutorEventAcknowledgedToV1 returns m as a v1 executor.Event.Acknowledged.
+func ExecutorEventAcknowledgedToV1(m *executorv0.Event_Acknowledged) (*executorv1.Event_Acknowledged, error) {
+	return recode.To[executorv1.Event_Acknowledged](m)
+}
+
+// ExecutorEventErrorToV0 returns m as a v0 executor.Event.Error.
+func ExecutorEventErrorToV0(m *executorv1.Event_Error) (*executorv0.Event_Error, error) {
+	return recode.To[executorv0.Event_Error](m)
+}
+
+// ExecutorEventErrorToV1 returns m as a v1 executor.Event.Error.
+func ExecutorEventErrorToV1(m *executorv0.Event_Error) (*executorv1.Event_Error, error) {
+	return recode.To[executorv1.Event_Error](m)
+}
+
+// ExecutorEventKillToV0 returns m as a v0 executor.Event.Kill.
+func ExecutorEventKillToV0(m *executorv1.Event_Kill) (*executorv0.Event_Kill, error) {
+	return recode.To[executorv0.Event_Kill](m)
+}
+
+// ExecutorEventKillToV1 returns m as a v1 executor.Event.Kill.
+func ExecutorEventKillToV1(m *executorv0.Event_Kill) (*executorv1.Event_Kill, error) {
+	return recode.To[executorv1.Event_Kill](m)
+}
+
+// ExecutorEventLaunchToV0 returns m as a v0 executor.Event.Launch.
+func ExecutorEventLaunchToV0(m *executorv1.Event_Launch) (*executorv0.Event_Launch, error) {
+	return recode.To[executorv0.Event_Launch](m)
+}
+
+// ExecutorEventLaunchToV1 returns m as a v1 executor.Event.Launch.
+func ExecutorEventLaunchToV1(m *executorv0.Event_Launch) (*executorv1.Event_Launch, error) {
+	return recode.To[executorv1.Event_Launch](m)
+}
+
+// ExecutorEventLaunchGroupToV0 returns m as a v0 executor.Event.LaunchGroup.
+func ExecutorEventLaunchGroupToV0(m *executorv1.Event_LaunchGroup) (*executorv0.Event_LaunchGroup, error) {
+	return recode.To[executorv0.Event_LaunchGroup](m)
+}
+
+// ExecutorEventLaunchGroupToV1 returns m as a v1 executor.Event.LaunchGroup.
+func ExecutorEventLaunchGroupToV1(m *executorv0.Event_LaunchGroup) (*executorv1.Event_LaunchGroup, error) {
+	return recode.To[executorv1.Event_LaunchGroup](m)
+}
+
+// ExecutorEventMessageToV0 returns m as a v0 executor.Event.Message.
+func ExecutorEventMessageToV0(m *executorv1.Event_Message) (*executorv0.Event_Message, error) {
+	return recode.To[executorv0.Event_Message](m)
+}
+
+// ExecutorEventMessageToV1 returns m as a v1 executor.Event.Message.
+func ExecutorEventMessageToV1(m *executorv0.Event_Message) (*executorv1.Event_Message, error) {
+	return recode.To[executorv1.Event_Message](m)
+}
+
+// ExecutorEventSubscribedToV0 returns m as a v0 executor.Event.Subscribed.
+func ExecutorEventSubscribedToV0(m *executorv1.Event_Subscribed) (*executorv0.Event_Subscribed, error) {
+	return recode.To[executorv0.Event_Subscribed](m)
+}
+
+// ExecutorEventSubscribedToV1 returns m as a v1 executor.Event.Subscribed.
+func ExecutorEventSubscribedToV1(m *executorv0.Event_Subscribed) (*executorv1.Event_Subscribed, error) {
+	return recode.To[executorv1.Event_Subscribed](m)
+}
+
+// MasterCallToV0 returns m as a v0 master.Call.
+func MasterCallToV0(m *masterv1.Call) (*masterv0.Call, error) {
+	return recode.To[masterv0.Call](m)
+}
+
+// MasterCallToV1 returns m as a v1 master.Call.
+func MasterCallToV1(m *masterv0.Call) (*masterv1.Call, error) {
+	return recode.To[masterv1.Call](m)
+}
+
+// MasterCallCreateVolumesToV0 returns m as a v0 master.Call.CreateVolumes.
+func MasterCallCreateVolumesToV0(m *masterv1.Call_CreateVolumes) (*masterv0.Call_CreateVolumes, error) {
+	return recode.To[masterv0.Call_CreateVolumes](m)
+}
+
+// MasterCallCreateVolumesToV1 returns m as a v1 master.Call.CreateVolumes.
+func MasterCallCreateVolumesToV1(m *masterv0.Call_CreateVolumes) (*masterv1.Call_CreateVolumes, error) {
+	return recode.To[masterv1.Call_CreateVolumes](m)
+}
+
+// MasterCallDeactivateAgentToV0 returns m as a v0 master.Call.DeactivateAgent.
+func MasterCallDeactivateAgentToV0(m *masterv1.Call_DeactivateAgent) (*masterv0.Call_DeactivateAgent, error) {
+	return recode.To[masterv0.Call_DeactivateAgent](m)
+}
+
+// MasterCallDeactivateAgentToV1 returns m as a v1 master.Call.DeactivateAgent.
+func MasterCallDeactivateAgentToV1(m *masterv0.Call_DeactivateAgent) (*masterv1.Call_DeactivateAgent, error) {
+	return recode.To[masterv1.Call_DeactivateAgent](m)
+}
+
+// MasterCallDestroyVolumesToV0 returns m as a v0 master.Call.DestroyVolumes.
+func MasterCallDestroyVolumesToV0(m *masterv1.Call_DestroyVolumes) (*masterv0.Call_DestroyVolumes, error) {
+	return recode.To[masterv0.Call_DestroyVolumes](m)
+}
+
+// MasterCallDestroyVolumesToV1 returns m as a v1 master.Call.DestroyVolumes.
+func MasterCallDestroyVolumesToV1(m *masterv0.Call_DestroyVolumes) (*masterv1.Call_DestroyVolumes, error) {
+	return recode.To[masterv1.Call_DestroyVolumes](m)
+}
+
+// MasterCallDrainAgentToV0 returns m as a v0 master.Call.DrainAgent.
+func MasterCallDrainAgentToV0(m *masterv1.Call_DrainAgent) (*masterv0.Call_DrainAgent, error) {
+	return recode.To[masterv0.Call_DrainAgent](m)
+}
+
+// MasterCallDrainAgentToV1 returns m as a v1 master.Call.DrainAgent.
+func MasterCallDrainAgentToV1(m *masterv0.Call_DrainAgent) (*masterv1.Call_DrainAgent, error) {
+	return recode.To[masterv1.Call_DrainAgent](m)
+}
+
+// MasterCallGetMetricsToV0 returns m as a v0 master.Call.GetMetrics.
+func MasterCallGetMetricsToV0(m *masterv1.Call_GetMetrics) (*masterv0.Call_GetMetrics, error) {
+	return recode.To[masterv0.Call_GetMetrics](m)
+}
+
+// MasterCallGetMetricsToV1 returns m as a v1 master.Call.GetMetrics.
+func MasterCallGetMetricsToV1(m *masterv0.Call_GetMetrics) (*masterv1.Call_GetMetrics, error) {
+	return recode.To[masterv1.Call_GetMetrics](m)
+}
+
+// MasterCallGrowVolumeToV0 returns m as a v0 master.Call.GrowVolume.
+func MasterCallGrowVolumeToV0(m *masterv1.Call_GrowVolume) (*masterv0.Call_GrowVolume, error) {
+	return recode.To[masterv0.Call_GrowVolume](m)
+}
+
+// MasterCallGrowVolumeToV1 returns m as a v1 master.Call.GrowVolume.
+func MasterCallGrowVolumeToV1(m *masterv0.Call_GrowVolume) (*masterv1.Call_GrowVolume, error) {
+	return recode.To[masterv1.Call_GrowVolume](m)
+}
+
+// MasterCallListFilesToV0 returns m as a v0 master.Call.ListFiles.
+func MasterCallListFilesToV0(m *masterv1.Call_ListFiles) (*masterv0.Call_ListFiles, error) {
+	return recode.To[masterv0.Call_ListFiles](m)
+}
+
+// MasterCallListFilesToV1 returns m as a v1 master.Call.ListFiles.
+func MasterCallListFilesToV1(m *masterv0.Call_ListFiles) (*masterv1.Call_ListFiles, error) {
+	return recode.To[masterv1.Call_ListFiles](m)
+}
+
+// MasterCallMarkAgentGoneToV0 returns m as a v0 master.Call.MarkAgentGone.
+func MasterCallMarkAgentGoneToV0(m *masterv1.Call_MarkAgentGone) (*masterv0.Call_MarkAgentGone, error) {
+	return recode.To[masterv0.Call_MarkAgentGone](m)
+}
+
+// MasterCallMarkAgentGoneToV1 returns m as a v1 master.Call.MarkAgentGone.
+func MasterCallMarkAgentGoneToV1(m *masterv0.Call_MarkAgentGone) (*masterv1.Call_MarkAgentGone, error) {
+	return recode.To[masterv1.Call_MarkAgentGone](m)
+}
+
+// MasterCallReactivateAgentToV0 returns m as a v0 master.Call.ReactivateAgent.
+func MasterCallReactivateAgentToV0(m *masterv1.Call_ReactivateAgent) (*masterv0.Call_ReactivateAgent, error) {
+	return recode.To[masterv0.Call_ReactivateAgent](m)
+}
+
+// MasterCallReactivateAgentToV1 returns m as a v1 master.Call.ReactivateAgent.
+func MasterCallReactivateAgentToV1(m *masterv0.Call_ReactivateAgent) (*masterv1.Call_ReactivateAgent, error) {
+	return recode.To[masterv1.Call_ReactivateAgent](m)
+}
+
+// MasterCallReadFileToV0 returns m as a v0 master.Call.ReadFile.
+func MasterCallReadFileToV0(m *masterv1.Call_ReadFile) (*masterv0.Call_ReadFile, error) {
+	return recode.To[masterv0.Call_ReadFile](m)
+}
+
+// MasterCallReadFileToV1 returns m as a v1 master.Call.ReadFile.
+func MasterCallReadFileToV1(m *masterv0.Call_ReadFile) (*masterv1.Call_ReadFile, error) {
+	return recode.To[masterv1.Call_ReadFile](m)
+}
+
+// MasterCallReadLogToV0 returns m as a v0 master.Call.ReadLog.
+func MasterCallReadLogToV0(m *masterv1.Call_ReadLog) (*masterv0.Call_ReadLog, error) {
+	return recode.To[masterv0.Call_ReadLog](m)
+}
+
+// MasterCallReadLogToV1 returns m as a v1 master.Call.ReadLog.
+func MasterCallReadLogToV1(m *masterv0.Call_ReadLog) (*masterv1.Call_ReadLog, error) {
+	return recode.To[masterv1.Call_ReadLog](m)
+}
+
+// MasterCallRemoveQuotaToV0 returns m as a v0 master.Call.RemoveQuota.
+func MasterCallRemoveQuotaToV0(m *masterv1.Call_RemoveQuota) (*masterv0.Call_RemoveQuota, error) {
+	return recode.To[masterv0.Call_RemoveQuota](m)
+}
+
+// MasterCallRemoveQuotaToV1 returns m as a v1 master.Call.RemoveQuota.
+func MasterCallRemoveQuotaToV1(m *masterv0.Call_RemoveQuota) (*masterv1.Call_RemoveQuota, error) {
+	return recode.To[masterv1.Call_RemoveQuota](m)
+}
+
+// MasterCallReserveResourcesToV0 returns m as a v0 master.Call.ReserveResources.
+func MasterCallReserveResourcesToV0(m *masterv1.Call_ReserveResources) (*masterv0.Call_ReserveResources, error) {
+	return recode.To[masterv0.Call_ReserveResources](m)
+}
+
+// MasterCallReserveResourcesToV1 returns m as a v1 master.Call.ReserveResources.
+func MasterCallReserveResourcesToV1(m *masterv0.Call_ReserveResources) (*masterv1.Call_ReserveResources, error) {
+	return recode.To[masterv1.Call_ReserveResources](m)
+}
+
+// MasterCallSetLoggingLevelToV0 returns m as a v0 master.Call.SetLoggingLevel.
+func MasterCallSetLoggingLevelToV0(m *masterv1.Call_SetLoggingLevel) (*masterv0.Call_SetLoggingLevel, error) {
+	return recode.To[masterv0.Call_SetLoggingLevel](m)
+}
+
+// MasterCallSetLoggingLevelToV1 returns m as a v1 master.Call.SetLoggingLevel.
+func MasterCallSetLoggingLevelToV1(m *masterv0.Call_SetLoggingLevel) (*masterv1.Call_SetLoggingLevel, error) {
+	return recode.To[masterv1.Call_SetLoggingLevel](m)
+}
+
+// MasterCallSetQuotaToV0 returns m as a v0 master.Call.SetQuota.
+func MasterCallSetQuotaToV0(m *masterv1.Call_SetQuota) (*masterv0.Call_SetQuota, error) {
+	return recode.To[masterv0.Call_SetQuota](m)
+}
+
+// MasterCallSetQuotaToV1 returns m as a v1 master.Call.SetQuota.
+func MasterCallSetQuotaToV1(m *masterv0.Call_SetQuota) (*masterv1.Call_SetQuota, error) {
+	return recode.To[masterv1.Call_SetQuota](m)
+}
+
+// MasterCallShrinkVolumeToV0 returns m as a v0 master.Call.ShrinkVolume.
+func MasterCallShrinkVolumeToV0(m *masterv1.Call_ShrinkVolume) (*masterv0.Call_ShrinkVolume, error) {
+	return recode.To[masterv0.Call_ShrinkVolume](m)
+}
+
+// MasterCallShrinkVolumeToV1 returns m as a v1 master.Call.ShrinkVolume.
+func MasterCallShrinkVolumeToV1(m *masterv0.Call_ShrinkVolume) (*masterv1.Call_ShrinkVolume, error) {
+	return recode.To[masterv1.Call_ShrinkVolume](m)
+}
+
+// MasterCallStartMaintenanceToV0 returns m as a v0 master.Call.StartMaintenance.
+func MasterCallStartMaintenanceToV0(m *masterv1.Call_StartMaintenance) (*masterv0.Call_StartMaintenance, error) {
+	return recode.To[masterv0.Call_StartMaintenance](m)
+}
+
+// MasterCallStartMaintenanceToV1 returns m as a v1 master.Call.StartMaintenance.
+func MasterCallStartMaintenanceToV1(m *masterv0.Call_StartMaintenance) (*masterv1.Call_StartMaintenance, error) {
+	return recode.To[masterv1.Call_StartMaintenance](m)
+}
+
+// MasterCallStopMaintenanceToV0 returns m as a v0 master.Call.StopMaintenance.
+func MasterCallStopMaintenanceToV0(m *masterv1.Call_StopMaintenance) (*masterv0.Call_StopMaintenance, error) {
+	return recode.To[masterv0.Call_StopMaintenance](m)
+}
+
+// MasterCallStopMaintenanceToV1 returns m as a v1 master.Call.StopMaintenance.
+func MasterCallStopMaintenanceToV1(m *masterv0.Call_StopMaintenance) (*masterv1.Call_StopMaintenance, error) {
+	return recode.To[masterv1.Call_StopMaintenance](m)
+}
+
+// MasterCallTeardownToV0 returns m as a v0 master.Call.Teardown.
+func MasterCallTeardownToV0(m *masterv1.Call_Teardown) (*masterv0.Call_Teardown, error) {
+	return recode.To[masterv0.Call_Teardown](m)
+}
+
+// MasterCallTeardownToV1 returns m as a v1 master.Call.Teardown.
+func MasterCallTeardownToV1(m *masterv0.Call_Teardown) (*masterv1.Call_Teardown, error) {
+	return recode.To[masterv1.Call_Teardown](m)
+}
+
+// MasterCallUnreserveResourcesToV0 returns m as a v0 master.Call.UnreserveResources.
+func MasterCallUnreserveResourcesToV0(m *masterv1.Call_UnreserveResources) (*masterv0.Call_UnreserveResources, error) {
+	return recode.To[masterv0.Call_UnreserveResources](m)
+}
+
+// MasterCallUnreserveResourcesToV1 returns m as a v1 master.Call.UnreserveResources.
+func MasterCallUnreserveResourcesToV1(m *masterv0.Call_UnreserveResources) (*masterv1.Call_UnreserveResources, error) {
+	return recode.To[masterv1.Call_UnreserveResources](m)
+}
+
+// MasterCallUpdateMaintenanceScheduleToV0 returns m as a v0 master.Call.UpdateMaintenanceSchedule.
+func MasterCallUpdateMaintenanceScheduleToV0(m *masterv1.Call_UpdateMaintenanceSchedule) (*masterv0.Call_UpdateMaintenanceSchedule, error) {
+	return recode.To[masterv0.Call_UpdateMaintenanceSchedule](m)
+}
+
+// MasterCallUpdateMaintenanceScheduleToV1 returns m as a v1 master.Call.UpdateMaintenanceSchedule.
+func MasterCallUpdateMaintenanceScheduleToV1(m *masterv0.Call_UpdateMaintenanceSchedule) (*masterv1.Call_UpdateMaintenanceSchedule, error) {
+	return recode.To[masterv1.Call_UpdateMaintenanceSchedule](m)
+}
+
+// MasterCallUpdateQuotaToV0 returns m as a v0 master.Call.UpdateQuota.
+func MasterCallUpdateQuotaToV0(m *masterv1.Call_UpdateQuota) (*masterv0.Call_UpdateQuota, error) {
+	return recode.To[masterv0.Call_UpdateQuota](m)
+}
+
+// MasterCallUpdateQuotaToV1 returns m as a v1 master.Call.UpdateQuota.
+func MasterCallUpdateQuotaToV1(m *masterv0.Call_UpdateQuota) (*masterv1.Call_UpdateQuota, error) {
+	return recode.To[masterv1.Call_UpdateQuota](m)
+}
+
+// MasterCallUpdateWeightsToV0 returns m as a v0 master.Call.UpdateWeights.
+func MasterCallUpdateWeightsToV0(m *masterv1.Call_UpdateWeights) (*masterv0.Call_UpdateWeights, error) {
+	return recode.To[masterv0.Call_UpdateWeights](m)
+}
+
+// MasterCallUpdateWeightsToV1 returns m as a v1 master.Call.UpdateWeights.
+func MasterCallUpdateWeightsToV1(m *masterv0.Call_UpdateWeights) (*masterv1.Call_UpdateWeights, error) {
+	return recode.To[masterv1.Call_UpdateWeights](m)
+}
+
+// MasterEventToV0 returns m as a v0 master.Event.
+func MasterEventToV0(m *masterv1.Event) (*masterv0.Event, error) {
+	return recode.To[masterv0.Event](m)
+}
+
+// MasterEventToV1 returns m as a v1 master.Event.
+func MasterEventToV1(m *masterv0.Event) (*masterv1.Event, error) {
+	return recode.To[masterv1.Event](m)
+}
+
+// MasterEventAgentAddedToV0 returns m as a v0 master.Event.AgentAdded.
+func MasterEventAgentAddedToV0(m *masterv1.Event_AgentAdded) (*masterv0.Event_AgentAdded, error) {
+	return recode.To[masterv0.Event_AgentAdded](m)
+}
+
+// MasterEventAgentAddedToV1 returns m as a v1 master.Event.AgentAdded.
+func MasterEventAgentAddedToV1(m *masterv0.Event_AgentAdded) (*masterv1.Event_AgentAdded, error) {
+	return recode.To[masterv1.Event_AgentAdded](m)
+}
+
+// MasterEventAgentRemovedToV0 returns m as a v0 master.Event.AgentRemoved.
+func MasterEventAgentRemovedToV0(m *masterv1.Event_AgentRemoved) (*masterv0.Event_AgentRemoved, error) {
+	return recode.To[masterv0.Event_AgentRemoved](m)
+}
+
+// MasterEventAgentRemovedToV1 returns m as a v1 master.Event.AgentRemoved.
+func MasterEventAgentRemovedToV1(m *masterv0.Event_AgentRemoved) (*masterv1.Event_AgentRemoved, error) {
+	return recode.To[masterv1.Event_AgentRemoved](m)
+}
+
+// MasterEventFrameworkAddedToV0 returns m as a v0 master.Event.FrameworkAdded.
+func MasterEventFrameworkAddedToV0(m *masterv1.Event_FrameworkAdded) (*masterv0.Event_FrameworkAdded, error) {
+	return recode.To[masterv0.Event_FrameworkAdded](m)
+}
+
+// MasterEventFrameworkAddedToV1 returns m as a v1 master.Event.FrameworkAdded.
+func MasterEventFrameworkAddedToV1(m *masterv0.Event_FrameworkAdded) (*masterv1.Event_FrameworkAdded, error) {
+	return recode.To[masterv1.Event_FrameworkAdded](m)
+}
+
+// MasterEventFrameworkRemovedToV0 returns m as a v0 master.Event.FrameworkRemoved.
+func MasterEventFrameworkRemovedToV0(m *masterv1.Event_FrameworkRemoved) (*masterv0.Event_FrameworkRemoved, error) {
+	return recode.To[masterv0.Event_FrameworkRemoved](m)
+}
+
+// MasterEventFrameworkRemovedToV1 returns m as a v1 master.Event.FrameworkRemoved.
+func MasterEventFrameworkRemovedToV1(m *masterv0.Event_FrameworkRemoved) (*masterv1.Event_FrameworkRemoved, error) {
+	return recode.To[masterv1.Event_FrameworkRemoved](m)
+}
+
+// MasterEventFrameworkUpdatedToV0 returns m as a v0 master.Event.FrameworkUpdated.
+func MasterEventFrameworkUpdatedToV0(m *masterv1.Event_FrameworkUpdated) (*masterv0.Event_FrameworkUpdated, error) {
+	return recode.To[masterv0.Event_FrameworkUpdated](m)
+}
+
+// MasterEventFrameworkUpdatedToV1 returns m as a v1 master.Event.FrameworkUpdated.
+func MasterEventFrameworkUpdatedToV1(m *masterv0.Event_FrameworkUpdated) (*masterv1.Event_FrameworkUpdated, error) {
+	return recode.To[masterv1.Event_FrameworkUpdated](m)
+}
+
+// MasterEventSubscribedToV0 returns m as a v0 master.Event.Subscribed.
+func MasterEventSubscribedToV0(m *masterv1.Event_Subscribed) (*masterv0.Event_Subscribed, error) {
+	return recode.To[masterv0.Event_Subscribed](m)
+}
+
+// MasterEventSubscribedToV1 returns m as a v1 master.Event.Subscribed.
+func MasterEventSubscribedToV1(m *masterv0.Event_Subscribed) (*masterv1.Event_Subscribed, error) {
+	return recode.To[masterv1.Event_Subscribed](m)
+}
+
+// MasterEventTaskAddedToV0 returns m as a v0 master.Event.TaskAdded.
+func MasterEventTaskAddedToV0(m *masterv1.Event_TaskAdded) (*masterv0.Event_TaskAdded, error) {
+	return recode.To[masterv0.Event_TaskAdded](m)
+}
+
+// MasterEventTaskAddedToV1 returns m as a v1 master.Event.TaskAdded.
+func MasterEventTaskAddedToV1(m *masterv0.Event_TaskAdded) (*masterv1.Event_TaskAdded, error) {
+	return recode.To[masterv1.Event_TaskAdded](m)
+}
+
+// MasterEventTaskUpdatedToV0 returns m as a v0 master.Event.TaskUpdated.
+func MasterEventTaskUpdatedToV0(m *masterv1.Event_TaskUpdated) (*masterv0.Event_TaskUpdated, error) {
+	return recode.To[masterv0.Event_TaskUpdated](m)
+}
+
+// MasterEventTaskUpdatedToV1 returns m as a v1 master.Event.TaskUpdated.
+func MasterEventTaskUpdatedToV1(m *masterv0.Event_TaskUpdated) (*masterv1.Event_TaskUpdated, error) {
+	return recode.To[masterv1.Event_TaskUpdated](m)
+}
+
+// MasterResponseToV0 returns m as a v0 master.Response.
+func MasterResponseToV0(m *masterv1.Response) (*masterv0.Response, error) {
+	return recode.To[masterv0.Response](m)
+}
+
+// MasterResponseToV1 returns m as a v1 master.Response.
+func MasterResponseToV1(m *masterv0.Response) (*masterv1.Response, error) {
+	return recode.To[masterv1.Response](m)
+}
+
+// MasterResponseGetAgentsToV0 returns m as a v0 master.Response.GetAgents.
+func MasterResponseGetAgentsToV0(m *masterv1.Response_GetAgents) (*masterv0.Response_GetAgents, error) {
+	return recode.To[masterv0.Response_GetAgents](m)
+}
+
+// MasterResponseGetAgentsToV1 returns m as a v1 master.Response.GetAgents.
+func MasterResponseGetAgentsToV1(m *masterv0.Response_GetAgents) (*masterv1.Response_GetAgents, error) {
+	return recode.To[masterv1.Response_GetAgents](m)
+}
+
+// MasterResponseGetAgentsAgentToV0 returns m as a v0 master.Response.GetAgents.Agent.
+func MasterResponseGetAgentsAgentToV0(m *masterv1.Response_GetAgents_Agent) (*masterv0.Response_GetAgents_Agent, error) {
+	return recode.To[masterv0.Response_GetAgents_Agent](m)
+}
+
+// MasterResponseGetAgentsAgentToV1 returns m as a v1 master.Response.GetAgents.Agent.
+func MasterResponseGetAgentsAgentToV1(m *masterv0.Response_GetAgents_Agent) (*masterv1.Response_GetAgents_Agent, error) {
+	return recode.To[masterv1.Response_GetAgents_Agent](m)
+}
+
+// MasterResponseGetAgentsAgentResourceProviderToV0 returns m as a v0 master.Response.GetAgents.Agent.ResourceProvider.
+func MasterResponseGetAgentsAgentResourceProviderToV0(m *masterv1.Response_GetAgents_Agent_ResourceProvider) (*masterv0.Response_GetAgents_Agent_ResourceProvider, error) {
+	return recode.To[masterv0.Response_GetAgents_Agent_ResourceProvider](m)
+}
+
+// MasterResponseGetAgentsAgentResourceProviderToV1 returns m as a v1 master.Response.GetAgents.Agent.ResourceProvider.
+func MasterResponseGetAgentsAgentResourceProviderToV1(m *masterv0.Response_GetAgents_Agent_ResourceProvider) (*masterv1.Response_GetAgents_Agent_ResourceProvider, error) {
+	return recode.To[masterv1.Response_GetAgents_Agent_ResourceProvider](m)
+}
+
+// MasterResponseGetExecutorsToV0 returns m as a v0 master.Response.GetExecutors.
+func MasterResponseGetExecutorsToV0(m *masterv1.Response_GetExecutors) (*masterv0.Response_GetExecutors, error) {
+	return recode.To[masterv0.Response_GetExecutors](m)
+}
+
+// MasterResponseGetExecutorsToV1 returns m as a v1 master.Response.GetExecutors.
+func MasterResponseGetExecutorsToV1(m *masterv0.Response_GetExecutors) (*masterv1.Response_GetExecutors, error) {
+	return recode.To[masterv1.Response_GetExecutors](m)
+}
+
+// MasterResponseGetExecutorsExecutorToV0 returns m as a v0 master.Response.GetExecutors.Executor.
+func MasterResponseGetExecutorsExecutorToV0(m *masterv1.Response_GetExecutors_Executor) (*masterv0.Response_GetExecutors_Executor, error) {
+	return recode.To[masterv0.Response_GetExecutors_Executor](m)
+}
+
+// MasterResponseGetExecutorsExecutorToV1 returns m as a v1 master.Response.GetExecutors.Executor.
+func MasterResponseGetExecutorsExecutorToV1(m *masterv0.Response_GetExecutors_Executor) (*masterv1.Response_GetExecutors_Executor, error) {
+	return recode.To[masterv1.Response_GetExecutors_Executor](m)
+}
+
+// MasterResponseGetFlagsToV0 returns m as a v0 master.Response.GetFlags.
+func MasterResponseGetFlagsToV0(m *masterv1.Response_GetFlags) (*masterv0.Response_GetFlags, error) {
+	return recode.To[masterv0.Response_GetFlags](m)
+}
+
+// MasterResponseGetFlagsToV1 returns m as a v1 master.Response.GetFlags.
+func MasterResponseGetFlagsToV1(m *masterv0.Response_GetFlags) (*masterv1.Response_GetFlags, error) {
+	return recode.To[masterv1.Response_GetFlags](m)
+}
+
+// MasterResponseGetFrameworksToV0 returns m as a v0 master.Response.GetFrameworks.
+func MasterResponseGetFrameworksToV0(m *masterv1.Response_GetFrameworks) (*masterv0.Response_GetFrameworks, error) {
+	return recode.To[masterv0.Response_GetFrameworks](m)
+}
+
+// MasterResponseGetFrameworksToV1 returns m as a v1 master.Response.GetFrameworks.
+func MasterResponseGetFrameworksToV1(m *masterv0.Response_GetFrameworks) (*masterv1.Response_GetFrameworks, error) {
+	return recode.To[masterv1.Response_GetFrameworks](m)
+}
+
+// MasterResponseGetFrameworksFrameworkToV0 returns m as a v0 master.Response.GetFrameworks.Framework.
+func MasterResponseGetFrameworksFrameworkToV0(m *masterv1.Response_GetFrameworks_Framework) (*masterv0.Response_GetFrameworks_Framework, error) {
+	return recode.To[masterv0.Response_GetFrameworks_Framework](m)
+}
+
+// MasterResponseGetFrameworksFrameworkToV1 returns m as a v1 master.Response.GetFrameworks.Framework.
+func MasterResponseGetFrameworksFrameworkToV1(m *masterv0.Response_GetFrameworks_Framework) (*masterv1.Response_GetFrameworks_Framework, error) {
+	return recode.To[masterv1.Response_GetFrameworks_Framework](m)
+}
+
+// MasterResponseGetHealthToV0 returns m as a v0 master.Response.GetHealth.
+func MasterResponseGetHealthToV0(m *masterv1.Response_GetHealth) (*masterv0.Response_GetHealth, error) {
+	return recode.To[masterv0.Response_GetHealth](m)
+}
+
+// MasterResponseGetHealthToV1 returns m as a v1 master.Response.GetHealth.
+func MasterResponseGetHealthToV1(m *masterv0.Response_GetHealth) (*masterv1.Response_GetHealth, error) {
+	return recode.To[masterv1.Response_GetHealth](m)
+}
+
+// MasterResponseGetLoggingLevelToV0 returns m as a v0 master.Response.GetLoggingLevel.
+func MasterResponseGetLoggingLevelToV0(m *masterv1.Response_GetLoggingLevel) (*masterv0.Response_GetLoggingLevel, error) {
+	return recode.To[masterv0.Response_GetLoggingLevel](m)
+}
+
+// MasterResponseGetLoggingLevelToV1 returns m as a v1 master.Response.GetLoggingLevel.
+func MasterResponseGetLoggingLevelToV1(m *masterv0.Response_GetLoggingLevel) (*masterv1.Response_GetLoggingLevel, error) {
+	return recode.To[masterv1.Response_GetLoggingLevel](m)
+}
+
+// MasterResponseGetMaintenanceScheduleToV0 returns m as a v0 master.Response.GetMaintenanceSchedule.
+func MasterResponseGetMaintenanceScheduleToV0(m *masterv1.Response_GetMaintenanceSchedule) (*masterv0.Response_GetMaintenanceSchedule, error) {
+	return recode.To[masterv0.Response_GetMaintenanceSchedule](m)
+}
+
+// MasterResponseGetMaintenanceScheduleToV1 returns m as a v1 master.Response.GetMaintenanceSchedule.
+func MasterResponseGetMaintenanceScheduleToV1(m *masterv0.Response_GetMaintenanceSchedule) (*masterv1.Response_GetMaintenanceSchedule, error) {
+	return recode.To[masterv1.Response_GetMaintenanceSchedule](m)
+}
+
+// MasterResponseGetMaintenanceStatusToV0 returns m as a v0 master.Response.GetMaintenanceStatus.
+func MasterResponseGetMaintenanceStatusToV0(m *masterv1.Response_GetMaintenanceStatus) (*masterv0.Response_GetMaintenanceStatus, error) {
+	return recode.To[masterv0.Response_GetMaintenanceStatus](m)
+}
+
+// MasterResponseGetMaintenanceStatusToV1 returns m as a v1 master.Response.GetMaintenanceStatus.
+func MasterResponseGetMaintenanceStatusToV1(m *masterv0.Response_GetMaintenanceStatus) (*masterv1.Response_GetMaintenanceStatus, error) {
+	return recode.To[masterv1.Response_GetMaintenanceStatus](m)
+}
+
+// MasterResponseGetMasterToV0 returns m as a v0 master.Response.GetMaster.
+func MasterResponseGetMasterToV0(m *masterv1.Response_GetMaster) (*masterv0.Response_GetMaster, error) {
+	return recode.To[masterv0.Response_GetMaster](m)
+}
+
+// MasterResponseGetMasterToV1 returns m as a v1 master.Response.GetMaster.
+func MasterResponseGetMasterToV1(m *masterv0.Response_GetMaster) (*masterv1.Response_GetMaster, error) {
+	return recode.To[masterv1.Response_GetMaster](m)
+}
+
+// MasterResponseGetMetricsToV0 returns m as a v0 master.Response.GetMetrics.
+func MasterResponseGetMetricsToV0(m *masterv1.Response_GetMetrics) (*masterv0.Response_GetMetrics, error) {
+	return recode.To[masterv0.Response_GetMetrics](m)
+}
+
+// MasterResponseGetMetricsToV1 returns m as a v1 master.Response.GetMetrics.
+func MasterResponseGetMetricsToV1(m *masterv0.Response_GetMetrics) (*masterv1.Response_GetMetrics, error) {
+	return recode.To[masterv1.Response_GetMetrics](m)
+}
+
+// MasterResponseGetOperationsToV0 returns m as a v0 master.Response.GetOperations.
+func MasterResponseGetOperationsToV0(m *masterv1.Response_GetOperations) (*masterv0.Response_GetOperations, error) {
+	return recode.To[masterv0.Response_GetOperations](m)
+}
+
+// MasterResponseGetOperationsToV1 returns m as a v1 master.Response.GetOperations.
+func MasterResponseGetOperationsToV1(m *masterv0.Response_GetOperations) (*masterv1.Response_GetOperations, error) {
+	return recode.To[masterv1.Response_GetOperations](m)
+}
+
+// MasterResponseGetQuotaToV0 returns m as a v0 master.Response.GetQuota.
+func MasterResponseGetQuotaToV0(m *masterv1.Response_GetQuota) (*masterv0.Response_GetQuota, error) {
+	return recode.To[masterv0.Response_GetQuota](m)
+}
+
+// MasterResponseGetQuotaToV1 returns m as a v1 master.Response.GetQuota.
+func MasterResponseGetQuotaToV1(m *masterv0.Response_GetQuota) (*masterv1.Response_GetQuota, error) {
+	return recode.To[masterv1.Response_GetQuota](m)
+}
+
+// MasterResponseGetRolesToV0 returns m as a v0 master.Response.GetRoles.
+func MasterResponseGetRolesToV0(m *masterv1.Response_GetRoles) (*masterv0.Response_GetRoles, error) {
+	return recode.To[masterv0.Response_GetRoles](m)
+}
+
+// MasterResponseGetRolesToV1 returns m as a v1 master.Response.GetRoles.
+func MasterResponseGetRolesToV1(m *masterv0.Response_GetRoles) (*masterv1.Response_GetRoles, error) {
+	return recode.To[masterv1.Response_GetRoles](m)
+}
+
+// MasterResponseGetStateToV0 returns m as a v0 master.Response.GetState.
+func MasterResponseGetStateToV0(m *masterv1.Response_GetState) (*masterv0.Response_GetState, error) {
+	return recode.To[masterv0.Response_GetState](m)
+}
+
+// MasterResponseGetStateToV1 returns m as a v1 master.Response.GetState.
+func MasterResponseGetStateToV1(m *masterv0.Response_GetState) (*masterv1.Response_GetState, error) {
+	return recode.To[masterv1.Response_GetState](m)
+}
+
+// MasterResponseGetTasksToV0 returns m as a v0 master.Response.GetTasks.
+func MasterResponseGetTasksToV0(m *masterv1.Response_GetTasks) (*masterv0.Response_GetTasks, error) {
+	return recode.To[masterv0.Response_GetTasks](m)
+}
+
+// MasterResponseGetTasksToV1 returns m as a v1 master.Response.GetTasks.
+func MasterResponseGetTasksToV1(m *masterv0.Response_GetTasks) (*masterv1.Response_GetTasks, error) {
+	return recode.To[masterv1.Response_GetTasks](m)
+}
+
+// MasterResponseGetVersionToV0 returns m as a v0 master.Response.GetVersion.
+func MasterResponseGetVersionToV0(m *masterv1.Response_GetVersion) (*masterv0.Response_GetVersion, error) {
+	return recode.To[masterv0.Response_GetVersion](m)
+}
+
+// MasterResponseGetVersionToV1 returns m as a v1 master.Response.GetVersion.
+func MasterResponseGetVersionToV1(m *masterv0.Response_GetVersion) (*masterv1.Response_GetVersion, error) {
+	return recode.To[masterv1.Response_GetVersion](m)
+}
+
+// MasterResponseGetWeightsToV0 returns m as a v0 master.Response.GetWeights.
+func MasterResponseGetWeightsToV0(m *masterv1.Response_GetWeights) (*masterv0.Response_GetWeights, error) {
+	return recode.To[masterv0.Response_GetWeights](m)
+}
+
+// MasterResponseGetWeightsToV1 returns m as a v1 master.Response.GetWeights.
+func MasterResponseGetWeightsToV1(m *masterv0.Response_GetWeights) (*masterv1.Response_GetWeights, error) {
+	return recode.To[masterv1.Response_GetWeights](m)
+}
+
+// MasterResponseListFilesToV0 returns m as a v0 master.Response.ListFiles.
+func MasterResponseListFilesToV0(m *masterv1.Response_ListFiles) (*masterv0.Response_ListFiles, error) {
+	return recode.To[masterv0.Response_ListFiles](m)
+}
+
+// MasterResponseListFilesToV1 returns m as a v1 master.Response.ListFiles.
+func MasterResponseListFilesToV1(m *masterv0.Response_ListFiles) (*masterv1.Response_ListFiles, error) {
+	return recode.To[masterv1.Response_ListFiles](m)
+}
+
+// MasterResponseReadFileToV0 returns m as a v0 master.Response.ReadFile.
+func MasterResponseReadFileToV0(m *masterv1.Response_ReadFile) (*masterv0.Response_ReadFile, error) {
+	return recode.To[masterv0.Response_ReadFile](m)
+}
+
+// MasterResponseReadFileToV1 returns m as a v1 master.Response.ReadFile.
+func MasterResponseReadFileToV1(m *masterv0.Response_ReadFile) (*masterv1.Response_ReadFile, error) {
+	return recode.To[masterv1.Response_ReadFile](m)
+}
+
+// MasterResponseReadLogToV0 returns m as a v0 master.Response.ReadLog.
+func MasterResponseReadLogToV0(m *masterv1.Response_ReadLog) (*masterv0.Response_ReadLog, error) {
+	return recode.To[masterv0.Response_ReadLog](m)
+}
+
+// MasterResponseReadLogToV1 returns m as a v1 master.Response.ReadLog.
+func MasterResponseReadLogToV1(m *masterv0.Response_ReadLog) (*masterv1.Response_ReadLog, error) {
+	return recode.To[masterv1.Response_ReadLog](m)
 }

@@ -31,6 +31,18 @@ func DecodeExact(object jsondoc.Value, message proto.Message) error {
 	return object.Err()
 }
 
+// DecodeReply is [Decode] for what a master of a later release may send. An unknown
+// name for a required or repeated enum becomes [UnnamedValue], so that it stops
+// nothing and does not pass for the default.
+func DecodeReply(object jsondoc.Value, message proto.Message) error {
+	d := decoder{keepUnnamed: true}
+	d.message(object, message.ProtoReflect())
+	return object.Err()
+}
+
+// UnnamedValue is a number that no enum of the protocol has a name for.
+const UnnamedValue protoreflect.EnumNumber = -1
+
 // DecodeEach reads an array of objects and passes each, as a new T, to use. An
 // error from use ends the reading, and gains the item's place.
 func DecodeEach[T any, P interface {
@@ -54,6 +66,8 @@ type decoder struct {
 	trail
 	depth int  // It counts the messages that enclose the current one.
 	exact bool // It allows no other spelling of a field's name.
+	// keepUnnamed reads an unknown name as UnnamedValue, where it cannot be left out.
+	keepUnnamed bool
 }
 
 func (d *decoder) message(object jsondoc.Value, message protoreflect.Message) {
@@ -171,6 +185,9 @@ func (d *decoder) value(value jsondoc.Value, field protoreflect.FieldDescriptor,
 		return decodeScalar(value, field.Kind())
 	}
 	decoded := newMessage()
+	if !d.exact && versions.IsDuration(field) && d.otherDuration(value, decoded.Message()) {
+		return decoded
+	}
 	d.depth++
 	d.message(value, decoded.Message())
 	d.depth--
@@ -185,6 +202,9 @@ func (d *decoder) enumByName(value jsondoc.Value, field protoreflect.FieldDescri
 	}
 	if known != nil {
 		return protoreflect.ValueOfEnum(known.Number())
+	}
+	if d.keepUnnamed && field.Cardinality() != protoreflect.Optional {
+		return protoreflect.ValueOfEnum(UnnamedValue)
 	}
 	if field.Cardinality() == protoreflect.Required {
 		names := make([]string, values.Len())

@@ -3,6 +3,7 @@ package recode
 import (
 	"errors"
 	"fmt"
+	"path"
 	"reflect"
 	"strings"
 
@@ -21,6 +22,11 @@ type Message = protoadapt.MessageV1
 type selfCoding interface {
 	Marshal() ([]byte, error)
 	Unmarshal([]byte) error
+}
+
+// selfDescribing is a message of an older binding that carries its descriptor.
+type selfDescribing interface {
+	Descriptor() ([]byte, []int)
 }
 
 // Foreign copies src to dst, which is empty. They are the same message of
@@ -49,8 +55,8 @@ func Foreign(dst, src Message) error {
 	if err := transfer(protoadapt.MessageV1Of(back.Interface()), dst); err != nil {
 		return err
 	}
-	if path := lostField(original.ProtoReflect(), back); path != "" {
-		return fmt.Errorf("that type has no room for %s", path[1:])
+	if lost := lostField(original.ProtoReflect(), back); lost != "" {
+		return fmt.Errorf("that type has no room for %s", lost[1:])
 	}
 	return nil
 }
@@ -60,23 +66,22 @@ func isNil(m Message) bool {
 	return !value.IsValid() || value.Kind() == reflect.Pointer && value.IsNil()
 }
 
-// nameOf returns the name of a message's type, without its package.
+// nameOf returns the name that v1 gives a message's type, such as Offer or master.Call.
 func nameOf(m Message) string {
 	if m, ok := m.(proto.Message); ok {
-		descriptor := m.ProtoReflect().Descriptor()
-		return strings.TrimPrefix(string(descriptor.FullName()), string(descriptor.ParentFile().Package())+".")
+		return versions.MessageName(m.ProtoReflect().Descriptor())
 	}
-	return reflect.Indirect(reflect.ValueOf(m)).Type().Name()
+	if _, ok := m.(selfDescribing); ok {
+		return versions.MessageName(descriptorOf(m))
+	}
+	goType := reflect.Indirect(reflect.ValueOf(m)).Type()
+	name := strings.ReplaceAll(goType.Name(), "_", ".")
+	return versions.InV1(versions.Qualify(path.Base(goType.PkgPath()), name))
 }
 
-// nameInV1 turns the name of a message, or of its Go type, into v1's name for it.
-func nameInV1(name string) string {
-	return versions.InV1(strings.ReplaceAll(name, "_", "."))
-}
-
-// comparableName makes a message's name the same in every binding and version.
+// comparableName makes a message's name the same in every binding.
 func comparableName(name string) string {
-	return strings.ReplaceAll(nameInV1(name), ".", "")
+	return strings.ReplaceAll(name, ".", "")
 }
 
 // transfer fills dst from the bytes of src.
@@ -85,8 +90,8 @@ func transfer(dst, src Message) error {
 	if err != nil {
 		return err
 	}
-	if versions.BytesDiffer(nameInV1(nameOf(src))) {
-		data, err = versions.Renumber(data, descriptorOf(src), descriptorOf(dst))
+	if versions.BytesDiffer(nameOf(src)) {
+		data, err = versions.Rewrite(data, descriptorOf(src), descriptorOf(dst))
 		if err != nil {
 			return err
 		}

@@ -1,5 +1,5 @@
 // Package recode turns a message into another type with the same wire format,
-// but for the field numbers that differ between the protocol versions.
+// but for the few fields that differ between the protocol versions.
 package recode
 
 import (
@@ -31,7 +31,7 @@ func convert(dst, src proto.Message) error {
 	if err != nil {
 		return err
 	}
-	data, err = versions.Renumber(data, src.ProtoReflect().Descriptor(), dst.ProtoReflect().Descriptor())
+	data, err = versions.Rewrite(data, src.ProtoReflect().Descriptor(), dst.ProtoReflect().Descriptor())
 	if err != nil {
 		return err
 	}

@@ -4,8 +4,10 @@ package versions
 
 // otherFieldNames gives a renamed field's name in the other version.
 var otherFieldNames = map[string]string{
-	"agent_id": "slave_id",
-	"slave_id": "agent_id",
+	"agent_id":   "slave_id",
+	"agent_info": "slave_info",
+	"slave_id":   "agent_id",
+	"slave_info": "agent_info",
 }
 
 // otherValueNames gives a renamed enum value's name in the other version.
@@ -34,8 +36,28 @@ var renamedMessages = []rename{
 	{v1: "AgentInfo", v0: "SlaveInfo"},
 }
 
+// spareNumbers is added to a field's number to take it out of the way of another.
+const spareNumbers = 500000000
+
+// apiMessages has the top-level messages that are outside the main package.
+var apiMessages = map[string]bool{
+	"agent.Call":      true,
+	"agent.ProcessIO": true,
+	"agent.Response":  true,
+	"executor.Call":   true,
+	"executor.Event":  true,
+	"master.Call":     true,
+	"master.Event":    true,
+	"master.Response": true,
+}
+
+// durations has the fields that are a DurationInfo in v0 and a Duration in v1.
+var durations = []fieldName{
+	{message: "master.Call.DrainAgent", field: "max_grace_period"},
+}
+
 // moves has each message whose bytes differ between the versions, by its name in v1.
-// One without moves of its own holds another that has some.
+// One without moves of its own has a duration, or holds another message of this table.
 var moves = map[string][]move{
 	"Call": {},
 	"Call.Subscribe": {
@@ -44,4 +66,6 @@ var moves = map[string][]move{
 		{field: "", v0: 2, v1: 500000002},
 		{field: "", v0: 500000004, v1: 4},
 	},
+	"master.Call":            {},
+	"master.Call.DrainAgent": {},
 }

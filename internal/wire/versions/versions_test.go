@@ -65,7 +65,7 @@ func convert[M proto.Message](t *testing.T, source proto.Message, from, to proto
 	if err != nil {
 		t.Fatal(err)
 	}
-	data, err = versions.Renumber(data, from, to)
+	data, err = versions.Rewrite(data, from, to)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -162,7 +162,7 @@ func TestMalformedBytesAreAnError(t *testing.T) {
 	cutShort := protowire.AppendTag(nil, 2, protowire.BytesType)
 	withinSubscribe := protowire.AppendBytes(protowire.AppendTag(nil, 3, protowire.BytesType), cutShort)
 	for _, data := range [][]byte{cutShort, withinSubscribe} {
-		if _, err := versions.Renumber(data, descriptor(&v1.Call{}), descriptor(&v0.Call{})); err == nil {
+		if _, err := versions.Rewrite(data, descriptor(&v1.Call{}), descriptor(&v0.Call{})); err == nil {
 			t.Errorf("no error for %x", data)
 		}
 	}

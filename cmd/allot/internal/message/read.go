@@ -44,7 +44,7 @@ func unmarshal(data []byte, from string, target protoreflect.MessageType) (proto
 		return nil, err
 	}
 	message := target.New().Interface()
-	data, err = versions.Renumber(data, source.Descriptor(), target.Descriptor())
+	data, err = versions.Rewrite(data, source.Descriptor(), target.Descriptor())
 	if err == nil {
 		err = proto.Unmarshal(data, message)
 	}
