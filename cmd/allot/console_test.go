@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/allot/allot/cmd/allot/internal/clitest"
 )
 
 var (
@@ -45,9 +47,9 @@ func (c *console) run(line string) string {
 			continue
 		}
 		result := c.command(stdout, args)
-		stdout = result.stdout
-		stderr += result.stderr
-		c.lastCode = result.code
+		stdout = result.Stdout
+		stderr += result.Stderr
+		c.lastCode = result.Code
 		args = nil
 		if word == ">" {
 			if err := os.WriteFile(words[i+1], []byte(stdout), 0o600); err != nil {
@@ -62,33 +64,33 @@ func (c *console) run(line string) string {
 	return stderr + stdout
 }
 
-func (c *console) command(stdin string, args []string) outcome {
+func (c *console) command(stdin string, args []string) clitest.Outcome {
 	line := strings.Join(args, " ")
 	switch {
 	case args[0] == "allot":
-		return allot(c.t, stdin, args[1:]...)
+		return allot.Run(c.t, stdin, args[1:]...)
 	case strings.HasPrefix(line, "go run ./cmd/allot"):
-		return allot(c.t, stdin, args[3:]...)
+		return allot.Run(c.t, stdin, args[3:]...)
 	case strings.HasPrefix(line, "go run ./"):
 		return c.goRun(stdin, args[1:])
 	case args[0] == "cat" && len(args) == 2:
-		return outcome{stdout: contentOf(c.t, args[1])}
+		return clitest.Outcome{Stdout: clitest.ContentOf(c.t, args[1])}
 	case line == "echo $?":
-		return outcome{stdout: strconv.Itoa(c.lastCode) + "\n"}
+		return clitest.Outcome{Stdout: strconv.Itoa(c.lastCode) + "\n"}
 	case args[0] == "echo":
-		return outcome{stdout: strings.Join(args[1:], " ") + "\n"}
+		return clitest.Outcome{Stdout: strings.Join(args[1:], " ") + "\n"}
 	case args[0] == "export":
 		for _, assignment := range args[1:] {
 			name, value, _ := strings.Cut(assignment, "=")
 			c.t.Setenv(name, value)
 		}
-		return outcome{}
+		return clitest.Outcome{}
 	}
 	c.t.Fatalf("cannot run %s; a command that no test can run belongs in an sh block", line)
-	return outcome{}
+	return clitest.Outcome{}
 }
 
-func (c *console) goRun(stdin string, args []string) outcome {
+func (c *console) goRun(stdin string, args []string) clitest.Outcome {
 	if testing.Short() {
 		c.t.Skip("it builds another program")
 	}
@@ -101,5 +103,5 @@ func (c *console) goRun(stdin string, args []string) outcome {
 	if err := cmd.Run(); cmd.ProcessState == nil {
 		c.t.Fatal(err)
 	}
-	return outcome{c.t, cmd.ProcessState.ExitCode(), stdout.String(), stderr.String()}
+	return clitest.Outcome{c.t, cmd.ProcessState.ExitCode(), stdout.String(), stderr.String()}
 }

@@ -8,11 +8,12 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/allot/allot/cmd/allot/internal/clitest"
 )
 
 var (
 	consoleBlock = regexp.MustCompile("(?ms)^```console\n(.*?)^```")
-	goBlock      = regexp.MustCompile("(?ms)^```go\n(.*?)^```")
 	anyBlock     = regexp.MustCompile("(?ms)^```.*?^```")
 	prompt       = regexp.MustCompile(`(?m)^\$ `)
 	commandLine  = regexp.MustCompile(`\A(?:.*\\\n)*.*\n?`)
@@ -33,12 +34,8 @@ func forEachPage(t *testing.T, check func(t *testing.T, root, page, text string)
 		t.Fatal("found no pages")
 	}
 	for _, page := range append(pages, filepath.Join(root, "README.md")) {
-		t.Run(filepath.Base(page), func(t *testing.T) { check(t, root, page, pageText(t, page)) })
+		t.Run(filepath.Base(page), func(t *testing.T) { check(t, root, page, clitest.PageText(t, page)) })
 	}
-}
-
-func pageText(t *testing.T, page string) string {
-	return strings.ReplaceAll(contentOf(t, page), "\r\n", "\n")
 }
 
 // Each "$ ..." in a console block must show what follows it, warnings first. A
@@ -74,7 +71,7 @@ func TestTheManualsLinksLeadSomewhere(t *testing.T) {
 			}
 			if _, err := os.Stat(target); err != nil {
 				t.Error(err)
-			} else if anchor != "" && !hasAnchor(pageText(t, target), anchor) {
+			} else if anchor != "" && !hasAnchor(clitest.PageText(t, target), anchor) {
 				t.Errorf("%s has no heading #%s", filepath.Base(target), anchor)
 			}
 		}
@@ -91,30 +88,11 @@ func hasAnchor(text, anchor string) bool {
 	return false
 }
 
-// checkCode wants each Go block of a page to be in one of some files that tests run.
-// The paths are from the project's root.
-func checkCode(t *testing.T, page string, sources ...string) {
-	words := func(text string) string { return strings.Join(strings.Fields(text), " ") }
-	blocks := goBlock.FindAllStringSubmatch(pageText(t, filepath.Join("../..", page)), -1)
-	if len(blocks) == 0 {
-		t.Errorf("%s has no code", page)
-	}
-	code := ""
-	for _, source := range sources {
-		code += words(contentOf(t, filepath.Join("../..", source)))
-	}
-	for _, block := range blocks {
-		if !strings.Contains(code, words(block[1])) {
-			t.Errorf("this code of %s is not in %v:\n%s", page, sources, block[1])
-		}
-	}
-}
-
 func TestTheManualsCodeRuns(t *testing.T) {
-	checkCode(t, "README.md", "examples/framework/main.go")
-	checkCode(t, "docs/frameworks.md", "examples/framework/main.go", "bench/frameworks_test.go")
-	checkCode(t, "docs/placement.md", "examples/recipes/placement_test.go")
-	checkCode(t, "docs/fitting.md", "examples/recipes/fitting_test.go")
-	checkCode(t, "docs/checker.md", "examples/recipes/checker_test.go")
-	checkCode(t, "docs/operators.md", "sdk/v1/cluster/example_test.go")
+	clitest.CheckCode(t, "../..", "README.md", "examples/framework/main.go")
+	clitest.CheckCode(t, "../..", "docs/frameworks.md", "examples/framework/main.go", "bench/frameworks_test.go")
+	clitest.CheckCode(t, "../..", "docs/placement.md", "examples/recipes/placement_test.go")
+	clitest.CheckCode(t, "../..", "docs/fitting.md", "examples/recipes/fitting_test.go")
+	clitest.CheckCode(t, "../..", "docs/checker.md", "examples/recipes/checker_test.go")
+	clitest.CheckCode(t, "../..", "docs/operators.md", "sdk/v1/cluster/example_test.go")
 }

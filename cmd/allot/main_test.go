@@ -5,6 +5,8 @@ import (
 	"os/exec"
 	"strings"
 	"testing"
+
+	"github.com/allot/allot/cmd/allot/internal/clitest"
 )
 
 // TestClosedPipeIsAFailedWrite runs main in a process of its own, since only a
@@ -29,5 +31,5 @@ func TestClosedPipeIsAFailedWrite(t *testing.T) {
 	if err := child.Run(); child.ProcessState == nil {
 		t.Fatal(err)
 	}
-	outcome{t: t, code: child.ProcessState.ExitCode(), stderr: stderr.String()}.refuses("write the output")
+	clitest.Outcome{T: t, Code: child.ProcessState.ExitCode(), Stderr: stderr.String()}.Refuses("write the output")
 }

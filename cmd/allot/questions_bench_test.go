@@ -5,6 +5,9 @@ import (
 	"io"
 	"strings"
 	"testing"
+
+	"github.com/allot/allot/cmd/allot/internal/cli"
+	"github.com/allot/allot/cmd/allot/internal/clitest"
 )
 
 // busyState returns a master's /state in which each agent runs two tasks.
@@ -30,7 +33,7 @@ func timeCommand(b *testing.B, stdin string, args ...string) {
 	b.ReportAllocs()
 	for b.Loop() {
 		var log strings.Builder
-		if code := run(args, strings.NewReader(stdin), io.Discard, &log); code != exitYes {
+		if code := allot.Main(args, strings.NewReader(stdin), io.Discard, &log); code != cli.ExitYes {
 			b.Fatalf("exit code %d: %s", code, &log)
 		}
 	}
@@ -40,7 +43,7 @@ func timeCommand(b *testing.B, stdin string, args ...string) {
 // The scenarios have one new task for each agent.
 func BenchmarkQuestions(b *testing.B) {
 	for _, agents := range []int{5_000, 50_000} {
-		state := tempFile(b, "state.json", busyState(agents))
+		state := clitest.TempFile(b, "state.json", busyState(agents))
 		for _, question := range []struct {
 			stdin string
 			args  []string

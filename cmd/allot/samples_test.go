@@ -8,6 +8,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/allot/allot/cmd/allot/internal/cli"
+	"github.com/allot/allot/cmd/allot/internal/clitest"
 	sdk "github.com/allot/allot/sdk/v1"
 )
 
@@ -49,7 +51,7 @@ func checkSample(t *testing.T, path string, want sampleTotals) {
 		}
 	}
 	ask := func(args ...string) sampleTotals {
-		return decoded[sampleTotals](allot(t, "", append(args, "--json")...).exits(exitYes))
+		return clitest.Decoded[sampleTotals](allot.Run(t, "", append(args, "--json")...).Exits(cli.ExitYes))
 	}
 	switch {
 	case want.Offered != nil:

@@ -5,18 +5,20 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/allot/allot/cmd/allot/internal/clitest"
 )
 
 func TestSVGLeavesItsInputAlone(t *testing.T) {
-	for command, example := range map[string]string{"plan": planExample, "simulate": "../../examples/teams.yaml"} {
-		content := contentOf(t, example)
-		path := tempFile(t, "scenario.yaml", content)
+	for command, example := range map[string]string{"plan": "../../examples/reservations.yaml", "simulate": "../../examples/teams.yaml"} {
+		content := clitest.ContentOf(t, example)
+		path := clitest.TempFile(t, "scenario.yaml", content)
 		link := filepath.Join(t.TempDir(), "link.svg")
 		if err := os.Symlink(path, link); err != nil {
 			t.Fatal(err)
 		}
-		allot(t, "", command, path, "--svg", path).refuses("would overwrite")
-		allot(t, "", command, path, "--svg", link).refuses("would overwrite")
+		allot.Run(t, "", command, path, "--svg", path).Refuses("would overwrite")
+		allot.Run(t, "", command, path, "--svg", link).Refuses("would overwrite")
 
 		redirected, err := os.Open(path)
 		if err != nil {
@@ -24,10 +26,10 @@ func TestSVGLeavesItsInputAlone(t *testing.T) {
 		}
 		t.Cleanup(func() { _ = redirected.Close() })
 		var stdout, stderr strings.Builder
-		code := run([]string{command, "-", "--svg", path}, redirected, &stdout, &stderr)
-		outcome{t, code, stdout.String(), stderr.String()}.refuses("would overwrite")
+		code := allot.Main([]string{command, "-", "--svg", path}, redirected, &stdout, &stderr)
+		clitest.Outcome{t, code, stdout.String(), stderr.String()}.Refuses("would overwrite")
 
-		if contentOf(t, path) != content {
+		if clitest.ContentOf(t, path) != content {
 			t.Errorf("%s changed its input", command)
 		}
 	}

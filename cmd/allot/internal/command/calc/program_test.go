@@ -1,0 +1,5 @@
+package calc
+
+import "github.com/allot/allot/cmd/allot/internal/clitest"
+
+var allot = clitest.With(New)

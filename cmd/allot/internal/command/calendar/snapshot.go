@@ -1,0 +1,125 @@
+package calendar
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/allot/allot/cmd/allot/internal/cli"
+	"github.com/allot/allot/cmd/allot/internal/output"
+	"github.com/allot/allot/sdk/v1/reservation"
+)
+
+const maxSnapshotMiB = 256
+
+func (c *calendarApp) exportCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "export FILE",
+		Short: "Write the calendar as a plan snapshot",
+		Long: `Write the whole calendar as a plan snapshot, which "import" and the SDK's
+reservation.Load read. That is the way to back up a calendar that is in use.
+The FILE - is standard output.`,
+		Example: `  allot calendar export backup.snapshot`,
+		Args:    cli.NeedArgs("FILE"),
+		RunE:    func(_ *cobra.Command, args []string) error { return c.export(args[0]) },
+	}
+}
+
+func (c *calendarApp) export(path string) error {
+	switch {
+	case path == "-" && (c.Out.Terminal() || c.WantsJSON):
+		return cli.UsageErrorf("a snapshot is neither text nor JSON; name a file for it")
+	case path != "-" && c.In.IsInput(path):
+		return fmt.Errorf("%s is the calendar itself; name another file", path)
+	}
+	var snapshot bytes.Buffer
+	var contents snapshotContents
+	err := c.view(func(plan *reservation.Plan) error {
+		contents = contentsOfPlan(plan)
+		return plan.Save(&snapshot)
+	})
+	if err != nil {
+		return err
+	}
+	if path == "-" {
+		c.Out.Raw(snapshot.Bytes())
+		return nil
+	}
+	if err := replaceFile(path, snapshot.Bytes()); err != nil {
+		return fmt.Errorf("write the snapshot %s: %w", path, err)
+	}
+	return c.printContents("exported", contents)
+}
+
+// replaceFile writes a file so that a failure leaves the earlier backup whole. It
+// writes straight through a link, or to a device or pipe, as a rename would replace those.
+func replaceFile(path string, data []byte) error {
+	mode := fs.FileMode(0o666)
+	if info, err := os.Lstat(path); err == nil {
+		if !info.Mode().IsRegular() {
+			return os.WriteFile(path, data, mode)
+		}
+		mode = info.Mode()
+	}
+	draft, err := os.OpenFile(fmt.Sprintf("%s.%.8s.tmp", path, rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if err != nil {
+		return errors.Unwrap(err)
+	}
+	defer os.Remove(draft.Name()) //nolint:errcheck // It is gone once it has been renamed.
+	_, err = draft.Write(data)
+	if err := cmp.Or(err, draft.Sync(), draft.Close()); err != nil {
+		return errors.Unwrap(err)
+	}
+	return os.Rename(draft.Name(), path)
+}
+
+func (c *calendarApp) importCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "import FILE",
+		Short: "Make a new calendar from a plan snapshot",
+		Long: `Make a new calendar from a plan snapshot, which "export" or the SDK's Plan.Save
+wrote. It takes the place of "init", and like it never replaces a file that has
+anything in it. The FILE - is standard input.`,
+		Example: `  allot calendar import backup.snapshot --state restored.calendar`,
+		Args:    cli.NeedArgs("FILE"),
+		RunE: func(_ *cobra.Command, args []string) error {
+			file, err := c.In.Bytes(args[0], maxSnapshotMiB)
+			if err != nil {
+				return err
+			}
+			plan, err := reservation.Load(bytes.NewReader(file.Data), c.clock)
+			if err != nil {
+				return file.Wrap(err)
+			}
+			if err := c.create(plan); err != nil {
+				return err
+			}
+			return c.printContents("imported", contentsOfPlan(plan))
+		},
+	}
+}
+
+// snapshotContents counts what was exported or imported.
+type snapshotContents struct {
+	Bookings int `json:"bookings"`
+	Outages  int `json:"outages"`
+}
+
+func contentsOfPlan(plan *reservation.Plan) snapshotContents {
+	return snapshotContents{len(plan.List(time.Time{}, time.Time{})), len(plan.Outages())}
+}
+
+func (c *calendarApp) printContents(verb string, contents snapshotContents) error {
+	if c.WantsJSON {
+		return c.Out.JSON(contents)
+	}
+	c.Out.Linef("%s %s and %s", verb, output.Count(contents.Bookings, "booking"), output.Count(contents.Outages, "outage"))
+	return nil
+}
