@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/allot/allot/internal/show/printable"
 )
 
 // A Report is what a run found.
@@ -89,7 +91,7 @@ func (f Failure) String() string {
 	if !f.Shrunk {
 		heading = "FAIL " + f.Case + ", which may not be the smallest that fails"
 	}
-	lines := []string{printable(heading)}
+	lines := []string{oneScreen(heading)}
 	lines = append(lines, labelled("input", f.Input)...)
 	lines = append(lines, labelled("wanted", f.Wanted)...)
 	lines = append(lines, labelled("got", f.Got)...)
@@ -99,27 +101,20 @@ func (f Failure) String() string {
 func labelled(label string, fields []Field) []string {
 	var lines []string
 	for _, field := range fields {
-		lines = append(lines, fmt.Sprintf("  %-7s %s = %s", label, field.Name, printable(field.Text)))
+		lines = append(lines, fmt.Sprintf("  %-7s %s = %s", label, field.Name, oneScreen(field.Text)))
 		label = ""
 	}
 	return lines
 }
 
-// printable escapes control characters, and cuts a text that would fill the screen.
-func printable(text string) string {
+// oneScreen makes a text safe to print, and cuts one that would fill the screen.
+func oneScreen(text string) string {
 	const longest = 2000
-	var escaped strings.Builder
-	for _, character := range text {
-		switch {
-		case escaped.Len() >= longest:
-			return escaped.String() + "..."
-		case strconv.IsGraphic(character):
-			escaped.WriteRune(character)
-		default:
-			escaped.WriteString(strings.Trim(strconv.QuoteRune(character), "'"))
-		}
+	text = printable.Escape(text)
+	if len(text) > longest {
+		return strings.ToValidUTF8(text[:longest], "") + "..."
 	}
-	return escaped.String()
+	return text
 }
 
 // Total sums the counts of all the suites. It lists no case.
@@ -165,7 +160,7 @@ func (r Report) Err() error {
 		reasons = append(reasons, "nothing was supported, so nothing was tested")
 	}
 	if len(r.Stale) > 0 {
-		reasons = append(reasons, "these known failures are stale, since nothing under them fails: "+printable(strings.Join(r.Stale, ", ")))
+		reasons = append(reasons, "these known failures are stale, since nothing under them fails: "+oneScreen(strings.Join(r.Stale, ", ")))
 	}
 	if len(reasons) == 0 {
 		return nil

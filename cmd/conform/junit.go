@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/allot/allot/conformance"
+	"github.com/allot/allot/internal/show/printable"
 )
 
 // The JUnit file has a test for each suite, and not for each of its many
@@ -71,7 +72,7 @@ func (call *invocation) writeJUnit(found outcome) error {
 	whole := junitCase{Name: "run", Output: fmt.Sprint("seed ", found.Seed)}
 	if found.err != nil {
 		summary, _, _ := strings.Cut(found.err.Error(), "\n")
-		whole.Error = &junitNote{summary, printable(found.err.Error())}
+		whole.Error = &junitNote{summary, printable.Lines(found.err.Error())}
 	} else if reason := found.Err(); reason != nil {
 		whole.Failure = &junitNote{reason.Error(), found.Table()}
 	}

@@ -14,9 +14,9 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
-	"strconv"
-	"strings"
 	"syscall"
+
+	"github.com/allot/allot/internal/show/printable"
 )
 
 const (
@@ -53,22 +53,9 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	case errors.Is(err, errNo):
 		return exitNo
 	}
-	fmt.Fprintf(stderr, "%s: %s\n", cmd.CommandPath(), printable(err.Error()))
+	fmt.Fprintf(stderr, "%s: %s\n", cmd.CommandPath(), printable.Lines(err.Error()))
 	if errors.As(err, new(usageError)) {
 		fmt.Fprintf(stderr, "Run '%s --help' for usage.\n", cmd.CommandPath())
 	}
 	return exitBad
-}
-
-// printable escapes what could act on a terminal, and keeps line ends and tabs.
-func printable(text string) string {
-	var escaped strings.Builder
-	for _, character := range text {
-		if strconv.IsGraphic(character) || character == '\n' || character == '\t' {
-			escaped.WriteRune(character)
-		} else {
-			escaped.WriteString(strings.Trim(strconv.QuoteRune(character), "'"))
-		}
-	}
-	return escaped.String()
 }

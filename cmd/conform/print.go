@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/allot/allot/conformance"
+	"github.com/allot/allot/internal/show/printable"
 )
 
 func (call *invocation) print(out io.Writer, found outcome) error {
@@ -44,7 +45,7 @@ func (call *invocation) printText(out io.Writer, found outcome) error {
 
 // describe shows a failure with the line that was sent and the command that repeats it.
 func (call *invocation) describe(seed uint64, failure conformance.Failure) string {
-	return printable(fmt.Sprintf("%v\n  request %s\n  repeat  %s", failure, failure.Request, call.repeatCommand(seed, failure.Suite, failure.Case)))
+	return printable.Lines(fmt.Sprintf("%v\n  request %s\n  repeat  %s", failure, failure.Request, call.repeatCommand(seed, failure.Suite, failure.Case)))
 }
 
 // A jsonReport has every list even when it is empty.

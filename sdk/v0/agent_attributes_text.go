@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	pb "github.com/allot/allot/gen/v0"
+	"github.com/allot/allot/internal/show/printable"
 	"github.com/allot/allot/internal/syntax/text"
 	"github.com/allot/allot/internal/value/attribute"
 )
@@ -90,9 +91,9 @@ func parseAttribute(name, written string) (Attribute, error) {
 func (a Attribute) String() string { return string(appendAttribute(nil, a)) }
 
 func appendAttribute(b []byte, a Attribute) []byte {
-	b = append(b, attribute.Printable(a.name)...)
+	b = append(b, printable.Name(a.name)...)
 	b = append(b, ':')
-	return append(b, attribute.Printable(a.text)...)
+	return append(b, printable.Name(a.text)...)
 }
 
 // String returns each [Attribute.String], joined by semicolons as in an agent's flag.

@@ -5,6 +5,8 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	"github.com/allot/allot/internal/show/svg"
 )
 
 const (
@@ -14,7 +16,7 @@ const (
 
 // drawLoad draws a panel for each resource: what is booked, under what there is.
 func (d *drawing) drawLoad() {
-	d.top += 18
+	d.Top += 18
 	d.drawLoadHeading()
 	if d.view.load == nil {
 		d.drawNote("The load changes too often to draw. Choose a shorter time.")
@@ -23,17 +25,17 @@ func (d *drawing) drawLoad() {
 	for name, capacity := range d.view.Config.Capacity.All() {
 		d.drawPanel(name, capacity)
 	}
-	d.top -= 14
+	d.Top -= 14
 	d.drawTickLabels()
 }
 
 func (d *drawing) drawLoadHeading() {
-	d.text(margin, d.top+12, `font-size="14" font-weight="600"`, "Load")
-	fmt.Fprintf(d, `<rect x="%d" y="%.1f" width="18" height="12" rx="2" fill="%s"/>`+"\n", plotLeft, d.top+2, loadColour)
-	d.text(plotLeft+24, d.top+12, "", "booked, by everyone")
-	fmt.Fprintf(d, `<path d="M%d %.1fh18" stroke="%s" stroke-width="1.5"/>`+"\n", plotLeft+180, d.top+8, ink)
-	d.text(plotLeft+204, d.top+12, "", "capacity, less outages")
-	d.top += 30
+	d.Text(margin, d.Top+12, `font-size="14" font-weight="600"`, "Load")
+	fmt.Fprintf(d, `<rect x="%d" y="%.1f" width="18" height="12" rx="2" fill="%s"/>`+"\n", plotLeft, d.Top+2, loadColour)
+	d.Text(plotLeft+24, d.Top+12, "", "booked, by everyone")
+	fmt.Fprintf(d, `<path d="M%d %.1fh18" stroke="%s" stroke-width="1.5"/>`+"\n", plotLeft+180, d.Top+8, svg.Ink)
+	d.Text(plotLeft+204, d.Top+12, "", "capacity, less outages")
+	d.Top += 30
 }
 
 func (d *drawing) drawPanel(name string, capacity float64) {
@@ -46,17 +48,17 @@ func (d *drawing) drawPanel(name string, capacity float64) {
 	highest := max(capacity, peak)
 
 	d.drawBackground(panelHeight)
-	d.text(margin, d.top+15, `font-weight="600"`, shorten(name, 28))
-	d.text(margin, d.top+29, `font-size="11" fill="`+muted+`"`, "at most "+formatAmount(name, peak)+" booked")
-	const scaleLabel = `text-anchor="end" font-size="11" fill="` + muted + `"`
-	d.text(plotLeft-8, d.top+4, scaleLabel, formatAmount(name, highest))
-	d.text(plotLeft-8, d.top+panelHeight+2, scaleLabel, "0")
+	d.Text(margin, d.Top+15, `font-weight="600"`, svg.Shorten(name, 28))
+	d.Text(margin, d.Top+29, `font-size="11" fill="`+svg.Muted+`"`, "at most "+formatAmount(name, peak)+" booked")
+	const scaleLabel = `text-anchor="end" font-size="11" fill="` + svg.Muted + `"`
+	d.Text(plotLeft-8, d.Top+4, scaleLabel, formatAmount(name, highest))
+	d.Text(plotLeft-8, d.Top+panelHeight+2, scaleLabel, "0")
 
-	bottom := d.top + panelHeight
+	bottom := d.Top + panelHeight
 	fmt.Fprintf(d, `<path d="%sV%.1fH%dz" fill="%s"/>`+"\n", d.steps(booked, highest), bottom, plotLeft, loadColour)
-	fmt.Fprintf(d, `<path d="M%d %.1fh%d" stroke="%s"/>`+"\n", plotLeft, bottom, plotWidth, muted)
-	fmt.Fprintf(d, `<path d="%s" fill="none" stroke="%s" stroke-width="1.5"/>`+"\n", d.steps(available, highest), ink)
-	d.top += panelHeight + 20
+	fmt.Fprintf(d, `<path d="M%d %.1fh%d" stroke="%s"/>`+"\n", plotLeft, bottom, plotWidth, svg.Muted)
+	fmt.Fprintf(d, `<path d="%s" fill="none" stroke="%s" stroke-width="1.5"/>`+"\n", d.steps(available, highest), svg.Ink)
+	d.Top += panelHeight + 20
 }
 
 // columns returns what is booked of a resource, and what outages leave of it, in
@@ -83,7 +85,7 @@ func (d *drawing) columns(name string, capacity float64) (booked, available []fl
 
 // steps returns a path across the panel, at the height of each column's amount.
 func (d *drawing) steps(amounts []float64, highest float64) string {
-	y := func(amount float64) float64 { return d.top + panelHeight*(1-min(amount/highest, 1)) }
+	y := func(amount float64) float64 { return d.Top + panelHeight*(1-min(amount/highest, 1)) }
 	var path strings.Builder
 	fmt.Fprintf(&path, "M%d %.1f", plotLeft, y(amounts[0]))
 	for i := 1; i < len(amounts); i++ {

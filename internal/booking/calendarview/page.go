@@ -6,6 +6,7 @@ import (
 	"html/template"
 	"sync"
 
+	"github.com/allot/allot/internal/show/printable"
 	"github.com/allot/allot/internal/syntax/when"
 )
 
@@ -13,7 +14,7 @@ import (
 var pageSource string
 
 var pageTemplate = sync.OnceValue(func() *template.Template {
-	functions := template.FuncMap{"time": when.Format, "text": printable, "outageID": OutageID, "limits": Limits}
+	functions := template.FuncMap{"time": when.Format, "text": printable.Lines, "outageID": OutageID, "limits": Limits}
 	return template.Must(template.New("page").Funcs(functions).Parse(pageSource))
 })
 

@@ -1,14 +1,12 @@
 package calendarview
 
 import (
-	"bytes"
 	"fmt"
-	"html"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
+	"github.com/allot/allot/internal/show/svg"
 	"github.com/allot/allot/internal/syntax/when"
 	"github.com/allot/allot/sdk/v1/reservation"
 )
@@ -23,12 +21,7 @@ const (
 	barHeight    = 18
 )
 
-const (
-	ink       = "#24292f"
-	muted     = "#656d76"
-	gridLine  = "#e1e5ea"
-	outageRed = "#cf3a35"
-)
+const outageRed = "#cf3a35"
 
 // userColours has no red, which is for outages.
 var userColours = []string{"#3b76c4", "#3fa66b", "#e69a2e", "#8e6bbf", "#2fb0bd", "#96694c", "#d873ab", "#87a83a"}
@@ -84,22 +77,20 @@ func (v *View) edges() (start, end time.Time) {
 
 // A drawing is a picture being written from the top down.
 type drawing struct {
-	bytes.Buffer
+	svg.Drawing
 	view    *Picture
 	axis    timeAxis
 	ticks   []tick
 	colours map[string]string
-	// top is where the next part goes.
-	top float64
 }
 
 // SVG draws a row for each outage and each booking, above the load of each resource.
 func (p *Picture) SVG() ([]byte, error) {
-	d := &drawing{view: p, axis: timeAxis{p.start, p.end}, colours: map[string]string{}, top: margin}
+	d := &drawing{view: p, axis: timeAxis{p.start, p.end}, colours: map[string]string{}, Drawing: svg.Drawing{Top: margin}}
 	d.ticks = d.axis.ticks()
 	title := fmt.Sprintf("Bookings from %s to %s", when.Format(p.start), when.Format(p.end))
-	d.text(margin, d.top+12, `font-size="16" font-weight="600"`, title)
-	d.top += 34
+	d.Text(margin, d.Top+12, `font-size="16" font-weight="600"`, title)
+	d.Top += 34
 
 	d.drawTickLabels()
 	d.drawBackground(float64(max(len(p.Outages)+len(p.Rows), 1)) * rowHeight)
@@ -118,32 +109,29 @@ func (p *Picture) SVG() ([]byte, error) {
 	}
 	d.drawLoad()
 
-	const frame = `<svg xmlns="http://www.w3.org/2000/svg" width="%[1]d" height="%.0[2]f" viewBox="0 0 %[1]d %.0[2]f" role="img" ` +
-		`font-family="system-ui, Helvetica, Arial, sans-serif" font-size="12" fill="` + ink + `">` + "\n" +
-		`<title>%[3]s</title>` + "\n" + `<rect width="%[1]d" height="%.0[2]f" fill="#fff"/>` + "\n%[4]s</svg>\n"
-	return fmt.Appendf(nil, frame, pictureWidth, d.top+margin, escape(title), d.Bytes()), nil
+	return d.Document(pictureWidth, margin, title), nil
 }
 
 func (d *drawing) drawTickLabels() {
 	for _, mark := range d.ticks {
-		d.text(d.axis.x(mark.at), d.top+10, `text-anchor="middle" font-weight="600"`, mark.context)
-		d.text(d.axis.x(mark.at), d.top+25, `text-anchor="middle" fill="`+muted+`"`, mark.label)
+		d.Text(d.axis.x(mark.at), d.Top+10, `text-anchor="middle" font-weight="600"`, mark.context)
+		d.Text(d.axis.x(mark.at), d.Top+25, `text-anchor="middle" fill="`+svg.Muted+`"`, mark.label)
 	}
-	d.top += 32
+	d.Top += 32
 }
 
 // drawBackground draws the grid, the outages and the present behind the next part.
 func (d *drawing) drawBackground(height float64) {
 	for _, mark := range d.ticks {
-		fmt.Fprintf(d, `<path d="M%.1f %.1fv%.1f" stroke="%s"/>`+"\n", d.axis.x(mark.at), d.top, height, gridLine)
+		fmt.Fprintf(d, `<path d="M%.1f %.1fv%.1f" stroke="%s"/>`+"\n", d.axis.x(mark.at), d.Top, height, svg.Grid)
 	}
 	fmt.Fprintf(d, `<g fill="%s" opacity="0.1">`+"\n", outageRed)
 	for _, outage := range d.view.Outages {
-		d.bar(outage.Start, outage.End, d.top, height, "")
+		d.bar(outage.Start, outage.End, d.Top, height, "")
 	}
 	d.WriteString("</g>\n")
 	if d.showsNow() {
-		fmt.Fprintf(d, `<path d="M%.1f %.1fv%.1f" stroke="%s" stroke-dasharray="2 3"/>`+"\n", d.axis.x(d.view.Now), d.top, height, ink)
+		fmt.Fprintf(d, `<path d="M%.1f %.1fv%.1f" stroke="%s" stroke-dasharray="2 3"/>`+"\n", d.axis.x(d.view.Now), d.Top, height, svg.Ink)
 	}
 }
 
@@ -153,7 +141,7 @@ func (d *drawing) showsNow() bool {
 
 func (d *drawing) drawNowLabel() {
 	if d.showsNow() {
-		d.text(d.axis.x(d.view.Now)+4, d.top+6, `font-size="10"`, "now")
+		d.Text(d.axis.x(d.view.Now)+4, d.Top+6, `font-size="10"`, "now")
 	}
 }
 
@@ -182,7 +170,7 @@ func (d *drawing) drawBooking(row Row) {
 			end = d.axis.end
 		}
 		d.bar(booking.Start(), end, d.barTop(), barHeight, `rx="2" opacity="0.45" fill="`+colour+`"`)
-		d.text(min(d.axis.x(booking.Start()), plotLeft+plotWidth-200)+6, d.barTop()+13, `font-size="11"`, row.Repeats())
+		d.Text(min(d.axis.x(booking.Start()), plotLeft+plotWidth-200)+6, d.barTop()+13, `font-size="11"`, row.Repeats())
 		return
 	}
 	for occurrence := range booking.Occurrences(d.axis.start, d.axis.end) {
@@ -203,18 +191,18 @@ func (d *drawing) colourOf(user string) string {
 
 // beginRow writes a row's labels. What they cut off is in the tip, which shows under the pointer.
 func (d *drawing) beginRow(title, detail, tip string) {
-	fmt.Fprintf(d, "<g><title>%s</title>\n", escape(tip))
-	fmt.Fprintf(d, `<path d="M%d %.1fH%d" stroke="%s"/>`+"\n", margin, d.top+rowHeight, plotLeft+plotWidth, gridLine)
-	d.text(margin, d.top+15, `font-weight="600"`, shorten(title, 36))
-	d.text(margin, d.top+29, `font-size="11" fill="`+muted+`"`, shorten(detail, 44))
+	fmt.Fprintf(d, "<g><title>%s</title>\n", svg.Escape(tip))
+	fmt.Fprintf(d, `<path d="M%d %.1fH%d" stroke="%s"/>`+"\n", margin, d.Top+rowHeight, plotLeft+plotWidth, svg.Grid)
+	d.Text(margin, d.Top+15, `font-weight="600"`, svg.Shorten(title, 36))
+	d.Text(margin, d.Top+29, `font-size="11" fill="`+svg.Muted+`"`, svg.Shorten(detail, 44))
 }
 
 func (d *drawing) endRow() {
 	d.WriteString("</g>\n")
-	d.top += rowHeight
+	d.Top += rowHeight
 }
 
-func (d *drawing) barTop() float64 { return d.top + (rowHeight-barHeight)/2 }
+func (d *drawing) barTop() float64 { return d.Top + (rowHeight-barHeight)/2 }
 
 // bar draws the time from start to end, wide enough to be seen however short it is.
 func (d *drawing) bar(start, end time.Time, top, height float64, attributes string) {
@@ -224,41 +212,6 @@ func (d *drawing) bar(start, end time.Time, top, height float64, attributes stri
 }
 
 func (d *drawing) drawNote(note string) {
-	d.text(plotLeft+8, d.top+22, `fill="`+muted+`"`, note)
-	d.top += rowHeight
-}
-
-func (d *drawing) text(x, y float64, attributes, text string) {
-	if text != "" {
-		fmt.Fprintf(d, `<text x="%.1f" y="%.1f" %s>%s</text>`+"\n", x, y, attributes, escape(text))
-	}
-}
-
-// escape makes a user's text safe within an element.
-func escape(text string) string { return html.EscapeString(printable(text)) }
-
-// printable replaces the characters that XML forbids, and those that would reorder their neighbours.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if r == '\n' || strconv.IsGraphic(r) {
-			return r
-		}
-		return '\ufffd'
-	}, text)
-}
-
-// shorten cuts text to about the width of limit Latin letters.
-func shorten(text string, limit int) string {
-	const firstWideRune = 0x2e80
-	width := 0
-	for i, r := range text {
-		width++
-		if r >= firstWideRune {
-			width++
-		}
-		if width > limit {
-			return text[:i] + "…"
-		}
-	}
-	return text
+	d.Text(plotLeft+8, d.Top+22, `fill="`+svg.Muted+`"`, note)
+	d.Top += rowHeight
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/allot/allot/internal/syntax/units"
 	"github.com/allot/allot/internal/syntax/when"
 	"github.com/allot/allot/sdk/v1/reservation"
 )
@@ -123,7 +124,7 @@ func (r Row) Repeats() string {
 	if definition.Period == 0 {
 		return ""
 	}
-	text := "every " + when.FormatLength(definition.Period)
+	text := "every " + units.FormatLength(definition.Period)
 	if !definition.Until.IsZero() {
 		text += " until " + when.Format(definition.Until.In(r.Start.Location()))
 	}
@@ -149,7 +150,7 @@ func (r Row) ClockChange() string {
 		return ""
 	}
 	return fmt.Sprintf("the repeat is a fixed %s and crosses a clock change (daylight saving): it starts at %s, but then at %s",
-		when.FormatLength(period), when.Format(r.Start), when.Format(occurrence.Start.In(r.Start.Location())))
+		units.FormatLength(period), when.Format(r.Start), when.Format(occurrence.Start.In(r.Start.Location())))
 }
 
 // Title returns the booking's user and its name, if it has one.
@@ -176,7 +177,7 @@ func LocalOutage(outage reservation.Outage, zone *time.Location) reservation.Out
 // Limits describes what one user may hold. It is empty if there is no limit.
 func Limits(config reservation.Config) string {
 	peak := fmt.Sprintf("%v%% of the capacity at any moment", config.UserPeakPercent)
-	average := fmt.Sprintf("%v%% on average over any %s", config.UserAveragePercent, when.FormatLength(config.UserWindow))
+	average := fmt.Sprintf("%v%% on average over any %s", config.UserAveragePercent, units.FormatLength(config.UserWindow))
 	switch hasPeak, hasAverage := config.UserPeakPercent < 100, config.UserAveragePercent < 100; {
 	case hasPeak && hasAverage:
 		return peak + ", and " + average

@@ -36,17 +36,17 @@ func TestBadAmounts(t *testing.T) {
 	}
 }
 
-func TestDuration(t *testing.T) {
+func TestParseLength(t *testing.T) {
 	for text, want := range map[string]time.Duration{
 		"90m": 90 * time.Minute, "2d": 48 * time.Hour, "1.5d": 36 * time.Hour, " 1w 1d12h ": 204 * time.Hour,
-		"+2 d": 48 * time.Hour, "-1d1ms": -day - time.Millisecond, "0": 0,
+		"+2 d": 48 * time.Hour, "-1d1ms": -day - time.Millisecond, "0": 0, "2 Weeks": 14 * day,
 	} {
-		if got, err := Duration(text); err != nil || got != want {
+		if got, err := ParseLength(text); err != nil || got != want {
 			t.Errorf("%q: got %v, %v; want %v", text, got, err, want)
 		}
 	}
 	for _, text := range []string{"", "6", "d", "2d3", "2y", "1d-2h", "-+1d", "1 2d", "20000w", "106751d24h"} {
-		if got, err := Duration(text); err == nil {
+		if got, err := ParseLength(text); err == nil {
 			t.Errorf("%q: got %v, want an error", text, got)
 		}
 	}
@@ -65,11 +65,19 @@ func FuzzUnits(f *testing.F) {
 			}
 		}
 		if want, err := time.ParseDuration(text); err == nil {
-			if got, _ := Duration(text); got != want {
+			if got, _ := ParseLength(text); got != want {
 				t.Errorf("%q: got %v, want %v", text, got, want)
 			}
-		} else if got, err := Duration(text); err == nil && got < 0 && !strings.Contains(text, "-") {
+		} else if got, err := ParseLength(text); err == nil && got < 0 && !strings.Contains(text, "-") {
 			t.Errorf("%q overflowed to %v", text, got)
 		}
 	})
+}
+
+func TestFormatLength(t *testing.T) {
+	for length, want := range map[time.Duration]string{0: "0s", 90 * time.Minute: "1h30m", 36*time.Hour + time.Millisecond: "1d12h1ms"} {
+		if got := FormatLength(length); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
 }

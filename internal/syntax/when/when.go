@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/allot/allot/internal/syntax/units"
 )
 
 // maxText is the length in bytes past which nothing is a time.
@@ -69,13 +71,13 @@ func parse(text string, now time.Time) (time.Time, error) {
 	}
 
 	if relative := relativeForm.FindStringSubmatch(text); relative != nil {
-		length, err := parseLength(relative[2])
+		length, err := wholeMilliseconds(relative[2])
 		if relative[1] == "-" {
 			length = -length
 		}
 		return now.Add(length), err
 	}
-	if _, err := parseLength(text); err == nil {
+	if _, err := units.ParseLength(text); err == nil {
 		return time.Time{}, fmt.Errorf("it is a length; for that long from now, write +%s", text)
 	}
 	return parseDayAndClock(text, now)

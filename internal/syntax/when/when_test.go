@@ -5,6 +5,8 @@ import (
 	"testing"
 	"time"
 	_ "time/tzdata"
+
+	"github.com/allot/allot/internal/syntax/units"
 )
 
 func moment(t testing.TB, zone, text string) time.Time {
@@ -106,11 +108,11 @@ func TestDaysFollowTheCalendarAndLengthsDoNot(t *testing.T) {
 	}
 }
 
-func TestParseLength(t *testing.T) {
+func TestBookableLength(t *testing.T) {
 	for text, want := range map[string]string{
 		"6h": "6h", "90m": "1h30m", "1.5h": "1h30m", "1h 30min": "1h30m", "2 Weeks": "14d", "+36h": "1d12h", "1.25s": "1s250ms",
 	} {
-		if got, err := ParseLength(text); err != nil || FormatLength(got) != want {
+		if got, err := BookableLength(text); err != nil || units.FormatLength(got) != want {
 			t.Errorf("%q: got %v, %v; want %s", text, got, err, want)
 		}
 	}
@@ -118,7 +120,7 @@ func TestParseLength(t *testing.T) {
 		"6": "6 needs a unit", "1h30": "30 needs a unit", "1:30": "write it like", "": "write it like", "0h": "more than zero",
 		"-2h": "more than zero", "1 month": `"month"`, "200000d": "292 years", "0.5ms": "milliseconds", "1,5h": "write it like",
 	} {
-		if got, err := ParseLength(text); err == nil || !strings.Contains(err.Error(), want) {
+		if got, err := BookableLength(text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, %v; want an error with %q", text, got, err, want)
 		}
 	}
@@ -148,8 +150,8 @@ func FuzzParse(f *testing.F) {
 				t.Errorf("%q is %v, which reads back as %v, %v", text, parsed, again, err)
 			}
 		}
-		if length, err := ParseLength(text); err == nil {
-			if again, err := ParseLength(FormatLength(length)); err != nil || again != length {
+		if length, err := BookableLength(text); err == nil {
+			if again, err := BookableLength(units.FormatLength(length)); err != nil || again != length {
 				t.Errorf("%q is %v, which reads back as %v, %v", text, length, again, err)
 			}
 		}

@@ -164,12 +164,3 @@ func RangesText(sorted []spans.Span) string {
 
 // SetText writes sorted items like "{a,b}".
 func SetText(sorted []string) string { return "{" + strings.Join(sorted, ",") + "}" }
-
-// Printable returns text as it is, or quoted if it is not safe to show on a terminal.
-func Printable(text string) string {
-	unsafe := func(r rune) bool { return !strconv.IsPrint(r) || r == '\uFFFD' }
-	if strings.ContainsFunc(text, unsafe) {
-		return strconv.Quote(text)
-	}
-	return text
-}

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/allot/allot/internal/show/printable"
 	"github.com/allot/allot/internal/value/spans"
 )
 
@@ -67,8 +68,8 @@ func TestText(t *testing.T) {
 		{ScalarText(-0.0001), "0"},
 		{RangesText([]spans.Span{{Begin: 1, End: 2}, {Begin: 5, End: 9}}), "[1-2,5-9]"},
 		{SetText([]string{"a", "b"}), "{a,b}"},
-		{Printable("é 1"), "é 1"},
-		{Printable("\x1b[2J"), `"\x1b[2J"`},
+		{printable.Name("é 1"), "é 1"},
+		{printable.Name("\x1b[2J"), `"\x1b[2J"`},
 	} {
 		if c.got != c.want {
 			t.Errorf("got %s, want %s", c.got, c.want)

@@ -78,7 +78,7 @@ func (r Reader) Length(value jsondoc.Value) int64 {
 		return readInteger(value, 64)
 	}
 	if value.IsString() {
-		parsed, err := units.Duration(value.Text())
+		parsed, err := units.ParseLength(value.Text())
 		if err == nil && parsed%time.Millisecond == 0 {
 			return parsed.Milliseconds()
 		}

@@ -118,8 +118,8 @@ func TestRefusalsNameTheKey(t *testing.T) {
 		strings.Replace(gang(2, byHour(1)), "concurrency: 2", "concurrency: 0", 1): "is 0",
 		strings.Replace(gang(2, byHour(1)), ", duration: 1h", "", 1):               "stage 0: duration is missing",
 		gang(1, "arrival: 5"):             "deadline is missing",
-		gang(1, byHour(1)+", period: 7d"): "max_period_ms to a multiple of every period, such as 168h",
-		gang(1, byHour(1)+", period: 5h"): "such as 120h",
+		gang(1, byHour(1)+", period: 7d"): "max_period_ms to a multiple of every period, such as 7d",
+		gang(1, byHour(1)+", period: 5h"): "such as 5d",
 	} {
 		if refusal := run(t, head+submission).Outcomes[0].Refusal; refusal == nil || !strings.Contains(refusal.Detail, want) {
 			t.Errorf("%s: got %v, want %s", submission, refusal, want)

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/allot/allot/internal/booking/planner"
+	"github.com/allot/allot/internal/syntax/units"
 	"github.com/allot/allot/sdk/v1/reservation"
 )
 
@@ -49,5 +50,5 @@ func maxPeriodAdvice(period, maxPeriod time.Duration) string {
 	if factor > planner.MaxLength/current {
 		return advice
 	}
-	return advice + ", such as " + FormatLength(factor*current)
+	return advice + ", such as " + units.FormatLength(time.Duration(factor*current)*time.Millisecond)
 }

@@ -87,21 +87,6 @@ func (l *length) orZero() time.Duration {
 	return time.Duration(*l)
 }
 
-// FormatLength returns the likes of 1h30m, or nothing for zero.
-func FormatLength(millis int64) string {
-	text := ""
-	for _, unit := range []struct {
-		name   string
-		millis int64
-	}{{"h", 3_600_000}, {"m", 60_000}, {"s", 1000}, {"ms", 1}} {
-		if millis >= unit.millis {
-			text += fmt.Sprint(millis/unit.millis, unit.name)
-			millis %= unit.millis
-		}
-	}
-	return text
-}
-
 // amounts is a mapping or text of resources, under YARN's names or allot's. It
 // keeps a zero, which as a limit means something.
 type amounts sdk.ResourceLimits

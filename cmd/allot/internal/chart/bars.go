@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"math"
+
+	"github.com/allot/allot/internal/show/svg"
 )
 
 // The layout of Bars, in pixels.
@@ -79,24 +81,24 @@ func (b Bars) SVG() ([]byte, error) {
 	for _, name := range b.Parts {
 		series = append(series, Series{Name: name, Style: Stack})
 	}
-	d := &drawing{top: margin, legend: newLegend([]Panel{{Series: series}})}
+	d := &drawing{Drawing: svg.Drawing{Top: margin}, legend: newLegend([]Panel{{Series: series}})}
 	if b.Base != "" {
-		d.legend.keys = append(d.legend.keys, key{b.Base, muted, Stack})
+		d.legend.keys = append(d.legend.keys, key{b.Base, svg.Muted, Stack})
 	}
 	d.drawTitles(b.Title, b.Subtitle)
 	d.drawLegend()
 	d.drawBars(b)
-	return d.frame(b.Title), nil
+	return d.Document(width, 16, b.Title), nil
 }
 
 func (d *drawing) drawBars(b Bars) {
 	labelled := len(b.Rows) <= maxLabelledRows
 	columnWidth := float64(width-margin-labelWidth+columnGap) / float64(max(len(b.Columns), 1))
-	d.top += 20
+	d.Top += 20
 	for i, name := range b.Columns {
-		d.text(labelWidth+float64(i)*columnWidth, d.top, `font-weight="600" fill="`+ink+`"`, shorten(name, int(columnWidth/8)+2))
+		d.Text(labelWidth+float64(i)*columnWidth, d.Top, `font-weight="600" fill="`+svg.Ink+`"`, svg.Shorten(name, int(columnWidth/8)+2))
 	}
-	d.top += 8
+	d.Top += 8
 
 	rowsPerBar, height, gap, barWidth := 1, float64(labelledRowHeight), 6.0, columnWidth-columnGap-percentWidth
 	if !labelled {
@@ -104,14 +106,14 @@ func (d *drawing) drawBars(b Bars) {
 		height = math.Floor(crowdedHeight / math.Ceil(float64(len(b.Rows))/float64(rowsPerBar)))
 		gap, barWidth = 0, columnWidth-columnGap
 	}
-	nextMark := d.top
+	nextMark := d.Top
 	for first := 0; first < len(b.Rows); first += rowsPerBar {
 		rows := b.Rows[first:min(first+rowsPerBar, len(b.Rows))]
 		switch {
 		case labelled:
-			d.text(labelWidth-10, d.top+12, `text-anchor="end" fill="`+ink+`"`, shorten(rows[0].Label, 21))
-		case d.top >= nextMark:
-			d.text(labelWidth-10, d.top+10, `text-anchor="end" fill="`+muted+`"`, fmt.Sprintf("%d of %d %s", first+1, len(b.Rows), b.RowNoun))
+			d.Text(labelWidth-10, d.Top+12, `text-anchor="end" fill="`+svg.Ink+`"`, svg.Shorten(rows[0].Label, 21))
+		case d.Top >= nextMark:
+			d.Text(labelWidth-10, d.Top+10, `text-anchor="end" fill="`+svg.Muted+`"`, fmt.Sprintf("%d of %d %s", first+1, len(b.Rows), b.RowNoun))
 			nextMark += crowdedHeight / 6
 		}
 		for column := range b.Columns {
@@ -122,10 +124,10 @@ func (d *drawing) drawBars(b Bars) {
 			left := labelWidth + float64(column)*columnWidth
 			full := d.drawStack(sum, left, barWidth, height-gap)
 			if labelled && sum.rows > 0 {
-				d.text(left+barWidth+percentWidth-2, d.top+12, `text-anchor="end" fill="`+muted+`"`, percent(full))
+				d.Text(left+barWidth+percentWidth-2, d.Top+12, `text-anchor="end" fill="`+svg.Muted+`"`, percent(full))
 			}
 		}
-		d.top += height
+		d.Top += height
 	}
 }
 
@@ -135,12 +137,12 @@ func (d *drawing) drawStack(sum stack, left, barWidth, height float64) (full flo
 		return 0
 	}
 	const rect = `<rect x="%.1f" y="%.1f" width="%.1f" height="%.1f" fill="%s"/>` + "\n"
-	fmt.Fprintf(d, rect, left, d.top, barWidth, height, grid)
-	colours := append(append([]string{muted}, palette[:]...), others)
+	fmt.Fprintf(d, rect, left, d.Top, barWidth, height, svg.Grid)
+	colours := append(append([]string{svg.Muted}, palette[:]...), others)
 	for i, total := range sum.fractions {
 		fraction := min(total/float64(sum.rows), 1-full)
 		if fraction > 0 {
-			fmt.Fprintf(d, rect, left+full*barWidth, d.top, fraction*barWidth, height, colours[i])
+			fmt.Fprintf(d, rect, left+full*barWidth, d.Top, fraction*barWidth, height, colours[i])
 			full += fraction
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/allot/allot/cmd/allot/internal/output"
+	"github.com/allot/allot/internal/show/svg"
 )
 
 var palette = [...]string{
@@ -18,9 +19,6 @@ const MaxNamed = len(palette)
 const maxGreyLines = 100
 
 const (
-	ink    = "#24292f"
-	muted  = "#656d76"
-	grid   = "#e6e9ed"
 	others = "#b4bac2"
 )
 
@@ -46,7 +44,7 @@ func newLegend(panels []Panel) legend {
 			switch {
 			case series.Style == Limit && !isLimit[series.Name]:
 				isLimit[series.Name] = true
-				limits = append(limits, key{series.Name, ink, Limit})
+				limits = append(limits, key{series.Name, svg.Ink, Limit})
 			case series.Style == Limit || l.colours[series.Name] != "":
 				// An earlier panel has given it a key.
 			case len(l.keys) < MaxNamed:
@@ -82,23 +80,23 @@ const maxNameShown = 1000
 func (d *drawing) drawLegend() {
 	x := float64(margin)
 	for _, entry := range d.legend.keys {
-		name := shorten(entry.name, maxNameShown)
+		name := svg.Shorten(entry.name, maxNameShown)
 		keyWidth := float64(swatchWidth + letterWidth*output.Width(name) + keyGap)
 		if x > margin && x+keyWidth > width-margin {
 			x = margin
-			d.top += legendRowHeight
+			d.Top += legendRowHeight
 		}
-		d.drawSwatch(x, d.top+8, entry)
+		d.drawSwatch(x, d.Top+8, entry)
 		for i, line := range wrap(name, (width-2*margin-swatchWidth)/letterWidth) {
 			if i > 0 {
-				d.top += legendRowHeight
+				d.Top += legendRowHeight
 			}
-			d.text(x+swatchWidth, d.top+12, `fill="`+ink+`"`, line)
+			d.Text(x+swatchWidth, d.Top+12, `fill="`+svg.Ink+`"`, line)
 		}
 		x += keyWidth
 	}
 	if len(d.legend.keys) > 0 {
-		d.top += legendRowHeight
+		d.Top += legendRowHeight
 	}
 }
 
@@ -124,13 +122,4 @@ func wrap(text string, columns int) []string {
 		used += charWidth
 	}
 	return lines
-}
-
-// shorten makes text printable, and cuts it to the given number of characters.
-func shorten(text string, limit int) string {
-	runes := []rune(output.Escape(text))
-	if len(runes) > limit {
-		runes = append(runes[:limit-1], '…')
-	}
-	return string(runes)
 }

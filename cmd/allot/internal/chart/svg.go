@@ -1,11 +1,11 @@
 package chart
 
 import (
-	"bytes"
 	"fmt"
-	"html"
 	"math"
 	"slices"
+
+	"github.com/allot/allot/internal/show/svg"
 )
 
 // The layout, in pixels.
@@ -18,8 +18,7 @@ const (
 
 // A drawing is a picture being written from the top down.
 type drawing struct {
-	bytes.Buffer
-	top    float64 // It is where the next part goes.
+	svg.Drawing
 	x      axis
 	legend legend
 }
@@ -30,42 +29,34 @@ func (c Chart) SVG() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &drawing{top: margin, x: newAxis(c.X, low, high, plotLeft, plotRight, 8), legend: newLegend(c.Panels)}
+	d := &drawing{Drawing: svg.Drawing{Top: margin}, x: newAxis(c.X, low, high, plotLeft, plotRight, 8), legend: newLegend(c.Panels)}
 	d.drawTitles(c.Title, c.Subtitle)
 	d.drawLegend()
 	for _, panel := range c.Panels {
 		d.drawPanel(panel, max(140, 320/float64(len(c.Panels))))
 	}
 	if c.XLabel != "" {
-		d.top += 16
-		d.text((plotLeft+plotRight)/2, d.top, `text-anchor="middle" fill="`+muted+`"`, shorten(c.XLabel, 120))
+		d.Top += 16
+		d.Text((plotLeft+plotRight)/2, d.Top, `text-anchor="middle" fill="`+svg.Muted+`"`, svg.Shorten(c.XLabel, 120))
 	}
-	return d.frame(c.Title), nil
-}
-
-// frame returns all that has been drawn, as a document.
-func (d *drawing) frame(title string) []byte {
-	const frame = `<svg xmlns="http://www.w3.org/2000/svg" width="%[1]d" height="%.0[2]f" viewBox="0 0 %[1]d %.0[2]f" role="img" ` +
-		`font-family="system-ui, Helvetica, Arial, sans-serif" font-size="12">` + "\n" +
-		`<title>%[3]s</title>` + "\n" + `<rect width="%[1]d" height="%.0[2]f" fill="#fff"/>` + "\n%[4]s</svg>\n"
-	return fmt.Appendf(nil, frame, width, d.top+16, html.EscapeString(shorten(title, 200)), d.Bytes())
+	return d.Document(width, 16, c.Title), nil
 }
 
 func (d *drawing) drawTitles(title, subtitle string) {
-	d.heading(title, 90, `font-size="17" font-weight="600" fill="`+ink+`"`)
-	d.heading(subtitle, 130, `fill="`+muted+`"`)
+	d.heading(title, 90, `font-size="17" font-weight="600" fill="`+svg.Ink+`"`)
+	d.heading(subtitle, 130, `fill="`+svg.Muted+`"`)
 }
 
 func (d *drawing) heading(text string, limit int, attributes string) {
 	if text != "" {
-		d.text(margin, d.top+12, attributes, shorten(text, limit))
-		d.top += 24
+		d.Text(margin, d.Top+12, attributes, svg.Shorten(text, limit))
+		d.Top += 24
 	}
 }
 
 func (d *drawing) drawPanel(panel Panel, height float64) {
-	d.top += 10
-	d.heading(panel.Title, 110, `font-size="13" font-weight="600" fill="`+ink+`"`)
+	d.Top += 10
+	d.heading(panel.Title, 110, `font-size="13" font-weight="600" fill="`+svg.Ink+`"`)
 	layers, lines := d.arrange(panel.Series)
 	peak := 0.0
 	for _, s := range slices.Concat(layers, lines) {
@@ -73,7 +64,7 @@ func (d *drawing) drawPanel(panel Panel, height float64) {
 			peak = max(peak, p.Y)
 		}
 	}
-	y := newAxis(panel.Y, 0, peak, d.top+height, d.top, 5)
+	y := newAxis(panel.Y, 0, peak, d.Top+height, d.Top, 5)
 	y.high = math.Ceil(y.high/y.step-1e-6) * y.step
 	d.drawAxes(y)
 
@@ -85,7 +76,7 @@ func (d *drawing) drawPanel(panel Panel, height float64) {
 	for _, s := range lines {
 		d.drawLine(s, y)
 	}
-	d.top += height + 24
+	d.Top += height + 24
 }
 
 // arrange returns the top edge of each layer of the stack, from the lowest up,
@@ -119,20 +110,20 @@ func (d *drawing) drawAxes(y axis) {
 	const rule = `<path d="M%.1f %.1f%s" stroke="%s"/>` + "\n"
 	across := fmt.Sprint("H", plotRight)
 	for _, mark := range y.marks() {
-		fmt.Fprintf(d, rule, d.x.start, y.pixel(mark), across, grid)
-		d.text(plotLeft-8, y.pixel(mark)+4, `text-anchor="end" fill="`+muted+`"`, y.label(mark))
+		fmt.Fprintf(d, rule, d.x.start, y.pixel(mark), across, svg.Grid)
+		d.Text(plotLeft-8, y.pixel(mark)+4, `text-anchor="end" fill="`+svg.Muted+`"`, y.label(mark))
 	}
 	fmt.Fprintf(d, rule, d.x.start, y.start, across, others)
 	for _, mark := range d.x.marks() {
 		fmt.Fprintf(d, rule, d.x.pixel(mark), y.start, "v5", others)
-		d.text(d.x.pixel(mark), y.start+19, `text-anchor="middle" fill="`+muted+`"`, d.x.label(mark))
+		d.Text(d.x.pixel(mark), y.start+19, `text-anchor="middle" fill="`+svg.Muted+`"`, d.x.label(mark))
 	}
 }
 
 func (d *drawing) drawLine(s Series, y axis) {
 	k := key{s.Name, d.legend.colours[s.Name], s.Style}
 	if s.Style == Limit {
-		k.colour = ink
+		k.colour = svg.Ink
 	}
 	if s.Style != Line {
 		d.stroke(project(corners(s.Points, d.x.high), d.x, y), k)
@@ -153,9 +144,4 @@ func (d *drawing) stroke(pixels []Point, k key) {
 		attributes = `stroke-width="1.5" stroke-dasharray="6 4"`
 	}
 	fmt.Fprintf(d, `<polyline points="%s" fill="none" stroke="%s" %s/>`+"\n", coordinates(pixels), k.colour, attributes)
-}
-
-// text draws printable text.
-func (d *drawing) text(x, y float64, attributes, text string) {
-	fmt.Fprintf(d, `<text x="%.1f" y="%.1f" %s>%s</text>`+"\n", x, y, attributes, html.EscapeString(text))
 }

@@ -22,18 +22,22 @@ type App struct {
 	Log       *output.Printer // It takes warnings and progress.
 	WantsJSON bool
 
-	buffer *bufio.Writer // It lies between Out and standard output.
+	progress *progress
+	buffer   *bufio.Writer // It lies between Out and standard output.
 }
 
 // NewApp returns an App on some streams.
 func NewApp(stdin io.Reader, stdout, stderr io.Writer) *App {
-	buffer := bufio.NewWriter(stdout)
+	log := output.NewPrinter(stderr, output.IsTerminal(stderr))
+	working := &progress{log: log, activity: "working"}
+	buffer := bufio.NewWriter(answerWriter{working, stdout})
 	return &App{
 		In:  input.NewSource(stdin),
 		Out: output.NewPrinter(buffer, output.IsTerminal(stdout)),
-		Log: output.NewPrinter(stderr, output.IsTerminal(stderr)),
+		Log: log,
 
-		buffer: buffer,
+		progress: working,
+		buffer:   buffer,
 	}
 }
 
@@ -43,8 +47,10 @@ func (a *App) Warn(format string, args ...any) {
 }
 
 // Flush sends what has been printed to Out so far. A command that keeps running
-// calls it, since Out is otherwise written only when the command returns.
+// calls it, since Out is otherwise written only when the command returns. It
+// also ends the line of progress.
 func (a *App) Flush() error {
+	a.progress.stop()
 	if err := a.buffer.Flush(); err != nil {
 		return fmt.Errorf("write the output: %w", err)
 	}

@@ -4,6 +4,9 @@ import (
 	"context"
 	"errors"
 	"io"
+	"os"
+	"slices"
+	"strings"
 
 	"github.com/allot/allot/cmd/allot/internal/output"
 )
@@ -25,6 +28,9 @@ func Run(ctx context.Context, groups []Group, args []string, stdin io.Reader, st
 	root.SetErr(stderr)
 	addBuiltins(root)
 
+	if a.Log.Terminal() && !isTyped(args, stdin) {
+		a.progress.start()
+	}
 	cmd, err := root.ExecuteContextC(ctx)
 	if failed := a.Flush(); failed != nil {
 		err = failed
@@ -40,4 +46,11 @@ func Run(ctx context.Context, groups []Group, args []string, stdin io.Reader, st
 		a.Log.Line(output.Textf("Run '%s --help' for usage.", cmd.CommandPath()))
 	}
 	return ExitBad
+}
+
+// isTyped reports whether the command may be waiting for someone to type its input.
+func isTyped(args []string, stdin io.Reader) bool {
+	file, isFile := stdin.(*os.File)
+	namesStdin := slices.ContainsFunc(args, func(arg string) bool { return strings.HasSuffix(arg, "-") })
+	return isFile && output.IsTerminal(file) && namesStdin
 }

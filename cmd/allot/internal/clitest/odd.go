@@ -2,12 +2,12 @@ package clitest
 
 import (
 	"encoding/json"
-	"strconv"
 	"strings"
 	"testing"
 	"unicode/utf8"
 
 	"github.com/allot/allot/cmd/allot/internal/cli"
+	"github.com/allot/allot/internal/show/printable"
 )
 
 // IsSane checks what holds for any input: all output is printable, a refusal
@@ -16,7 +16,7 @@ func (p Program) IsSane(t *testing.T, stdin string, args ...string) Outcome {
 	plain, asJSON := p.Run(t, stdin, args...), p.Run(t, stdin, append([]string{"--json"}, args...)...)
 	for _, o := range []Outcome{plain, asJSON} {
 		text := o.Stdout + o.Stderr
-		if !utf8.ValidString(text) || strings.ContainsFunc(text, func(r rune) bool { return r != '\n' && !strconv.IsGraphic(r) }) {
+		if !utf8.ValidString(text) || strings.ContainsFunc(text, func(r rune) bool { return r != '\n' && printable.IsUnsafe(r) }) {
 			t.Errorf("printed %q", text)
 		}
 		if o.Code == cli.ExitBad {

@@ -64,6 +64,7 @@ func NamesOfFiles(paths []string) string {
 func Dumps(a *cli.App, paths []string) ([]*cluster.Dump, error) {
 	dumps := make([]*cluster.Dump, len(paths))
 	for i, path := range paths {
+		a.Doing("reading %s", path)
 		file, err := a.In.Bytes(path, cluster.MaxDumpMiB)
 		if err != nil {
 			return nil, err
@@ -73,6 +74,7 @@ func Dumps(a *cli.App, paths []string) ([]*cluster.Dump, error) {
 			return nil, err
 		}
 	}
+	a.Doing("working")
 	return dumps, nil
 }
 

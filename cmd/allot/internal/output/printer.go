@@ -6,10 +6,13 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"sync"
 	"unicode/utf16"
 	"unicode/utf8"
 
 	"golang.org/x/term"
+
+	"github.com/allot/allot/internal/show/printable"
 )
 
 // A Printer writes to one stream. It leaves failed writes for that stream to
@@ -17,7 +20,10 @@ import (
 type Printer struct {
 	w                io.Writer
 	terminal, colour bool
-	status           bool // a Status line is showing
+
+	// The lock lets one goroutine show progress while others print lines.
+	mu          sync.Mutex
+	showsStatus bool
 }
 
 // IsTerminal reports whether w is a terminal that understands ANSI escapes.
@@ -37,11 +43,13 @@ func (p *Printer) Terminal() bool { return p.terminal }
 
 // Line prints cells, with nothing between them, and ends the line.
 func (p *Printer) Line(cells ...Cell) {
-	p.Status("")
 	var line []byte
 	for _, cell := range cells {
 		line = p.appendCell(line, cell)
 	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.setStatus("")
 	p.Raw(append(line, '\n'))
 }
 
@@ -51,9 +59,15 @@ func (p *Printer) Linef(format string, args ...any) { p.Line(Textf(format, args.
 // Status shows progress on a terminal, in a line that the next Status or Line
 // replaces. Empty text clears it. Elsewhere it prints nothing.
 func (p *Printer) Status(text string) {
-	if p.terminal && (p.status || text != "") {
-		fmt.Fprint(p.w, "\r\x1b[K", Escape(text))
-		p.status = text != ""
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.setStatus(text)
+}
+
+func (p *Printer) setStatus(text string) {
+	if p.terminal && (p.showsStatus || text != "") {
+		fmt.Fprint(p.w, "\r\x1b[K", printable.Escape(text))
+		p.showsStatus = text != ""
 	}
 }
 
@@ -78,7 +92,7 @@ func (p *Printer) JSON(v any) error {
 	}
 	// encoding/json has dealt with the ASCII controls, and the rest can only lie in strings.
 	for data := buffer.Bytes(); ; {
-		i := bytes.IndexFunc(data, func(r rune) bool { return r > '~' && hidden(r) })
+		i := bytes.IndexFunc(data, func(r rune) bool { return r > '~' && printable.IsUnsafe(r) })
 		if i < 0 {
 			p.Raw(data)
 			return nil

@@ -10,6 +10,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/width"
+
+	"github.com/allot/allot/internal/show/printable"
 )
 
 // A Style is how text looks on a terminal. Elsewhere it has no effect.
@@ -32,7 +34,7 @@ type Cell struct {
 }
 
 // Text returns a cell in the style s.
-func (s Style) Text(text string) Cell { return Cell{Escape(text), s} }
+func (s Style) Text(text string) Cell { return Cell{printable.Escape(text), s} }
 
 // Textf is Text with the formatting of fmt.Sprintf.
 func (s Style) Textf(format string, args ...any) Cell { return s.Text(fmt.Sprintf(format, args...)) }
@@ -43,26 +45,6 @@ func Text(text string) Cell { return Plain.Text(text) }
 // Textf is Text with the formatting of fmt.Sprintf.
 func Textf(format string, args ...any) Cell { return Plain.Textf(format, args...) }
 
-// Escape writes what is not printable, line ends included, as Go escapes it.
-func Escape(text string) string {
-	if utf8.ValidString(text) && !strings.ContainsFunc(text, hidden) {
-		return text
-	}
-	var b strings.Builder
-	for text != "" {
-		r, size := utf8.DecodeRuneInString(text)
-		piece := text[:size]
-		if hidden(r) || !utf8.ValidString(piece) {
-			piece = strings.Trim(strconv.Quote(piece), `"`)
-		}
-		b.WriteString(piece)
-		text = text[size:]
-	}
-	return b.String()
-}
-
-func hidden(r rune) bool { return !strconv.IsGraphic(r) }
-
 // Width returns how many columns of a terminal printable text takes.
 func Width(text string) int {
 	n := 0
@@ -70,7 +52,7 @@ func Width(text string) int {
 		switch {
 		case r < utf8.RuneSelf, r == '█', r == '░':
 			n++
-		case unicode.In(r, unicode.Mn, unicode.Me):
+		case unicode.In(r, unicode.Mn, unicode.Me), printable.IsJoiner(r):
 		case width.LookupRune(r).Kind() == width.EastAsianWide, width.LookupRune(r).Kind() == width.EastAsianFullwidth:
 			n += 2
 		default:

@@ -21,7 +21,7 @@ func decodeText(n *node, target encoding.TextUnmarshaler) error {
 }
 
 func decodeDuration(n *node, target *time.Duration) error {
-	length, err := units.Duration(n.text)
+	length, err := units.ParseLength(n.text)
 	if err != nil {
 		return expected("a duration such as 90m or 2d", n)
 	}

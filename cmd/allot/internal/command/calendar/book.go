@@ -13,6 +13,7 @@ import (
 	"github.com/allot/allot/cmd/allot/internal/cli"
 	"github.com/allot/allot/cmd/allot/internal/output"
 	"github.com/allot/allot/internal/booking/calendarview"
+	"github.com/allot/allot/internal/syntax/units"
 	"github.com/allot/allot/internal/syntax/when"
 	"github.com/allot/allot/sdk/v1/reservation"
 )
@@ -81,7 +82,7 @@ func (c *calendarApp) completeRequest(cmd *cobra.Command, request *bookRequest) 
 	case definition.Period == 0 && cmd.Flags().Changed("until"):
 		return cli.UsageErrorf("--until ends a repeat, so it needs --every; for when one booking must have ended, use --by")
 	case definition.Period != 0 && definition.Period < stage.Duration:
-		return cli.UsageErrorf("--for %s is longer than --every %s", when.FormatLength(stage.Duration), when.FormatLength(definition.Period))
+		return cli.UsageErrorf("--for %s is longer than --every %s", units.FormatLength(stage.Duration), units.FormatLength(definition.Period))
 	}
 	stage.Gang = stage.Containers
 	definition.Stages = reservation.AllOf(*stage)
@@ -138,7 +139,7 @@ func (c *calendarApp) explainRefusal(plan *reservation.Plan, request bookRequest
 	switch refusal.Reason {
 	case reservation.PeriodNotDivisor:
 		return fmt.Errorf("--every %s does not divide the calendar's longest period, %s; choose one that does, or change that with: allot calendar set --max-period",
-			when.FormatLength(request.definition.Period), when.FormatLength(config.MaxPeriod))
+			units.FormatLength(request.definition.Period), units.FormatLength(config.MaxPeriod))
 	case reservation.BadDefinition:
 		return refusal
 	}

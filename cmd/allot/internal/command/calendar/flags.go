@@ -43,7 +43,7 @@ func (c *calendarApp) rangeFlags(cmd *cobra.Command, startName, endName string) 
 // lengthFlag adds a flag that is a positive length of time. It stays zero unless it is given.
 func lengthFlag(cmd *cobra.Command, length *time.Duration, name, usage string) {
 	cmd.Flags().Func(name, usage, func(text string) (err error) {
-		*length, err = when.ParseLength(text)
+		*length, err = when.BookableLength(text)
 		return err
 	})
 }

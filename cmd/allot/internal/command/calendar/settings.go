@@ -13,7 +13,7 @@ import (
 
 	"github.com/allot/allot/calendar"
 	"github.com/allot/allot/internal/booking/calendarview"
-	"github.com/allot/allot/internal/syntax/when"
+	"github.com/allot/allot/internal/syntax/units"
 	sdk "github.com/allot/allot/sdk/v1"
 	"github.com/allot/allot/sdk/v1/reservation"
 )
@@ -206,5 +206,5 @@ func newSettingsJSON(config reservation.Config) settingsJSON {
 func (c *calendarApp) printSettings(config reservation.Config) {
 	c.Out.Linef("the capacity is %v", config.Capacity)
 	c.Out.Linef("one user may hold %s", cmp.Or(calendarview.Limits(config), "all of it"))
-	c.Out.Linef("a repeat must divide %s", when.FormatLength(config.MaxPeriod))
+	c.Out.Linef("a repeat must divide %s", units.FormatLength(config.MaxPeriod))
 }

@@ -2,18 +2,14 @@ package calendar
 
 import (
 	"bytes"
-	"cmp"
-	"crypto/rand"
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/allot/allot/cmd/allot/internal/cli"
 	"github.com/allot/allot/cmd/allot/internal/output"
+	"github.com/allot/allot/internal/system/atomicfile"
 	"github.com/allot/allot/sdk/v1/reservation"
 )
 
@@ -52,32 +48,10 @@ func (c *calendarApp) export(path string) error {
 		c.Out.Raw(snapshot.Bytes())
 		return nil
 	}
-	if err := replaceFile(path, snapshot.Bytes()); err != nil {
-		return fmt.Errorf("write the snapshot %s: %w", path, err)
+	if err := atomicfile.Replace(path, snapshot.Bytes(), 0o666); err != nil {
+		return fmt.Errorf("save the snapshot: %w", err)
 	}
 	return c.printContents("exported", contents)
-}
-
-// replaceFile writes a file so that a failure leaves the earlier backup whole. It
-// writes straight through a link, or to a device or pipe, as a rename would replace those.
-func replaceFile(path string, data []byte) error {
-	mode := fs.FileMode(0o666)
-	if info, err := os.Lstat(path); err == nil {
-		if !info.Mode().IsRegular() {
-			return os.WriteFile(path, data, mode)
-		}
-		mode = info.Mode()
-	}
-	draft, err := os.OpenFile(fmt.Sprintf("%s.%.8s.tmp", path, rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
-	if err != nil {
-		return errors.Unwrap(err)
-	}
-	defer os.Remove(draft.Name()) //nolint:errcheck // It is gone once it has been renamed.
-	_, err = draft.Write(data)
-	if err := cmp.Or(err, draft.Sync(), draft.Close()); err != nil {
-		return errors.Unwrap(err)
-	}
-	return os.Rename(draft.Name(), path)
 }
 
 func (c *calendarApp) importCommand() *cobra.Command {

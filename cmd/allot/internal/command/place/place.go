@@ -88,7 +88,7 @@ func (f *placeFlags) setNow(text string) (err error) {
 }
 
 func (f *placeFlags) setDrain(text string) error {
-	drain, err := units.Duration(text)
+	drain, err := units.ParseLength(text)
 	if err == nil && drain < 0 {
 		return errors.New("it cannot be negative")
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/allot/allot/cmd/allot/internal/agenda"
 	"github.com/allot/allot/cmd/allot/internal/output"
+	"github.com/allot/allot/internal/syntax/units"
 	"github.com/allot/allot/sdk/v1/reservation"
 )
 
@@ -118,8 +119,8 @@ func planPlacement(booking reservation.Booking) []output.Cell {
 	}
 	return []output.Cell{
 		output.Text(booking.Start().Format("2006-01-02 15:04:05.999")),
-		output.Text(agenda.FormatLength(booking.End().UnixMilli() - booking.Start().UnixMilli())),
-		output.Text(agenda.FormatLength(booking.Definition().Period.Milliseconds())),
+		output.Text(units.FormatLength(booking.End().Sub(booking.Start()))),
+		output.Text(output.Only(booking.Definition().Period > 0, units.FormatLength(booking.Definition().Period))),
 		output.Text(peak.String()),
 	}
 }

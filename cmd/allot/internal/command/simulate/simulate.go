@@ -3,14 +3,11 @@ package simulate
 
 import (
 	"context"
-	"fmt"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/allot/allot/cmd/allot/internal/cli"
 	"github.com/allot/allot/cmd/allot/internal/load"
-	"github.com/allot/allot/cmd/allot/internal/output"
 	"github.com/allot/allot/cmd/allot/internal/scenario"
 	"github.com/allot/allot/cmd/allot/internal/simulation"
 	"github.com/allot/allot/sdk/v1/cluster"
@@ -95,9 +92,8 @@ func simulate(ctx context.Context, a *cli.App, path string, from []string, svg s
 		return nil, file.Wrap(err)
 	}
 	plan.KeepHistory = svg != ""
-	plan.Progress = simulationProgress(a.Log, time.Now)
+	plan.Progress = func(round, launched int) { a.Doing("round %d: %d tasks launched", round, launched) }
 	report, err := c.Simulate(ctx, plan)
-	a.Log.Status("")
 	if err != nil {
 		return nil, file.Wrap(err)
 	}
@@ -112,20 +108,4 @@ func simulate(ctx context.Context, a *cli.App, path string, from []string, svg s
 		err = a.WriteSVG(svg, simulation.Chart(report))
 	}
 	return report, err
-}
-
-// simulationProgress keeps one line up to date on a terminal. A log gets a new
-// line now and then. A short run shows nothing.
-func simulationProgress(log *output.Printer, now func() time.Time) func(round, launched int) {
-	every, show := 200*time.Millisecond, log.Status
-	if !log.Terminal() {
-		every, show = 5*time.Second, func(text string) { log.Linef("%s", text) }
-	}
-	last := now()
-	return func(round, launched int) {
-		if current := now(); current.Sub(last) >= every {
-			last = current
-			show(fmt.Sprintf("round %d: %s launched", round, output.Count(launched, "task")))
-		}
-	}
 }

@@ -7,13 +7,11 @@ import (
 	"regexp"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/allot/allot/cmd/allot/internal/cli"
 	"github.com/allot/allot/cmd/allot/internal/clitest"
-	"github.com/allot/allot/cmd/allot/internal/output"
 	"github.com/allot/allot/sdk/v1/cluster"
 )
 
@@ -180,23 +178,6 @@ func TestSimulateDrawsRolesForManyFrameworks(t *testing.T) {
 	allot.Run(t, scenario, "simulate", "-", "--svg", path).Exits(cli.ExitYes).Prints("A-1 to B-6")
 	if picture := clitest.ContentOf(t, path); !strings.Contains(picture, ">blue<") || strings.Contains(picture, "A-1") {
 		t.Errorf("the picture is %s", picture)
-	}
-}
-
-func TestSimulateShowsProgress(t *testing.T) {
-	for terminal, want := range map[bool]int{true: 11, false: 2} {
-		var (
-			log strings.Builder
-			now time.Time
-		)
-		show := simulationProgress(output.NewPrinter(&log, terminal), func() time.Time { return now })
-		for round := range 12 {
-			show(round, 7)
-			now = now.Add(time.Second)
-		}
-		if got := strings.Count(log.String(), ": 7 tasks launched"); got != want {
-			t.Errorf("terminal %v: %d reports in %q, want %d", terminal, got, log.String(), want)
-		}
 	}
 }
 
