@@ -3,7 +3,7 @@ package mutants
 const placement = template + "placement/"
 
 var placementBugs = []bug{
-	{"part of a gang stays", placement + "gang.go", "\t\t\tp.takeBack(mark)\n\t\t\treturn false", "\t\t\t_ = mark\n\t\t\treturn false", "Place(IsLegal|FindsSmallGangs)"},
+	{"part of a gang stays", placement + "place_gang.go", "\t\t\tp.journal.takeBack(mark)\n\t\t\treturn false", "\t\t\t_ = mark\n\t\t\treturn false", "Place(IsLegal|FindsSmallGangs)"},
 	{"the search tries one agent for each task", placement + "search.go", "if s.budget <= 0 {\n\t\t\t\treturn false", "if s.budget != 0 {\n\t\t\t\treturn false", "PlaceFindsSmallGangs"},
 	{"a larger priority goes first", placement + "place_level.go", "append(levels, byPriority[priority])", "slices.Insert(levels, 0, byPriority[priority])", "PlacePrioritiesAreStrict"},
 	{"room that is given back is not found again", "internal/place/packing/index.go", "\tb.entries = slices.Insert(b.entries, position, entry)\n\tb.most.raise(x.free[entry.ID])", "\tb.entries = slices.Insert(b.entries, position, entry)", "./internal/place/packing Index"},
@@ -11,6 +11,6 @@ var placementBugs = []bug{
 
 	// Stateful tasks.
 	{"a missing volume is made anew", placement + "stateful_fit.go", "slices.Contains(r.claim.Volumes, volume.Path)", "len(r.claim.Volumes) < 0", "./sdk/v1/placement AMissingVolume"},
-	{"another framework's reservation is taken", placement + "stateful_find.go", "stateful.Labelled(OwnerLabel, p.options.Owner).All()", "stateful.All()", "./sdk/v1/placement AnotherFrameworks"},
+	{"another framework's reservation is taken", placement + "stateful_find.go", "stateful.Labelled(OwnerLabel, s.owner).All()", "stateful.All()", "./sdk/v1/placement AnotherFrameworks"},
 	{"a claim whose launch was dropped is kept", placement + "scheduler_claims.go", "s.settleClaim(id, view.confirmed(*record.Claim, record.Confirmed))", "s.settleClaim(id, record.Claim)", "SchedulerKeepsData"},
 }

@@ -88,7 +88,7 @@ func (c *Counter) Bound(agents, room []int) int {
 		total += tasks
 		largest = max(largest, tasks)
 	}
-	if c.Rule.Gathers() {
+	if c.Rule.Colocates() {
 		return largest
 	}
 	return total

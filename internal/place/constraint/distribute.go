@@ -87,7 +87,7 @@ type distribution struct {
 // fillBest fills the set of agents that takes the most, among those that CLUSTER
 // lets tasks share.
 func (d *distribution) fillBest(agents []int) error {
-	sets := Gatherings(d.counters, agents)
+	sets := ColocationSets(d.counters, agents)
 	best, most := agents, -1
 	for _, set := range sets {
 		total, err := d.fill(set)
@@ -103,11 +103,11 @@ func (d *distribution) fillBest(agents []int) error {
 	return err
 }
 
-// Gatherings splits agents into the sets that share a value for every rule that gathers.
-func Gatherings(counters []*Counter, agents []int) [][]int {
+// ColocationSets splits agents into the sets that share a value for every rule that colocates.
+func ColocationSets(counters []*Counter, agents []int) [][]int {
 	sets := [][]int{agents}
 	for _, counter := range counters {
-		if !counter.Rule.Gathers() {
+		if !counter.Rule.Colocates() {
 			continue
 		}
 		var finer [][]int
@@ -143,7 +143,7 @@ func (d *distribution) fill(agents []int) (int, error) {
 // racks do when their zone has one.
 func (d *distribution) limitsCross(column *Column, agents []int) bool {
 	for _, counter := range d.counters {
-		if counter.Rule.Evens() || counter.Rule.Gathers() {
+		if counter.Rule.Evens() || counter.Rule.Colocates() {
 			continue
 		}
 		within := map[int]int{}

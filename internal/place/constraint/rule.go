@@ -149,8 +149,8 @@ func (r *Rule) Counts() bool { return r.pattern == nil && r.equals == "" }
 // Evens reports whether the rule keeps the numbers of tasks for each value close together.
 func (r *Rule) Evens() bool { return r.Operator == GroupBy || r.Operator == MaxSkew }
 
-// Gathers reports whether the rule sends every task after the first one.
-func (r *Rule) Gathers() bool { return r.Operator == Cluster && r.equals == "" }
+// Colocates reports whether the rule sends every task after the first one.
+func (r *Rule) Colocates() bool { return r.Operator == Cluster && r.equals == "" }
 
 // A Value is the text of an agent's field. The zero Value stands for an agent
 // that lacks the field.

@@ -10,13 +10,21 @@ import (
 	sdk "github.com/allot/allot/sdk/v0"
 )
 
+// A fitter works out what a task would really take from a pool.
+type fitter struct {
+	options      Options
+	pools        *poolSet
+	reservations *reservationSet
+	journal      *journal
+}
+
 // fit returns the step that would put a task on a pool, and changes nothing. The
 // error is a refusal, or comes from sdk.Offer.Fit or the checker.
-func (p *planner) fit(task *waitingTask, pool int) (step, error) {
-	next := step{task: task, pool: pool, before: p.pools[pool].stock}
+func (f *fitter) fit(task *waitingTask, pool int) (step, error) {
+	next := step{task: task, pool: pool, before: f.pools.list[pool].remainder}
 	next.after = next.before
 	if task.isStateful() {
-		return p.fitStateful(next)
+		return f.fitStateful(next)
 	}
 
 	needs := task.shape.labelledNeeds
@@ -25,7 +33,7 @@ func (p *planner) fit(task *waitingTask, pool int) (step, error) {
 	}
 	var err error
 	if task.hasExecutor() {
-		next.after.offer, err = p.fitMembers(&next, next.after.offer)
+		next.after.offer, err = f.fitMembers(&next, next.after.offer)
 	} else {
 		var fit sdk.Fit
 		fit, err = next.after.offer.Fit(task.Request)
@@ -34,23 +42,23 @@ func (p *planner) fit(task *waitingTask, pool int) (step, error) {
 	if err != nil || len(needs) == 0 {
 		return next, err
 	}
-	closed := stockOf(next.after.offer)
-	next.after = stock{offer: closed.offer, labelled: closed.labelled.Add(next.after.labelled)}
+	closed := remainderOf(next.after.offer)
+	next.after = remainder{offer: closed.offer, labelled: closed.labelled.Add(next.after.labelled)}
 	if task.hasExecutor() {
-		return p.checkSharing(next)
+		return f.checkSharing(next)
 	}
 	return next, nil
 }
 
-// opened returns a stock whose offer also holds the labelled resources that some needs name.
-func (s stock) opened(needs []sdk.Need) stock {
+// opened returns a remainder whose offer also holds the labelled resources that some needs name.
+func (s remainder) opened(needs []sdk.Need) remainder {
 	named := s.labelled.Filter(func(resource sdk.Resource) bool {
 		return slices.ContainsFunc(needs, func(need sdk.Need) bool { return names(need, resource) })
 	})
 	if named.IsEmpty() {
 		return s
 	}
-	return stock{offer: s.offer.WithResources(s.offer.Resources().Add(named)), labelled: s.labelled.Sub(named)}
+	return remainder{offer: s.offer.WithResources(s.offer.Resources().Add(named)), labelled: s.labelled.Sub(named)}
 }
 
 func names(need sdk.Need, resource sdk.Resource) bool {
@@ -67,13 +75,13 @@ func names(need sdk.Need, resource sdk.Resource) bool {
 
 // fitMembers takes a task's members and its executor from an offer, notes them in
 // the step, and returns what remains.
-func (p *planner) fitMembers(next *step, offer sdk.Offer) (sdk.Offer, error) {
+func (f *fitter) fitMembers(next *step, offer sdk.Offer) (sdk.Offer, error) {
 	task := next.task
 	members := task.members()
 	detail := &stepDetail{members: make([]sdk.Resources, len(members))}
 	next.detail = detail
 	executor := task.executor()
-	if agent := p.pools[next.pool].agent; task.hasExecutor() && agent.runsExecutor(executor.ID) {
+	if agent := f.pools.list[next.pool].agent; task.hasExecutor() && agent.runsExecutor(executor.ID) {
 		detail.executor = agent.executors[executor.ID]
 		if !detail.executor.canRun(task.Task, next.pool, offer.Role()) {
 			return offer, refusal{CauseExecutor, executor.ID}
@@ -134,14 +142,15 @@ func (e *executorDescription) canRun(task *Task, pool int, role string) bool {
 
 // checkSharing asks the checker about a step that gives an executor or a group a
 // shared volume. Unlike other tasks, those cannot share one copy of it.
-func (p *planner) checkSharing(next step) (step, error) {
+func (f *fitter) checkSharing(next step) (step, error) {
 	if next.taken.Add(next.detail.executor.resources).Shared().IsEmpty() {
 		return next, nil
 	}
-	call := p.newCall(next.pool)
-	for i := range p.steps {
-		if p.steps[i].pool == next.pool {
-			call.add(&p.steps[i])
+	call := newCall(f.pools, next.pool, f.options.Principal)
+	steps := f.journal.since(0)
+	for i := range steps {
+		if steps[i].pool == next.pool {
+			call.add(&steps[i])
 		}
 	}
 	call.add(&next)

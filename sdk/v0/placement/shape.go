@@ -32,10 +32,10 @@ type shape struct {
 
 	filter   *filter
 	counters []*constraint.Counter
-	// gathersBy names the fields whose value the tasks have to share.
-	gathersBy string
-	gang      *gang
-	reason    *Reason
+	// colocatedBy names the fields whose value the tasks have to share.
+	colocatedBy string
+	gang        *gang
+	reason      *Reason
 }
 
 // A shapeKey is equal for tasks that are alike.
@@ -64,39 +64,8 @@ func (s *shape) canOpenUp() bool {
 	return s.model().Allow != nil || slices.ContainsFunc(s.counters, evens)
 }
 
-func (p *planner) makeShapes() {
-	runningExecutors := map[string]bool{}
-	for _, agent := range p.agents {
-		for id := range agent.executors {
-			runningExecutors[id] = true
-		}
-	}
-	for i := range p.tasks {
-		runningExecutors[p.tasks[i].Executor.ID] = true // Another task may start it first.
-	}
-	shapes := map[shapeKey]*shape{}
-	gangs := map[string]*gang{}
-	for i := range p.tasks {
-		task := &p.tasks[i]
-		sharesExecutor := task.hasExecutor() && runningExecutors[task.executor().ID]
-		key := keyOf(task, sharesExecutor)
-		task.shape = shapes[key]
-		if task.shape == nil {
-			task.shape = p.newShape(task, sharesExecutor)
-			shapes[key] = task.shape
-			p.joinGang(gangs, task)
-		}
-		task.shape.tasks = append(task.shape.tasks, task)
-	}
-	for i := range p.tasks {
-		task := &p.tasks[i]
-		task.app = p.apps[task.Task.app()]
-		task.gang = p.gangScopes[task.Gang]
-	}
-}
-
 func keyOf(task *waitingTask, sharesExecutor bool) shapeKey {
-	if task.callsBack() || task.home != nil {
+	if task.callsBack() || task.reservation != nil {
 		return shapeKey{alone: task}
 	}
 	key := shapeKey{
@@ -130,27 +99,6 @@ func describeNeeds(task *Task) string {
 	return text.String()
 }
 
-func (p *planner) newShape(task *waitingTask, sharesExecutor bool) *shape {
-	s := &shape{number: len(p.shapes), filter: p.filterFor(task.Task)}
-	p.shapes = append(p.shapes, s)
-
-	// The task has been checked, so its requests add up.
-	request, _ := task.totalRequest(!sharesExecutor)
-	s.exact = request.IsAmountsOnly() && !sharesExecutor && !task.isStateful()
-	switch {
-	case task.home != nil:
-		// It may need nothing but its own reservation.
-	case s.exact:
-		s.least = request.Quantities()
-	default:
-		s.least = ordinaryPart(request)
-		withExecutor, _ := task.totalRequest(true)
-		s.labelledNeeds = slices.DeleteFunc(withExecutor.Needs(), func(need sdk.Need) bool { return !isForLabelled(need) })
-	}
-	p.addCounters(s, task)
-	return s
-}
-
 func isForLabelled(need sdk.Need) bool { return len(need.Labels) > 0 || need.Volume != "" }
 
 // ordinaryPart returns what a request takes from the resources that a bare amount
@@ -175,7 +123,7 @@ func ordinaryPart(request sdk.Request) sdk.ResourceQuantities {
 // then the largest.
 func hardestFirst(a, b *shape) int {
 	return cmp.Or(
-		trueFirst(a.model().home != nil, b.model().home != nil),
+		trueFirst(a.model().reservation != nil, b.model().reservation != nil),
 		trueFirst(!a.exact, !b.exact),
 		trueFirst(a.model().Prefer != nil, b.model().Prefer != nil),
 		a.filter.allowed.Len()-b.filter.allowed.Len(),
@@ -200,4 +148,12 @@ func tasksLeft(shapes []*shape) int {
 		total += s.left()
 	}
 	return total
+}
+
+// choosesValue reports whether the next task of a shape decides where the rest go,
+// as the first of an app does under "rack:CLUSTER".
+func (s *shape) choosesValue() bool {
+	return slices.ContainsFunc(s.counters, func(counter *constraint.Counter) bool {
+		return counter.Rule.Colocates() && counter.Tally.IsEmpty()
+	})
 }

@@ -9,8 +9,22 @@ import (
 	sdk "github.com/allot/allot/sdk/v0"
 )
 
-// A home is a reservation of one stateful task.
-type home struct {
+// A reservationSet is what one call of Place knows of the reservations of stateful tasks.
+type reservationSet struct {
+	pools *poolSet
+	owner string
+	// ofWaiting has the reservation of each waiting task that has one, by the task's ID.
+	ofWaiting map[string]*reservation
+	// corrected has the claims that were corrected from the offers.
+	corrected []Claim
+	released  []Claim
+	orphans   []Orphan
+	// usedTokens has every claim that the problem or its offers name.
+	usedTokens map[claimKey]bool
+}
+
+// A reservation is what is reserved for one stateful task.
+type reservation struct {
 	claim Claim
 	// pool is the pool that offers it, or -1. resources is what is offered.
 	pool      int
@@ -21,17 +35,20 @@ type home struct {
 	inUse bool
 }
 
-// findReservations takes the reservations of stateful tasks out of the pools. Each
+func newReservationSet(pools *poolSet, owner string) *reservationSet {
+	return &reservationSet{pools: pools, owner: owner, ofWaiting: map[string]*reservation{}, usedTokens: map[claimKey]bool{}}
+}
+
+// find takes the reservations of stateful tasks out of the pools. Each
 // is then torn down, given to its task, or listed as an orphan.
-func (p *planner) findReservations(problem Problem) error {
-	p.usedTokens = map[claimKey]bool{}
+func (s *reservationSet) find(problem Problem) error {
 	claims := map[string]Claim{}
 	for _, claim := range problem.Claims {
 		if earlier, seen := claims[claim.TaskID]; seen && earlier.Token != claim.Token {
 			return fmt.Errorf("task %.80q has two claims", claim.TaskID)
 		}
 		claims[claim.TaskID] = claim
-		p.usedTokens[claim.key()] = true
+		s.usedTokens[claim.key()] = true
 	}
 	release := map[claimKey]bool{}
 	for _, claim := range problem.Release {
@@ -39,23 +56,23 @@ func (p *planner) findReservations(problem Problem) error {
 			return fmt.Errorf("the claim of task %.80q is both kept and released", claim.TaskID)
 		}
 		release[claim.key()] = true
-		p.usedTokens[claim.key()] = true
+		s.usedTokens[claim.key()] = true
 	}
 
-	offered := p.takeOutReservations()
-	byTask := map[string][]*home{}
+	offered := s.takeOut()
+	byTask := map[string][]*reservation{}
 	for _, found := range offered {
-		p.usedTokens[found.claim.key()] = true
+		s.usedTokens[found.claim.key()] = true
 		if !release[found.claim.key()] {
 			byTask[found.claim.TaskID] = append(byTask[found.claim.TaskID], found)
-		} else if err := p.tearDown(found); err != nil {
+		} else if err := s.tearDown(found); err != nil {
 			return fmt.Errorf("release the claim of task %.80q: %w", found.claim.TaskID, err)
 		}
 	}
-	for i := range p.tasks {
-		if task := &p.tasks[i]; task.isStateful() {
+	for i := range problem.Waiting {
+		if task := &problem.Waiting[i]; task.isStateful() {
 			claim, claimed := claims[task.ID]
-			task.home = p.chooseHome(byTask[task.ID], claim, claimed)
+			s.ofWaiting[task.ID] = s.choose(byTask[task.ID], claim, claimed)
 		}
 	}
 	for _, task := range problem.Running {
@@ -66,29 +83,29 @@ func (p *planner) findReservations(problem Problem) error {
 	}
 	for _, found := range offered {
 		if !found.inUse {
-			p.orphans = append(p.orphans, Orphan{Claim: found.claim, Resources: found.resources})
+			s.orphans = append(s.orphans, Orphan{Claim: found.claim, Resources: found.resources})
 		}
 	}
 	return nil
 }
 
-// takeOutReservations removes from the pools what is reserved for any stateful task,
+// takeOut removes from the pools what is reserved for any stateful task,
 // and returns what is the framework's own.
-func (p *planner) takeOutReservations() []*home {
+func (s *reservationSet) takeOut() []*reservation {
 	isStateful := func(resource sdk.Resource) bool {
 		_, found := resource.Label(TaskLabel)
 		return found
 	}
-	var homes []*home
-	for i := range p.pools {
-		pool := &p.pools[i]
+	var all []*reservation
+	for i := range s.pools.list {
+		pool := &s.pools.list[i]
 		if pool.labelled.IsEmpty() {
 			continue
 		}
 		stateful := pool.labelled.Filter(isStateful)
 		pool.labelled = pool.labelled.Sub(stateful)
-		byKey := map[claimKey]*home{}
-		for resource := range stateful.Labelled(OwnerLabel, p.options.Owner).All() {
+		byKey := map[claimKey]*reservation{}
+		for resource := range stateful.Labelled(OwnerLabel, s.owner).All() {
 			// What is offered to a role below the reservation's is left for an offer to that role.
 			role := resource.ReservationRole()
 			if pool.given.Role() != "" && pool.given.Role() != role {
@@ -98,9 +115,9 @@ func (p *planner) takeOutReservations() []*home {
 			claim := Claim{TaskID: labels[TaskLabel], Token: labels[TokenLabel], Role: role, Agent: pool.agent.Agent}
 			found := byKey[claim.key()]
 			if found == nil {
-				found = &home{claim: claim, pool: i}
+				found = &reservation{claim: claim, pool: i}
 				byKey[claim.key()] = found
-				homes = append(homes, found)
+				all = append(all, found)
 			}
 			found.resources = found.resources.Add(sdk.Of(resource))
 			if resource.IsPersistentVolume() {
@@ -108,7 +125,7 @@ func (p *planner) takeOutReservations() []*home {
 			}
 		}
 	}
-	return homes
+	return all
 }
 
 // withPaths returns a new sorted list that has some more paths.
@@ -116,9 +133,9 @@ func withPaths(paths []string, more ...string) []string {
 	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(paths, more))))
 }
 
-// chooseHome returns a task's reservation, or nil if it has to make one.
-func (p *planner) chooseHome(offered []*home, claim Claim, claimed bool) *home {
-	var chosen *home
+// choose returns a task's reservation, or nil if it has to make one.
+func (s *reservationSet) choose(offered []*reservation, claim Claim, claimed bool) *reservation {
+	var chosen *reservation
 	for _, found := range offered {
 		if claimed && found.claim.Token != claim.Token {
 			continue
@@ -131,23 +148,23 @@ func (p *planner) chooseHome(offered []*home, claim Claim, claimed bool) *home {
 	case chosen == nil && !claimed:
 		return nil
 	case chosen == nil:
-		if agent := p.agentsByID[claim.Agent.ID]; agent != nil {
+		if agent := s.pools.agentsByID[claim.Agent.ID]; agent != nil {
 			claim.Agent = agent.Agent
 		}
-		return &home{claim: claim, pool: -1}
+		return &reservation{claim: claim, pool: -1}
 	}
 	chosen.inUse = true
 	chosen.claim.Volumes = withPaths(chosen.claim.Volumes, claim.Volumes...)
 	if !claimed || chosen.claim.Agent.ID != claim.Agent.ID || !slices.Equal(chosen.claim.Volumes, claim.Volumes) {
-		p.claims = append(p.claims, chosen.claim)
+		s.corrected = append(s.corrected, chosen.claim)
 	}
 	return chosen
 }
 
 // tearDown destroys the volumes of a reservation and then unreserves all of it.
 // What that frees is there for the waiting tasks.
-func (p *planner) tearDown(found *home) error {
-	pool := &p.pools[found.pool]
+func (s *reservationSet) tearDown(found *reservation) error {
+	pool := &s.pools.list[found.pool]
 	var operations []*operation
 	for volume := range found.resources.PersistentVolumes().All() {
 		operations = append(operations, sdk.DestroyOp(volume))
@@ -163,7 +180,7 @@ func (p *planner) tearDown(found *home) error {
 	pool.teardown = slices.Concat(pool.teardown, operations, forEachProvider(sdk.UnreserveOp, reserved))
 	pool.offer = pool.offer.WithResources(pool.offer.Resources().Add(freed.Unreserved()))
 	found.inUse = true
-	p.released = append(p.released, found.claim)
+	s.released = append(s.released, found.claim)
 	return nil
 }
 

@@ -15,19 +15,25 @@ import (
 // A call is an ACCEPT in the making. Conversions come first and groups before
 // other tasks, since in that order one copy of a shared volume serves the most.
 type call struct {
-	planner     *planner
-	pool        *pool
-	conversions []*operation
-	groups      []*operation
-	tasks       []*pb.TaskInfo
+	frameworkID, principal string
+	pool                   *pool
+	conversions            []*operation
+	groups                 []*operation
+	tasks                  []*pb.TaskInfo
 	// unusual says that it holds more than commands on fitted resources, which
 	// the checker has to see.
 	unusual bool
 }
 
-func (p *planner) newCall(pool int) *call {
-	teardown := p.pools[pool].teardown
-	return &call{planner: p, pool: &p.pools[pool], conversions: slices.Clip(teardown), unusual: len(teardown) > 0}
+func newCall(pools *poolSet, pool int, principal string) *call {
+	teardown := pools.list[pool].teardown
+	return &call{
+		frameworkID: pools.frameworkID,
+		principal:   principal,
+		pool:        &pools.list[pool],
+		conversions: slices.Clip(teardown),
+		unusual:     len(teardown) > 0,
+	}
 }
 
 // add puts a step in the call, and returns the messages that launch its task.
@@ -70,9 +76,9 @@ func (c *call) describe(executor Executor, description *executorDescription) *pb
 	case description.info != nil:
 		return proto.CloneOf(description.info)
 	case executor.Command == "":
-		return sdk.NewDefaultExecutor(executor.ID, c.planner.frameworkID, description.resources)
+		return sdk.NewDefaultExecutor(executor.ID, c.frameworkID, description.resources)
 	}
-	return sdk.NewCustomExecutor(executor.ID, c.planner.frameworkID, description.resources, executor.Command)
+	return sdk.NewCustomExecutor(executor.ID, c.frameworkID, description.resources, executor.Command)
 }
 
 func (c *call) operations() []*operation {
@@ -110,28 +116,34 @@ func (c *call) check() error {
 	if err != nil {
 		return err
 	}
-	checker := sdk.Checker{Principal: c.planner.options.Principal, Agent: capableAgent}
+	checker := sdk.Checker{Principal: c.principal, Agent: capableAgent}
 	return checker.Check(offer, c.operations()...)
 }
 
 // result explains what is left over, and turns the steps into calls.
-func (p *planner) result() (Result, error) {
-	result := Result{Claims: p.claims, Released: p.released, Orphans: p.orphans, refuse: p.options.refusal()}
-	result.Unplaced = p.explainAll()
-	result.Placed = make([]Placement, 0, len(p.steps))
-	calls := make([]*call, len(p.pools))
-	for pool := range calls {
-		calls[pool] = p.newCall(pool)
+func (p *placer) result() (Result, error) {
+	result := Result{
+		Claims:   p.reservations.corrected,
+		Released: p.reservations.released,
+		Orphans:  p.reservations.orphans,
+		refuse:   p.options.refusal(),
 	}
-	for i := range p.steps {
-		next := &p.steps[i]
+	result.Unplaced = p.explainAll()
+	steps := p.journal.since(0)
+	result.Placed = make([]Placement, 0, len(steps))
+	calls := make([]*call, len(p.pools.list))
+	for pool := range calls {
+		calls[pool] = newCall(p.pools, pool, p.options.Principal)
+	}
+	for i := range steps {
+		next := &steps[i]
 		infos, executor := calls[next.pool].add(next)
 		if next.detail != nil && next.detail.claim != nil {
 			result.Claims = append(result.Claims, *next.detail.claim)
 		}
 		if next.launches() {
 			next.prepare(infos)
-			result.Placed = append(result.Placed, Placement{next.running(p.pools[next.pool].agent), infos, executor})
+			result.Placed = append(result.Placed, Placement{next.running(p.pools.list[next.pool].agent), infos, executor})
 		}
 	}
 	result.Claims = latestClaims(result.Claims)

@@ -23,60 +23,12 @@ const (
 // obstacleLabelled is for what a task may not take because of its labels.
 const obstacleLabelled sdk.Obstacle = "reserved under labels"
 
-// explainAll returns the tasks that are left over.
-func (p *planner) explainAll() []Unplaced {
-	for p.explainGangs() {
-		p.retryStalled()
-	}
-	censuses := map[*filter]*packing.Census{}
-	unplaced := make([]Unplaced, 0, tasksLeft(p.shapes))
-	for i := range p.tasks {
-		task := &p.tasks[i]
-		if task.placed {
-			continue
-		}
-		s := task.shape
-		if s.reason == nil {
-			if censuses[s.filter] == nil {
-				censuses[s.filter] = p.takeCensus(s.filter)
-			}
-			s.reason = p.explain(s, censuses[s.filter])
-		}
-		unplaced = append(unplaced, Unplaced{ID: task.ID, App: task.Task.app(), Reason: *s.reason})
-	}
-	return unplaced
-}
-
-// explainGangs gives each gang that is left over the reason of the first task that
-// finds no room. A gang whose search stopped short may turn out to fit after all. It
-// then stays, and explainGangs reports that the reasons are out of date.
-func (p *planner) explainGangs() (placedMore bool) {
-	for _, g := range p.gangs {
-		size := tasksLeft(g.shapes)
-		if size == 0 {
-			continue
-		}
-		mark := len(p.steps)
-		for before := -1; before < len(p.steps); {
-			before = len(p.steps)
-			for _, s := range g.shapes {
-				p.placeShape(s)
-			}
-		}
-		at := slices.IndexFunc(g.shapes, func(s *shape) bool { return s.left() > 0 })
-		if at < 0 {
-			placedMore = true
-			continue
-		}
-		stuck := g.shapes[at]
-		reason := p.explain(stuck, p.takeCensus(stuck.filter))
-		reason.Gang = &GangMiss{Name: g.name, Size: size, Fitted: len(p.steps) - mark, TaskID: stuck.next().ID, SearchLimit: g.searchLimit}
-		p.takeBack(mark)
-		for _, s := range g.shapes {
-			s.reason = reason
-		}
-	}
-	return placedMore
+// An explainer says why no pool takes a task. It changes nothing.
+type explainer struct {
+	pools   *poolSet
+	filters *filterSet
+	ranker  *ranker
+	fitter  *fitter
 }
 
 // A survey sorts the agents by one filter, so that each shape with that filter can
@@ -93,10 +45,10 @@ type survey struct {
 	severalRoles []*agentState
 }
 
-func (p *planner) newSurvey(f *filter) *survey {
+func (e *explainer) newSurvey(f *filter) *survey {
 	s := &survey{anyExcluded: -1}
-	s.outside = packing.NewSet(len(p.pools), func(pool int) bool { return !f.allowed.Has(pool) })
-	for _, agent := range p.agents {
+	s.outside = packing.NewSet(len(e.pools.list), func(pool int) bool { return !f.allowed.Has(pool) })
+	for _, agent := range e.pools.agents {
 		pool := agent.pools[0]
 		switch {
 		case len(agent.pools) > 1:
@@ -104,7 +56,7 @@ func (p *planner) newSurvey(f *filter) *survey {
 		case f.allowed.Has(pool):
 			s.allowed = append(s.allowed, pool)
 		default:
-			s.excluded = addCount(s.excluded, p.filterRefusal(f, pool), 1)
+			s.excluded = addCount(s.excluded, e.filters.refusal(f, pool), 1)
 			if s.anyExcluded < 0 {
 				s.anyExcluded = pool
 			}
@@ -115,11 +67,11 @@ func (p *planner) newSurvey(f *filter) *survey {
 
 // takeCensus looks at the room on the agents that a filter allows. The census holds
 // until the next step.
-func (p *planner) takeCensus(f *filter) *packing.Census {
+func (e *explainer) takeCensus(f *filter) *packing.Census {
 	if f.survey == nil {
-		f.survey = p.newSurvey(f)
+		f.survey = e.newSurvey(f)
 	}
-	return packing.NewCensus(p.free, f.survey.allowed)
+	return packing.NewCensus(e.pools.free, f.survey.allowed)
 }
 
 func addCount(counts []Count, refused refusal, agents int) []Count {
@@ -152,75 +104,75 @@ func nearer(a, b verdict) verdict {
 }
 
 // explain returns the reason for the next task of a shape, which no pool takes.
-func (p *planner) explain(s *shape, census *packing.Census) *Reason {
-	reason := &Reason{Agents: len(p.agents)}
+func (e *explainer) explain(s *shape, census *packing.Census) *Reason {
+	reason := &Reason{Agents: len(e.pools.agents)}
 	nearest := noVerdict
-	if home := s.model().home; home != nil {
-		reason.Home = home.claim.Agent.ID
-		elsewhere := len(p.agents)
-		if home.pool >= 0 {
-			nearest = p.judge(s, home.pool)
+	if own := s.model().reservation; own != nil {
+		reason.Home = own.claim.Agent.ID
+		elsewhere := len(e.pools.agents)
+		if own.pool >= 0 {
+			nearest = e.judge(s, own.pool)
 			reason.Counts = addCount(nil, nearest.refusal, 1)
 			elsewhere--
 		}
 		reason.Counts = addCount(reason.Counts, refusal{cause: CauseElsewhere}, elsewhere)
 	} else {
-		reason.Counts, nearest = p.countCauses(s, census)
+		reason.Counts, nearest = e.countCauses(s, census)
 	}
 	slices.SortFunc(reason.Counts, func(a, b Count) int {
 		return cmp.Or(b.Agents-a.Agents, cmp.Compare(a.Cause, b.Cause), cmp.Compare(a.Subject, b.Subject))
 	})
 	if nearest.pool >= 0 {
-		reason.Nearest = p.describeMiss(s, nearest)
+		reason.Nearest = e.describeMiss(s, nearest)
 	}
 	return reason
 }
 
-func (p *planner) countCauses(s *shape, census *packing.Census) (counts []Count, nearest verdict) {
+func (e *explainer) countCauses(s *shape, census *packing.Census) (counts []Count, nearest verdict) {
 	survey := s.filter.survey
 	counts, nearest = slices.Clone(survey.excluded), noVerdict
 	lack := census.Lack(s.demand)
 	for d, agents := range lack.Short {
-		counts = addCount(counts, refusal{CauseShort, p.names[d]}, agents)
+		counts = addCount(counts, refusal{CauseShort, e.pools.dimensions.names[d]}, agents)
 	}
 	if lack.Nearest >= 0 {
-		nearest = p.judge(s, lack.Nearest)
+		nearest = e.judge(s, lack.Nearest)
 	}
 	for _, pool := range lack.WithRoom {
-		this := p.judge(s, pool)
+		this := e.judge(s, pool)
 		counts = addCount(counts, this.refusal, 1)
 		nearest = nearer(nearest, this)
 	}
 	for _, agent := range survey.severalRoles {
 		best := noVerdict
 		for _, pool := range agent.pools {
-			best = nearer(best, p.judge(s, pool))
+			best = nearer(best, e.judge(s, pool))
 		}
 		counts = addCount(counts, best.refusal, 1)
 		nearest = nearer(nearest, best)
 	}
 	if survey.anyExcluded >= 0 && nearest.distance > ruleDistance {
-		if entry, found := p.withRoom(s.demand, survey.outside)(); found {
-			nearest = nearer(nearest, p.judge(s, entry.ID))
+		if entry, found := e.ranker.withRoom(s.demand, survey.outside)(); found {
+			nearest = nearer(nearest, e.judge(s, entry.ID))
 		} else if nearest.pool < 0 {
-			nearest = p.judge(s, survey.anyExcluded)
+			nearest = e.judge(s, survey.anyExcluded)
 		}
 	}
 	return counts, nearest
 }
 
 // judge says why one pool does not take the next task of a shape.
-func (p *planner) judge(s *shape, pool int) verdict {
-	gap := packing.Gap(p.free[pool], s.demand)
-	if refused := p.filterRefusal(s.filter, pool); refused.cause == CauseRole {
+func (e *explainer) judge(s *shape, pool int) verdict {
+	gap := packing.Gap(e.pools.free[pool], s.demand)
+	if refused := e.filters.refusal(s.filter, pool); refused.cause == CauseRole {
 		return verdict{refused, pool, gap + roleDistance}
 	} else if refused.cause != "" {
 		return verdict{refused, pool, gap + ruleDistance}
 	}
 
 	task := s.next()
-	refused := p.countRefusal(s, pool)
-	if refused.cause == "" && task.Allow != nil && !task.Allow(p.candidate(task, pool)) {
+	refused := s.countRefusal(pool)
+	if refused.cause == "" && task.Allow != nil && !task.Allow(e.pools.candidate(task, pool)) {
 		refused = refusal{cause: CauseAllow}
 	}
 	distance := gap
@@ -228,19 +180,19 @@ func (p *planner) judge(s *shape, pool int) verdict {
 		distance += ruleDistance
 	}
 	for d, amount := range s.demand {
-		if p.free[pool][d] < amount {
-			return verdict{refusal{CauseShort, p.names[d]}, pool, distance}
+		if e.pools.free[pool][d] < amount {
+			return verdict{refusal{CauseShort, e.pools.dimensions.names[d]}, pool, distance}
 		}
 	}
 	if refused.cause != "" {
 		return verdict{refused, pool, distance}
 	}
-	return p.judgeFit(task, pool)
+	return e.judgeFit(task, pool)
 }
 
 // judgeFit says what is wrong with a pool that has the amounts and breaks no rule.
-func (p *planner) judgeFit(task *waitingTask, pool int) verdict {
-	_, err := p.fit(task, pool)
+func (e *explainer) judgeFit(task *waitingTask, pool int) verdict {
+	_, err := e.fitter.fit(task, pool)
 	var refused refusal
 	var short *sdk.FitError
 	switch {
@@ -259,20 +211,20 @@ func (p *planner) judgeFit(task *waitingTask, pool int) verdict {
 	return verdict{refused, pool, ruleDistance}
 }
 
-func (p *planner) describeMiss(s *shape, nearest verdict) *Miss {
-	pool := &p.pools[nearest.pool]
+func (e *explainer) describeMiss(s *shape, nearest verdict) *Miss {
+	pool := &e.pools.list[nearest.pool]
 	miss := &Miss{Agent: pool.agent.Agent, Cause: nearest.cause, Subject: nearest.subject}
 	if nearest.cause == CauseNoRole {
 		return miss
 	}
-	_, err := p.fit(s.next(), nearest.pool)
+	_, err := e.fitter.fit(s.next(), nearest.pool)
 	var short *sdk.FitError
 	if !errors.As(err, &short) {
 		return miss
 	}
 	miss.Shortfalls = short.Shortfalls
 	labelled := pool.given.Resources().Filter(sdk.Resource.IsLabelled)
-	if labelled.IsEmpty() || s.model().home != nil || len(s.labelledNeeds) > 0 {
+	if labelled.IsEmpty() || s.model().reservation != nil || len(s.labelledNeeds) > 0 {
 		return miss
 	}
 	for i := range miss.Shortfalls {

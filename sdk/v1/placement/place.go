@@ -175,12 +175,12 @@ type Unplaced struct {
 // It is an error if a task could not be launched anywhere, as when it asks for
 // nothing or shares its ID, or if the offers do not go together.
 func Place(problem Problem) (Result, error) {
-	planner, err := newPlanner(problem)
+	placer, err := newPlacer(problem)
 	if err != nil {
 		return Result{}, fmt.Errorf("place: %w", err)
 	}
-	planner.placeAll()
-	result, err := planner.result()
+	placer.placeAll()
+	result, err := placer.result()
 	if err != nil {
 		return Result{}, fmt.Errorf("place: %w", err)
 	}

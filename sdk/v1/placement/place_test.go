@@ -83,7 +83,7 @@ func TestPlace(t *testing.T) {
 			Waiting: append(taskOf("t", "cpus:2", "zone:MAX_SKEW:1").Times(2),
 				with(taskOf("u", "cpus:1", "zone:IS:2"), func(u *placement.Task) { u.App, u.Priority = "t", 1 })),
 		}, "t-0@a t-1@a u@b"},
-		"an app gathers in the rack that holds all of it": {placement.Problem{
+		"an app keeps to the rack that holds all of it": {placement.Problem{
 			Offers:  offers{offerOf("a", "cpus:3", "rack:1"), offerOf("b", "cpus:2", "rack:2"), offerOf("c", "cpus:2", "rack:2")},
 			Waiting: taskOf("t", "cpus:2", "rack:CLUSTER").Times(2),
 		}, "t-0@b t-1@c"},

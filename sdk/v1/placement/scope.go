@@ -9,6 +9,13 @@ import (
 	"github.com/allot/allot/internal/place/constraint"
 )
 
+// A scopeSet has the apps and the gangs whose tasks something counts, by name.
+type scopeSet struct {
+	apps, gangs map[string]*scope
+	// listsTasks says that some task has Allow or Prefer, which need lists of tasks.
+	listsTasks bool
+}
+
 // A scope is the tasks that count toward each other's constraints: an app, or a gang.
 // A nil scope counts nothing.
 type scope struct {
@@ -65,29 +72,29 @@ func (s *scope) countOn(agent Agent) {
 func (s *scope) isEmpty() bool { return s != nil && s.size == 0 }
 
 // addCounters gives a shape a counter for each constraint that counts other tasks.
-func (p *planner) addCounters(s *shape, task *waitingTask) {
+func (set *scopeSet) addCounters(s *shape, task *waitingTask) {
 	if task.callsBack() {
-		p.listsTasks = true
-		scopeNamed(p.apps, task.Task.app())
+		set.listsTasks = true
+		scopeNamed(set.apps, task.Task.app())
 	}
 	for _, matched := range s.filter.rules {
 		rule := matched.rule
 		// A task cannot move its data to even the numbers out, so it is not asked to.
-		if !rule.Counts() || rule.Evens() && task.home != nil {
+		if !rule.Counts() || rule.Evens() && task.reservation != nil {
 			continue
 		}
 		counter := &constraint.Counter{Rule: rule, Column: matched.column}
-		counter.Tally = scopeNamed(p.apps, task.Task.app()).tallyOf(rule.Field, matched.column)
+		counter.Tally = scopeNamed(set.apps, task.Task.app()).tallyOf(rule.Field, matched.column)
 		if rule.Evens() {
 			counter.Eligible = s.filter.eligibleCodes(rule.Field, matched.column)
 		}
 		s.counters = append(s.counters, counter)
-		if !rule.Gathers() {
+		if !rule.Colocates() {
 			continue
 		}
-		s.gathersBy += rule.String() + ","
+		s.colocatedBy += rule.String() + ","
 		if task.Gang != "" {
-			tally := scopeNamed(p.gangScopes, task.Gang).tallyOf(rule.Field, matched.column)
+			tally := scopeNamed(set.gangs, task.Gang).tallyOf(rule.Field, matched.column)
 			s.counters = append(s.counters, &constraint.Counter{Rule: rule, Column: matched.column, Tally: tally})
 		}
 	}
@@ -95,34 +102,34 @@ func (p *planner) addCounters(s *shape, task *waitingTask) {
 
 // countRunning counts the running tasks, and the waiting ones whose reservations
 // hold a place for them.
-func (p *planner) countRunning(running []Running) {
+func (set *scopeSet) countRunning(running []Running, waiting []waitingTask, pools *poolSet) {
 	for _, task := range running {
 		task.App = cmp.Or(task.App, task.ID)
-		if agent := p.agentsByID[task.Agent.ID]; agent != nil {
+		if agent := pools.agentsByID[task.Agent.ID]; agent != nil {
 			task.Agent = agent.Agent
 			agent.tasks++
-			if p.listsTasks {
+			if set.listsTasks {
 				agent.here = append(agent.here, task)
 			}
 		}
-		app := p.apps[task.App]
+		app := set.apps[task.App]
 		app.countOn(task.Agent)
-		p.gangScopes[task.Gang].countOn(task.Agent)
-		if app != nil && p.listsTasks {
+		set.gangs[task.Gang].countOn(task.Agent)
+		if app != nil && set.listsTasks {
 			app.tasks = append(app.tasks, task)
 		}
 	}
-	for i := range p.tasks {
-		if task := &p.tasks[i]; task.home != nil {
-			task.app.countOn(task.home.claim.Agent)
-			task.gang.countOn(task.home.claim.Agent)
+	for i := range waiting {
+		if task := &waiting[i]; task.reservation != nil {
+			task.app.countOn(task.reservation.claim.Agent)
+			task.gang.countOn(task.reservation.claim.Agent)
 		}
 	}
 }
 
 // countRefusal returns the first constraint that the other tasks make a pool break.
-func (p *planner) countRefusal(s *shape, pool int) refusal {
-	if task := s.model(); task.home != nil {
+func (s *shape) countRefusal(pool int) refusal {
+	if task := s.model(); task.reservation != nil {
 		// The task is counted on its agent already, and must not stand in its own way.
 		task.count(pool, -1)
 		defer task.count(pool, 1)

@@ -30,19 +30,19 @@ type reserving struct {
 	creates, resizes []*operation
 }
 
-func (p *planner) fitStateful(next step) (step, error) {
+func (f *fitter) fitStateful(next step) (step, error) {
 	task := next.task
-	r := &reserving{owner: p.options.Owner}
+	r := &reserving{owner: f.options.Owner}
 	var own sdk.Resources
 	switch {
-	case task.home == nil:
-		r.claim = p.newClaim(task, next.pool)
-	case task.home.resizing:
+	case task.reservation == nil:
+		r.claim = f.newClaim(task, next.pool)
+	case task.reservation.resizing:
 		return next, refusal{cause: CauseResizing}
 	default:
-		r.claim, own = task.home.claim, task.home.resources
+		r.claim, own = task.reservation.claim, task.reservation.resources
 	}
-	r.reservation = sdk.DynamicReservation(r.claim.Role, p.options.Principal, r.claim.labels(r.owner)...)
+	r.reservation = sdk.DynamicReservation(r.claim.Role, f.options.Principal, r.claim.labels(r.owner)...)
 	for resource := range own.All() {
 		// An addition has to match what is there, even if the principal has changed.
 		r.reservation = resource.Reservations()[len(resource.Reservations())-1]
@@ -54,7 +54,7 @@ func (p *planner) fitStateful(next step) (step, error) {
 	if err := r.fitVolumes(task.Volumes, volumes); err != nil {
 		return next, err
 	}
-	left, err := p.fitMembers(&next, r.offer)
+	left, err := f.fitMembers(&next, r.offer)
 	if err != nil {
 		return next, err
 	}
@@ -70,7 +70,7 @@ func (p *planner) fitStateful(next step) (step, error) {
 	surplus := left.Resources().Reserved()
 	detail.conversions = slices.Concat(forEachProvider(sdk.UnreserveOp, surplus), forEachProvider(sdk.ReserveOp, reserved), r.creates, r.resizes)
 	detail.resizes = len(r.resizes) > 0
-	if task.home == nil || len(r.creates) > 0 {
+	if task.reservation == nil || len(r.creates) > 0 {
 		detail.claim = &r.claim
 	}
 	next.after.offer = next.before.offer.WithResources(free.Sub(r.fresh))
@@ -78,10 +78,10 @@ func (p *planner) fitStateful(next step) (step, error) {
 }
 
 // newClaim returns a claim whose token is the id of the offer, which a master never repeats.
-func (p *planner) newClaim(task *waitingTask, pool int) Claim {
-	offer := p.pools[pool].given
-	claim := Claim{TaskID: task.ID, Token: cmp.Or(offer.ID(), offer.AgentID()), Role: reservationRole(offer, task.Role), Agent: p.pools[pool].agent.Agent}
-	for p.usedTokens[claim.key()] {
+func (f *fitter) newClaim(task *waitingTask, pool int) Claim {
+	offer := f.pools.list[pool].given
+	claim := Claim{TaskID: task.ID, Token: cmp.Or(offer.ID(), offer.AgentID()), Role: reservationRole(offer, task.Role), Agent: f.pools.list[pool].agent.Agent}
+	for f.reservations.usedTokens[claim.key()] {
 		claim.Token += "+"
 	}
 	return claim
@@ -219,18 +219,4 @@ func (r *reserving) resize(existing sdk.Resource, wanted Volume) error {
 	}
 	r.resizes = append(r.resizes, sdk.GrowVolumeOp(existing, addition.Amount))
 	return nil
-}
-
-// resizeVolumes takes the step of each task whose volumes have to change size. That
-// is not part of any plan, since the task starts only on a later offer.
-func (p *planner) resizeVolumes(shapes []*shape) {
-	for _, s := range shapes {
-		task := s.model()
-		if task.home == nil || task.home.pool < 0 {
-			continue
-		}
-		if next, err := p.fit(task, task.home.pool); err == nil && !next.launches() {
-			p.commit(next)
-		}
-	}
 }

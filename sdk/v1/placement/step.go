@@ -3,8 +3,6 @@
 package placement
 
 import (
-	"slices"
-
 	pb "github.com/allot/allot/gen/v1"
 	sdk "github.com/allot/allot/sdk/v1"
 )
@@ -15,7 +13,7 @@ type operation = pb.Offer_Operation
 type step struct {
 	task          *waitingTask
 	pool          int
-	before, after stock
+	before, after remainder
 	// taken is what the task holds, without its executor's resources.
 	taken sdk.Resources
 	// detail is nil for a task that is just a command.
@@ -51,98 +49,4 @@ func (s *step) launches() bool { return s.detail == nil || !s.detail.resizes }
 func (s *step) running(agent *agentState) Running {
 	task := s.task
 	return Running{ID: task.ID, App: task.Task.app(), Gang: task.Gang, Agent: agent.Agent, Resources: s.taken, ExecutorID: task.executor().ID}
-}
-
-// tryOn places a shape's next task on a pool, and reports whether it could. The
-// caller has seen to the filter and the counters.
-func (p *planner) tryOn(s *shape, pool int) bool {
-	task := s.next()
-	if task.Allow != nil && !task.Allow(p.candidate(task, pool)) {
-		return false
-	}
-	next, err := p.fit(task, pool)
-	if err != nil || !next.launches() {
-		return false
-	}
-	p.commit(next)
-	return true
-}
-
-// commit makes the change that a step describes.
-func (p *planner) commit(next step) {
-	task, pool := next.task, &p.pools[next.pool]
-	p.steps = append(p.steps, next)
-	pool.stock = next.after
-	p.noteChange(pool.agent)
-	if task.shape.exact {
-		p.free[next.pool].Sub(task.shape.demand)
-	} else {
-		p.remeasure(next.pool)
-	}
-	if !next.launches() {
-		task.home.resizing = true
-		return
-	}
-
-	task.placed = true
-	task.shape.placed++
-	pool.agent.tasks++
-	if task.home == nil {
-		task.count(next.pool, 1)
-	}
-	if next.detail != nil && next.detail.startsExecutor {
-		pool.agent.addExecutor(task.executor().ID, next.detail.executor)
-	}
-	if p.listsTasks {
-		pool.agent.here = append(pool.agent.here, next.running(pool.agent))
-	}
-	if p.listsTasks && task.app != nil {
-		task.app.tasks = append(task.app.tasks, next.running(pool.agent))
-	}
-}
-
-// takeBack undoes the latest steps until only so many are left. A step that
-// resizes is never among them.
-func (p *planner) takeBack(mark int) {
-	for i := len(p.steps) - 1; i >= mark; i-- {
-		last := &p.steps[i]
-		task, pool := last.task, &p.pools[last.pool]
-		pool.stock = last.before
-		p.noteChange(pool.agent)
-		if task.shape.exact {
-			p.free[last.pool].Add(task.shape.demand)
-		} else {
-			p.remeasure(last.pool)
-		}
-
-		task.placed = false
-		task.shape.placed--
-		pool.agent.tasks--
-		if task.home == nil {
-			task.count(last.pool, -1)
-		}
-		if last.detail != nil && last.detail.startsExecutor {
-			delete(pool.agent.executors, task.executor().ID)
-		}
-		if p.listsTasks {
-			pool.agent.here = pool.agent.here[:len(pool.agent.here)-1]
-		}
-		if p.listsTasks && task.app != nil {
-			task.app.tasks = task.app.tasks[:len(task.app.tasks)-1]
-		}
-	}
-	p.steps = p.steps[:mark]
-}
-
-// setAside is takeBack for steps that replay may bring back.
-func (p *planner) setAside(mark int) []step {
-	steps := slices.Clone(p.steps[mark:])
-	p.takeBack(mark)
-	return steps
-}
-
-func (p *planner) replay(steps []step) {
-	for _, next := range steps {
-		p.commit(next)
-	}
 }

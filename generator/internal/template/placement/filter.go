@@ -7,6 +7,13 @@ import (
 	"github.com/allot/allot/internal/place/packing"
 )
 
+// A filterSet is the filters of one call of Place.
+type filterSet struct {
+	pools   *poolSet
+	options Options
+	byKey   map[filterKey]*filter
+}
+
 // A filter is the rules of a task that do not depend on any other task, and the
 // pools that pass them. Tasks with the same rules share one.
 type filter struct {
@@ -40,7 +47,8 @@ type refusal struct {
 
 func (r refusal) Error() string { return r.cause.phrase(r.subject, true) }
 
-func (p *planner) filterFor(task *Task) *filter {
+// filterFor returns the filter of a task, and makes it if no earlier task had the same.
+func (s *filterSet) filterFor(task *Task) *filter {
 	namesDomain := func(c Constraint) bool { return c.Field() == "@region" || c.Field() == "@zone" }
 	key := filterKey{
 		constraints:      task.Constraints.String(),
@@ -49,31 +57,31 @@ func (p *planner) filterFor(task *Task) *filter {
 		allowMaintenance: task.AllowMaintenance,
 		allowRemote:      task.AllowRemote || slices.ContainsFunc(task.Constraints, namesDomain),
 	}
-	if known := p.filters[key]; known != nil {
+	if known := s.byKey[key]; known != nil {
 		return known
 	}
 	f := &filter{filterKey: key, lastWithRoom: -1, eligible: map[string][]int{}}
 	for _, rule := range task.Constraints.rules() {
-		column := p.column(rule.Field)
+		column := s.pools.column(rule.Field)
 		f.rules = append(f.rules, matchedRule{rule, column, column.Matching(rule)})
 	}
-	f.allowed = packing.NewSet(len(p.pools), func(pool int) bool { return p.filterRefusal(f, pool).cause == "" })
-	p.filters[key] = f
+	f.allowed = packing.NewSet(len(s.pools.list), func(pool int) bool { return s.refusal(f, pool).cause == "" })
+	s.byKey[key] = f
 	return f
 }
 
-// filterRefusal returns the first rule of a filter that a pool breaks.
-func (p *planner) filterRefusal(f *filter, pool int) refusal {
-	offer := &p.pools[pool].given
-	region := p.pools[pool].agent.Domain.Region
+// refusal returns the first rule of a filter that a pool breaks.
+func (s *filterSet) refusal(f *filter, pool int) refusal {
+	offer := &s.pools.list[pool].given
+	region := s.pools.list[pool].agent.Domain.Region
 	switch {
 	case f.role != "" && offer.Role() != "" && offer.Role() != f.role:
 		return refusal{cause: CauseRole}
 	case f.stateful && reservationRole(*offer, f.role) == "":
 		return refusal{cause: CauseNoRole}
-	case !f.allowMaintenance && p.options.avoids(offer.Unavailability()):
+	case !f.allowMaintenance && s.options.avoids(offer.Unavailability()):
 		return refusal{cause: CauseMaintenance}
-	case !f.allowRemote && p.options.Region != "" && region != "" && region != p.options.Region:
+	case !f.allowRemote && s.options.Region != "" && region != "" && region != s.options.Region:
 		return refusal{cause: CauseRegion}
 	}
 	for i := range f.rules {

@@ -21,9 +21,9 @@ const (
 
 // A level is the tasks of one priority, or of several that all fit.
 type level struct {
-	// homed has the shapes that have a reservation and no gang.
-	homed []*shape
-	gangs []*gang
+	// reserved has the shapes that have a reservation and no gang.
+	reserved []*shape
+	gangs    []*gang
 	// bulk has the shapes that are just amounts, and single the rest. Each has the hardest first.
 	single, bulk []*shape
 	// shapes has all of those, and the gangs' shapes.
@@ -40,8 +40,8 @@ func newLevel(shapes []*shape, final bool) *level {
 			if s == s.gang.shapes[0] {
 				l.gangs = append(l.gangs, s.gang)
 			}
-		case s.model().home != nil:
-			l.homed = append(l.homed, s)
+		case s.model().reservation != nil:
+			l.reserved = append(l.reserved, s)
 		case s.isBulk():
 			l.bulk = append(l.bulk, s)
 		default:
@@ -53,12 +53,12 @@ func newLevel(shapes []*shape, final bool) *level {
 }
 
 // placeAll places the tasks of each priority in turn.
-func (p *planner) placeAll() {
-	for _, gang := range p.gangs {
+func (p *placer) placeAll() {
+	for _, gang := range p.work.gangs {
 		slices.SortFunc(gang.shapes, hardestFirst)
 	}
 	byPriority := map[int][]*shape{}
-	for _, s := range p.shapes {
+	for _, s := range p.work.shapes {
 		byPriority[s.model().Priority] = append(byPriority[s.model().Priority], s)
 	}
 	var levels [][]*shape
@@ -69,26 +69,26 @@ func (p *planner) placeAll() {
 	for i := p.placeTogether(levels); i < len(levels); i++ {
 		l := newLevel(levels[i], i == len(levels)-1)
 		p.resizeVolumes(l.shapes)
-		if len(levels) <= fewLevels || tasksLeft(l.shapes)*poolsPerTask >= len(p.pools) {
+		if len(levels) <= fewLevels || tasksLeft(l.shapes)*poolsPerTask >= len(p.pools.list) {
 			p.placeLevel(l)
 		} else {
 			p.follow(l, plan{order: p.usualOrder(), oneAtATime: true})
 		}
-		p.poolOrder = p.usualOrder()
-		p.noteStalled(l)
-		p.retryStalled()
+		p.ranker.order = p.usualOrder()
+		p.noteRetries(l)
+		p.retryAll()
 	}
 }
 
 // placeTogether places the most important levels as one, if that leaves none of
 // their tasks over, and returns their number. Their priorities then decide nothing,
 // and more tasks at once pack better.
-func (p *planner) placeTogether(levels [][]*shape) int {
+func (p *placer) placeTogether(levels [][]*shape) int {
 	if p.options.Strategy == Spread || len(levels) < 2 {
 		return 0
 	}
 	tries := 1
-	if len(p.tasks) <= fewTasks {
+	if len(p.work.tasks) <= fewTasks {
 		tries = fewLevels
 	}
 	most := p.levelsWithinSupply(levels)
@@ -98,23 +98,23 @@ func (p *planner) placeTogether(levels [][]*shape) int {
 		if tasksLeft(l.shapes) == 0 {
 			return count
 		}
-		p.takeBack(0)
+		p.journal.takeBack(0)
 	}
 	return 0
 }
 
 // levelsWithinSupply returns how many levels, from the first, may fit together.
 // A preference ends the count, as the more important task gets the first pick.
-func (p *planner) levelsWithinSupply(levels [][]*shape) int {
-	supply := make([]float64, len(p.names))
-	for _, free := range p.free {
+func (p *placer) levelsWithinSupply(levels [][]*shape) int {
+	supply := make([]float64, len(p.pools.dimensions.names))
+	for _, free := range p.pools.free {
 		addAmounts(supply, free, 1)
 	}
-	demand := make([]float64, len(p.names))
+	demand := make([]float64, len(p.pools.dimensions.names))
 	for i, shapes := range levels {
 		for _, s := range shapes {
 			addAmounts(demand, s.demand, s.left())
-			if s.model().Prefer != nil || exceeds(demand, supply) || !p.fitsSomewhere(s) {
+			if s.model().Prefer != nil || exceeds(demand, supply) || !p.ranker.fitsSomewhere(s) {
 				return i
 			}
 		}
@@ -133,7 +133,7 @@ type plan struct {
 	onlyIfWhole bool
 }
 
-func (p *planner) usualOrder() poolOrder {
+func (p *placer) usualOrder() poolOrder {
 	if p.options.Strategy == Spread {
 		return leastLoadedFirst
 	}
@@ -141,7 +141,7 @@ func (p *planner) usualOrder() poolOrder {
 }
 
 // plans returns the ways to place a level that are worth a try, the usual one first.
-func (p *planner) plans(l *level) []plan {
+func (p *placer) plans(l *level) []plan {
 	plans := []plan{{order: largestIdleFirst}}
 	if len(l.single)+len(l.gangs) > 0 {
 		if len(l.bulk) > 0 {
@@ -160,8 +160,8 @@ func (p *planner) plans(l *level) []plan {
 }
 
 // placeLevel follows each plan in turn, and keeps the best outcome.
-func (p *planner) placeLevel(l *level) {
-	mark := len(p.steps)
+func (p *placer) placeLevel(l *level) {
+	mark := p.journal.mark()
 	plans := p.plans(l)
 	prefers := slices.ContainsFunc(l.shapes, func(s *shape) bool { return s.model().Prefer != nil })
 	seeksFewerAgents := tasksLeft(l.shapes) <= fewTasks && p.options.Strategy != Spread && !prefers
@@ -177,20 +177,20 @@ func (p *planner) placeLevel(l *level) {
 			bestSteps = nil
 			break
 		}
-		steps := p.setAside(mark)
+		steps := p.journal.setAside(mark)
 		if isBest {
 			best, bestSteps = result, steps
 		}
 	}
-	p.replay(bestSteps)
+	p.journal.replay(bestSteps)
 	p.searchLevel(l, mark)
 }
 
 // follow places a level by one plan. Afterwards no task of it fits anywhere, unless
-// it has stalled.
-func (p *planner) follow(l *level, plan plan) {
-	p.poolOrder = plan.order
-	for _, s := range l.homed {
+// placing another task has lifted a constraint.
+func (p *placer) follow(l *level, plan plan) {
+	p.ranker.order = plan.order
+	for _, s := range l.reserved {
 		p.placeShape(s)
 	}
 	if plan.bulkFirst {
@@ -224,7 +224,7 @@ type outcome struct {
 	agents int
 }
 
-func (p *planner) outcomeOf(l *level, mark int) outcome {
+func (p *placer) outcomeOf(l *level, mark int) outcome {
 	var result outcome
 	for _, s := range l.shapes {
 		result.tasks += s.placed
@@ -234,8 +234,9 @@ func (p *planner) outcomeOf(l *level, mark int) outcome {
 		}
 	}
 	added := map[*agentState]int{}
-	for i := mark; i < len(p.steps); i++ {
-		agent := p.pools[p.steps[i].pool].agent
+	steps := p.journal.since(mark)
+	for i := range steps {
+		agent := p.pools.list[steps[i].pool].agent
 		added[agent]++
 		if added[agent] == agent.tasks {
 			result.agents++
@@ -249,9 +250,9 @@ func (o outcome) beats(other outcome) bool {
 }
 
 // searchLevel looks for a way to place all of a small level that the plans have not.
-func (p *planner) searchLevel(l *level, mark int) {
+func (p *placer) searchLevel(l *level, mark int) {
 	left := tasksLeft(l.shapes)
-	if left == 0 || left+len(p.steps)-mark > searchableTasks || len(l.shapes) == 1 && l.shapes[0].isBulk() {
+	if left == 0 || left+p.journal.mark()-mark > searchableTasks || len(l.shapes) == 1 && l.shapes[0].isBulk() {
 		return
 	}
 	// Marathon's GROUP_BY lets every task have one value, which the search would resort to.
@@ -259,9 +260,23 @@ func (p *planner) searchLevel(l *level, mark int) {
 	if slices.ContainsFunc(l.shapes, func(s *shape) bool { return s.gang == nil && slices.ContainsFunc(s.counters, groupsBy) }) {
 		return
 	}
-	steps := p.setAside(mark)
-	p.poolOrder = p.usualOrder()
-	if p.search(l.shapes, p.everyPool, stepsForALevel) != searchFound {
-		p.replay(steps)
+	steps := p.journal.setAside(mark)
+	p.ranker.order = p.usualOrder()
+	if p.search(l.shapes, p.pools.all, stepsForALevel) != searchFound {
+		p.journal.replay(steps)
+	}
+}
+
+// resizeVolumes takes the step of each task whose volumes have to change size. That
+// is not part of any plan, since the task starts only on a later offer.
+func (p *placer) resizeVolumes(shapes []*shape) {
+	for _, s := range shapes {
+		task := s.model()
+		if task.reservation == nil || task.reservation.pool < 0 {
+			continue
+		}
+		if next, err := p.fitter.fit(task, task.reservation.pool); err == nil && !next.launches() {
+			p.journal.commit(next)
+		}
 	}
 }

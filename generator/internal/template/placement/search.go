@@ -27,7 +27,7 @@ const (
 
 // A search tries every way to place all the tasks of some shapes on some pools.
 type search struct {
-	*planner
+	placer *placer
 	shapes []*shape
 	within []int
 	// anyOrder says that it can matter which shape goes first.
@@ -41,9 +41,9 @@ type search struct {
 }
 
 // search places all the tasks of some shapes, or else changes nothing.
-func (p *planner) search(shapes []*shape, within []int, budget int) searchResult {
+func (p *placer) search(shapes []*shape, within []int, budget int) searchResult {
 	budget = max(min(budget, p.searchBudget), leastSteps)
-	s := &search{planner: p, shapes: shapes, within: within, failed: map[uint64]bool{}, budget: budget}
+	s := &search{placer: p, shapes: shapes, within: within, failed: map[uint64]bool{}, budget: budget}
 	s.anyOrder = orderMatters(shapes)
 	s.countSharers()
 	found := s.from(0)
@@ -104,23 +104,23 @@ func (s *search) from(hash uint64) bool {
 	}
 	s.failed[hash] = true
 	s.budget -= len(waiting) * len(s.within)
-	if s.budget <= 0 || !s.mayHold(waiting, s.within) {
+	if s.budget <= 0 || !s.placer.pools.mayHold(waiting, s.within) {
 		return false
 	}
 	if !s.anyOrder {
 		waiting = waiting[:1]
 	}
-	mark := len(s.steps)
+	mark := s.placer.journal.mark()
 	for _, shape := range waiting {
 		for _, pool := range s.choices(shape) {
 			next := hash + s.hashOf(shape, pool)
-			if s.failed[next] || !s.tryOn(shape, pool) {
+			if s.failed[next] || !s.placer.tryOn(shape, pool) {
 				continue
 			}
 			if s.from(next) {
 				return true
 			}
-			s.takeBack(mark)
+			s.placer.journal.takeBack(mark)
 			if s.budget <= 0 {
 				return false
 			}
@@ -154,17 +154,17 @@ func mix[N int | int64](hash uint64, number N) uint64 {
 // choices returns the pools to try for a shape's next task, the best first. Of
 // pools that no task could tell apart, it returns one.
 func (s *search) choices(shape *shape) []int {
-	if home := shape.model().home; home != nil {
-		if !shape.filter.allowed.Has(home.pool) || s.countRefusal(shape, home.pool).cause != "" {
+	if own := shape.model().reservation; own != nil {
+		if !shape.filter.allowed.Has(own.pool) || shape.countRefusal(own.pool).cause != "" {
 			return nil
 		}
-		return []int{home.pool}
+		return []int{own.pool}
 	}
 	var pools []int
 	seen := map[uint64]bool{}
-	next := s.sourceFor(shape, s.within)
+	next := s.placer.ranker.sourceFor(shape, s.within)
 	for entry, found := next(); found; entry, found = next() {
-		if s.countRefusal(shape, entry.ID).cause != "" {
+		if shape.countRefusal(entry.ID).cause != "" {
 			continue
 		}
 		if s.sharers != nil {
@@ -190,7 +190,7 @@ func (s *search) choices(shape *shape) []int {
 // no other pool has, such as a hostname, matters only by the number of its tasks.
 func (s *search) likeness(pool int) uint64 {
 	var hash uint64
-	for _, amount := range s.free[pool] {
+	for _, amount := range s.placer.pools.free[pool] {
 		hash = mix(hash, amount)
 	}
 	for _, shape := range s.shapes {
@@ -199,7 +199,7 @@ func (s *search) likeness(pool int) uint64 {
 		}
 		for _, counter := range shape.counters {
 			code := counter.Column.Codes[pool]
-			if s.sharers[counter.Column][code] == 1 && !counter.Rule.Gathers() {
+			if s.sharers[counter.Column][code] == 1 && !counter.Rule.Colocates() {
 				code = -1 - counter.Tally.Count(code)
 			}
 			hash = mix(hash, code)

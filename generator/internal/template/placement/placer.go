@@ -1,0 +1,74 @@
+package placement
+
+// This file and those named place_* are the policy: which task is tried when, and
+// which of several outcomes is kept. The parts that it works with each have a file
+// of their own:
+//
+//	poolSet         pools.go          the offers, merged by agent and role, and what is left of them
+//	workload        workload.go       the waiting tasks, sorted into shapes of like tasks and into gangs
+//	filterSet       filter.go         the pools that a task's own rules allow
+//	scopeSet        scope.go          the counts of tasks that constraints such as UNIQUE look at
+//	reservationSet  stateful_find.go  the reservations of stateful tasks that the offers hold
+//	ranker          ranker.go         the best pools for a task
+//	fitter          fit.go            what a task really takes from a pool, as a step
+//	journal         journal.go        the steps so far, which can be taken back
+//	search          search.go         every way to place a few tasks
+//	explainer       explain.go        why no pool takes a task
+//	call            calls.go          the steps of one pool as an ACCEPT
+//
+// Place takes the priorities in turn (place_level.go). For each it tries a few plans,
+// which place the gangs (place_gang.go) and the other shapes (place_shape.go), and
+// keeps the best. It then tries again what a constraint held back (place_retry.go),
+// and last gives each task that is left over its reason (place_unplaced.go).
+
+import "cmp"
+
+// A placer is the state of one call of Place.
+type placer struct {
+	options      Options
+	pools        *poolSet
+	work         *workload
+	reservations *reservationSet
+	ranker       *ranker
+	fitter       *fitter
+	journal      *journal
+	explainer    *explainer
+
+	// searchBudget is the number of steps that the searches have left.
+	searchBudget int
+	retries      []retry
+}
+
+func newPlacer(problem Problem) (*placer, error) {
+	options := problem.Options
+	if err := options.check(); err != nil {
+		return nil, err
+	}
+	if err := checkTasks(problem.Waiting, problem.Running); err != nil {
+		return nil, err
+	}
+	pools, err := newPoolSet(problem.Offers)
+	if err != nil {
+		return nil, err
+	}
+	options.Owner = cmp.Or(options.Owner, pools.frameworkID)
+	reservations := newReservationSet(pools, options.Owner)
+	if err := reservations.find(problem); err != nil {
+		return nil, err
+	}
+	if err := pools.readExecutors(problem); err != nil {
+		return nil, err
+	}
+
+	work := newWorkload(problem.Waiting, reservations.ofWaiting, pools, options)
+	pools.measure(chooseDimensions(work.shapes), problem.Running)
+	work.measure(&pools.dimensions)
+	work.scopes.countRunning(problem.Running, work.tasks, pools)
+
+	p := &placer{options: options, pools: pools, work: work, reservations: reservations, searchBudget: stepsForAllSearches}
+	p.ranker = &ranker{pools: pools, colocations: map[string][][]int{}}
+	p.journal = &journal{steps: make([]step, 0, len(work.tasks)), pools: pools, ranker: p.ranker, listsTasks: work.scopes.listsTasks}
+	p.fitter = &fitter{options: options, pools: pools, reservations: reservations, journal: p.journal}
+	p.explainer = &explainer{pools: pools, filters: &work.filters, ranker: p.ranker, fitter: p.fitter}
+	return p, nil
+}
