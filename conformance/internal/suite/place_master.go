@@ -93,7 +93,7 @@ type placeRig struct {
 func (r *placeRig) tasks() []placement.Task {
 	small := sdk.MustParseRequest("cpus:0.5; mem:64; ports:1")
 	sized := sdk.MustParseRequest(fmt.Sprintf("cpus:%d; mem:64; ports:%[1]d", r.size))
-	volumes := []placement.Volume{{Path: "data", Size: float64(100 * r.size)}}
+	volumes := []placement.Volume{{Path: "data", Size: float64(100 * r.size), MayShrink: true}}
 	unique := placement.MustParseConstraints("hostname:UNIQUE")
 	return slices.Concat(
 		placement.Task{ID: "web", Request: small, Command: "run", Constraints: unique}.Times(2),

@@ -80,7 +80,7 @@ func (s *Scheduler) adapted(task Task) Task {
 
 func checkRunnable(task *Task) error {
 	lacksCommand := slices.ContainsFunc(task.members(), func(member Member) bool { return member.Command == "" })
-	if lacksCommand && task.Prepare == nil && task.Executor.Command == "" {
+	if lacksCommand && task.Image.Name == "" && task.Prepare == nil && task.Executor.Command == "" {
 		return errors.New("it has no Command")
 	}
 	return nil

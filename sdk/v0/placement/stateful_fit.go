@@ -4,6 +4,8 @@ package placement
 
 import (
 	"cmp"
+	"errors"
+	"maps"
 	"slices"
 
 	pb "github.com/allot/allot/gen/v0"
@@ -28,11 +30,54 @@ type reserving struct {
 	// volumes has the task's volumes, in the order of its Volumes.
 	volumes          []sdk.Resource
 	creates, resizes []*operation
+	keepsSizes       bool
 }
 
+// obstacleStatic is for what a stateful task cannot take, since it could not label it as its own.
+const obstacleStatic sdk.Obstacle = "reserved already, which a stateful task cannot claim"
+
 func (f *fitter) fitStateful(next step) (step, error) {
+	if ports := next.task.avoid.ports; len(ports) > 0 {
+		if elsewhere, err := f.fitStatefulWithout(next, ports); err == nil {
+			return elsewhere, nil
+		}
+	}
+	fitted, err := f.fitStatefulWithout(next, nil)
+	var short *sdk.FitError
+	if !errors.As(err, &short) {
+		return fitted, err
+	}
+	reserved := next.before.offer.Resources().Reserved().Quantities()
+	for i := range short.Shortfalls {
+		shortfall := &short.Shortfalls[i]
+		if amount := reserved.Get(shortfall.Need.Name); amount > 0 {
+			obstacles := map[sdk.Obstacle]float64{obstacleStatic: amount}
+			maps.Copy(obstacles, shortfall.OutOfReach)
+			shortfall.OutOfReach = obstacles
+		}
+	}
+	return fitted, err
+}
+
+// portsAmong returns those of the ports in some resources that lie within some spans.
+func portsAmong(resources sdk.Resources, spans []sdk.Span) (among sdk.Resources) {
+	for resource := range resources.Named("ports").All() {
+		message := resource.Proto()
+		message.Ranges = &pb.Value_Ranges{}
+		for _, span := range spans {
+			message.Ranges.Range = []*pb.Value_Range{{Begin: &span.Begin, End: &span.End}}
+			if part, err := sdk.FromProto(message); err == nil {
+				among = among.Add(part)
+			}
+		}
+	}
+	return resources.Sub(resources.Sub(among))
+}
+
+// fitStatefulWithout fits a task so that it has none of some ports.
+func (f *fitter) fitStatefulWithout(next step, ports []sdk.Span) (step, error) {
 	task := next.task
-	r := &reserving{owner: f.options.Owner}
+	r := &reserving{owner: f.options.Owner, keepsSizes: task.keepsSizes}
 	var own sdk.Resources
 	switch {
 	case task.reservation == nil:
@@ -49,7 +94,12 @@ func (f *fitter) fitStateful(next step) (step, error) {
 	}
 	free := next.before.offer.Resources()
 	volumes := own.PersistentVolumes()
-	r.offer = next.before.offer.WithResources(own.Sub(volumes).Add(free.Unreserved()))
+	usable := own.Sub(volumes).Add(free.Unreserved())
+	var avoided sdk.Resources
+	if len(ports) > 0 {
+		avoided = portsAmong(usable, ports)
+	}
+	r.offer = next.before.offer.WithResources(usable.Sub(avoided))
 
 	if err := r.fitVolumes(task.Volumes, volumes); err != nil {
 		return next, err
@@ -67,7 +117,7 @@ func (f *fitter) fitStateful(next step) (step, error) {
 	}
 
 	detail := next.detail
-	surplus := left.Resources().Reserved()
+	surplus := left.Resources().Add(avoided).Reserved()
 	detail.conversions = slices.Concat(forEachProvider(sdk.UnreserveOp, surplus), forEachProvider(sdk.ReserveOp, reserved), r.creates, r.resizes)
 	detail.resizes = len(r.resizes) > 0
 	if task.reservation == nil || len(r.creates) > 0 {
@@ -131,14 +181,14 @@ func (r *reserving) fitVolumes(wanted []Volume, offered sdk.Resources) error {
 	r.volumes = make([]sdk.Resource, len(wanted))
 	var missing []int
 	for i, volume := range wanted {
-		existing, found := byPath[volume.Path]
+		existing, found := byPath[volume.name()]
 		switch {
 		case found:
 			r.volumes[i] = existing
 			if err := r.resize(existing, volume); err != nil {
 				return err
 			}
-		case slices.Contains(r.claim.Volumes, volume.Path):
+		case slices.Contains(r.claim.Volumes, volume.name()):
 			return refusal{CauseVolume, volume.Path}
 		default:
 			missing = append(missing, i)
@@ -180,7 +230,7 @@ func (r *reserving) create(wanted []Volume, positions []int) error {
 		return err
 	}
 	for i, position := range positions {
-		path := wanted[position].Path
+		path := wanted[position].name()
 		volume, err := disks[i].Edit().Volume(r.claim.volumeID(r.owner, path), path).Build()
 		if err != nil {
 			return err
@@ -202,7 +252,7 @@ func (r *reserving) resize(existing sdk.Resource, wanted Volume) error {
 	source := existing.Disk().GetSource()
 	isFixed := source.GetType() == pb.Resource_DiskInfo_Source_MOUNT || existing.Proto().GetProviderId() != nil
 	switch {
-	case change == 0 || change < 0 && isFixed:
+	case change == 0 || r.keepsSizes || change < 0 && (isFixed || !wanted.MayShrink):
 		return nil
 	case isFixed:
 		return refusal{CauseFixedVolume, wanted.Path}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/allot/allot/internal/value/role"
 	sdk "github.com/allot/allot/sdk/v0"
@@ -47,7 +48,10 @@ func checkTasks(waiting []Task, running []Running) error {
 }
 
 func (c *taskChecker) check(task *Task) error {
-	if c.ids[task.ID] {
+	switch {
+	case task.tooMany > 0:
+		return fmt.Errorf("it is wanted %d times, and the limit is %d", task.tooMany, MaxTimes)
+	case c.ids[task.ID]:
 		return errors.New("another task, waiting or running, has the same ID")
 	}
 	c.ids[task.ID] = true
@@ -66,6 +70,9 @@ func (c *taskChecker) check(task *Task) error {
 		return err
 	}
 	if err := c.checkExecutor(task); err != nil {
+		return err
+	}
+	if err := checkProcesses(task); err != nil {
 		return err
 	}
 	return checkStateful(task)
@@ -134,6 +141,9 @@ func checkID(id string) error {
 	isUnusual := func(char byte) bool { return char <= ' ' || char > '~' || char == '/' || char == '\\' }
 	if len(id) <= plainLength && id[0] != '.' && !slices.ContainsFunc([]byte(id), isUnusual) {
 		return nil
+	}
+	if !utf8.ValidString(id) {
+		return fmt.Errorf("the id %.80q is not UTF-8", id)
 	}
 	offer := sdk.Offer{}.WithResources(trialResources)
 	return errors.Unwrap(sdk.Checker{}.Check(offer, sdk.LaunchOp(sdk.NewCommandTask(id, "agent", trialResources, ""))))

@@ -37,7 +37,7 @@ func newCall(pools *poolSet, pool int, principal string) *call {
 // add puts a step in the call, and returns the messages that launch its task.
 func (c *call) add(next *step) (infos []*pb.TaskInfo, executor *pb.ExecutorInfo) {
 	task, agentID := next.task, c.pool.agent.ID
-	c.unusual = c.unusual || next.detail != nil || task.Prepare != nil
+	c.unusual = c.unusual || next.detail != nil || task.Prepare != nil || task.describesProcess()
 	if next.detail == nil {
 		info := sdk.NewCommandTask(task.launchID(""), agentID, next.taken, task.Command)
 		c.tasks = append(c.tasks, info)
@@ -140,7 +140,7 @@ func (p *placer) result() (Result, error) {
 			result.Claims = append(result.Claims, *next.detail.claim)
 		}
 		if next.launches() {
-			next.prepare(infos)
+			next.finish(infos, executor)
 			result.Placed = append(result.Placed, Placement{next.running(p.pools.list[next.pool].agent), infos, executor})
 		}
 	}
@@ -165,16 +165,12 @@ func (p *placer) result() (Result, error) {
 	return result, nil
 }
 
-// prepare lets the caller finish the messages of a step.
-func (s *step) prepare(infos []*pb.TaskInfo) {
-	if s.task.Prepare == nil {
-		return
-	}
-	for i, info := range infos {
-		resources := s.taken
-		if s.detail != nil {
-			resources = s.detail.members[i]
-		}
-		s.task.Prepare(info, resources)
+// finish completes the messages of a step.
+func (s *step) finish(infos []*pb.TaskInfo, executor *pb.ExecutorInfo) {
+	switch {
+	case s.detail != nil:
+		s.task.finish(infos, executor, s.detail.members)
+	case s.task.Prepare != nil || s.task.describesProcess() || s.taken.Thousandths("ports") > 0:
+		s.task.finish(infos, executor, []sdk.Resources{s.taken})
 	}
 }

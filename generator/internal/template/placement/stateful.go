@@ -5,8 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"hash/fnv"
+	"io/fs"
+	"path"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	pb "github.com/allot/allot/gen/v1"
 	sdk "github.com/allot/allot/generator/internal/template"
@@ -24,12 +27,15 @@ const (
 
 // A Volume is a directory that outlives its task.
 type Volume struct {
-	// Path is where the task finds it, within its sandbox. It tells the volume from
-	// the task's others.
+	// Path is where the task finds it, and tells it from the task's others. It is a
+	// plain name within the sandbox, such as "data", since an agent attaches nothing at
+	// a path with a slash. Only a task with an [Image] can have one like "/var/lib/db".
 	Path string
-	// Size is in megabytes. If it changes, the volume grows or shrinks before the
-	// task next starts. A MOUNT disk is taken whole, and never changes.
+	// Size is in megabytes. If it rises, the volume grows before the task next starts.
+	// A MOUNT disk is taken whole, and never changes.
 	Size float64
+	// MayShrink lets a smaller Size shrink the volume, whatever it holds.
+	MayShrink bool
 	// Disk is the type of disk to make it on: ROOT, which is the default, PATH or MOUNT.
 	Disk sdk.DiskType
 	// Root and Profile narrow the choice of disk, as in an [sdk.Need].
@@ -55,8 +61,8 @@ type Claim struct {
 	Role string `json:"role"`
 	// Agent is where it is. If it is offered from another, the claim is corrected.
 	Agent Agent `json:"agent"`
-	// Volumes has the paths of the volumes that have been made, sorted. One that
-	// is missing from an offer is waited for, and never made again.
+	// Volumes has the paths within the sandbox of the volumes that have been made,
+	// sorted. One that is missing from an offer is waited for, and never made again.
 	Volumes []string `json:"volumes,omitempty"`
 }
 
@@ -117,6 +123,9 @@ func (v Volume) need() sdk.Need {
 	return need
 }
 
+// name returns the path of the volume within the sandbox.
+func (v Volume) name() string { return strings.ReplaceAll(v.Path, "/", "_") }
+
 // member returns the position of the member that mounts a volume, or -1.
 func (v Volume) member(task *Task) int {
 	if v.Member == "" {
@@ -143,10 +152,10 @@ func checkStateful(task *Task) error {
 	}
 	paths := map[string]bool{}
 	for _, volume := range task.Volumes {
-		if paths[volume.Path] {
-			return fmt.Errorf("it has two volumes at %.80q", volume.Path)
+		if paths[volume.name()] {
+			return fmt.Errorf("it has two volumes at %.80q", volume.name())
 		}
-		paths[volume.Path] = true
+		paths[volume.name()] = true
 		if err := checkVolume(task, volume); err != nil {
 			return fmt.Errorf("volume %.80q: %w", volume.Path, err)
 		}
@@ -166,5 +175,21 @@ func checkVolume(task *Task, volume Volume) error {
 	case volume.member(task) < 0:
 		return fmt.Errorf("the task has no member %.80q", volume.Member)
 	}
-	return err
+	return cmp.Or(err, checkVolumePath(task, volume))
+}
+
+func checkVolumePath(task *Task, volume Volume) error {
+	image := process{task: task, member: &task.members()[volume.member(task)]}.image()
+	hasSlash := strings.Contains(volume.Path, "/")
+	switch {
+	case !utf8.ValidString(volume.Path) || strings.ContainsRune(volume.Path, 0):
+		return errors.New("its Path is not UTF-8, or holds a zero byte")
+	case hasSlash && image.Name == "":
+		return errors.New("an agent attaches no volume whose Path has a slash, so its data would be lost: use a plain name, or an Image")
+	case !fs.ValidPath(strings.TrimPrefix(volume.Path, "/")) || path.Base(volume.Path) == ".":
+		return errors.New(`its Path ends in a slash, or has a part that is empty, "." or ".."`)
+	case hasSlash && image.Docker && !path.IsAbs(volume.Path):
+		return errors.New("under Docker's containerizer, a Path with a slash has to begin with one")
+	}
+	return nil
 }

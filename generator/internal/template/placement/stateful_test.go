@@ -182,7 +182,7 @@ func TestAVolumeGrowsAndShrinksUnderItsID(t *testing.T) {
 	larger.Request = sdk.MustParseRequest("cpus:2; mem:128")
 	r.do(r.SetTasks(larger))
 	r.wantReserved("cpus:2; mem:128; disk:300")
-	r.do(r.SetTasks(database(50)))
+	r.do(r.SetTasks(with(database(50), func(t *placement.Task) { t.Volumes[0].MayShrink = true })))
 	r.wantReserved("cpus:1; mem:128; disk:50")
 	r.wantStatus("db running on a1")
 	if volumeID() != id {

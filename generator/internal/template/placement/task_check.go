@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"unicode/utf8"
 
 	sdk "github.com/allot/allot/generator/internal/template"
 	"github.com/allot/allot/internal/value/role"
@@ -45,7 +46,10 @@ func checkTasks(waiting []Task, running []Running) error {
 }
 
 func (c *taskChecker) check(task *Task) error {
-	if c.ids[task.ID] {
+	switch {
+	case task.tooMany > 0:
+		return fmt.Errorf("it is wanted %d times, and the limit is %d", task.tooMany, MaxTimes)
+	case c.ids[task.ID]:
 		return errors.New("another task, waiting or running, has the same ID")
 	}
 	c.ids[task.ID] = true
@@ -64,6 +68,9 @@ func (c *taskChecker) check(task *Task) error {
 		return err
 	}
 	if err := c.checkExecutor(task); err != nil {
+		return err
+	}
+	if err := checkProcesses(task); err != nil {
 		return err
 	}
 	return checkStateful(task)
@@ -132,6 +139,9 @@ func checkID(id string) error {
 	isUnusual := func(char byte) bool { return char <= ' ' || char > '~' || char == '/' || char == '\\' }
 	if len(id) <= plainLength && id[0] != '.' && !slices.ContainsFunc([]byte(id), isUnusual) {
 		return nil
+	}
+	if !utf8.ValidString(id) {
+		return fmt.Errorf("the id %.80q is not UTF-8", id)
 	}
 	offer := sdk.Offer{}.WithResources(trialResources)
 	return errors.Unwrap(sdk.Checker{}.Check(offer, sdk.LaunchOp(sdk.NewCommandTask(id, "agent", trialResources, ""))))
