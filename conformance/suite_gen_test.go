@@ -338,6 +338,16 @@ func TestRecordedFormat(t *testing.T) {
 	t.Run("v1", v1.CheckRecordedFormat)
 }
 
+func TestRecordedLaunches(t *testing.T) {
+	t.Run("v0", v0.CheckRecordedLaunches)
+	t.Run("v1", v1.CheckRecordedLaunches)
+}
+
+func TestRecordedLaunchesOnMaster(t *testing.T) {
+	t.Run("v0", v0.CheckRecordedLaunchesOnMaster)
+	t.Run("v1", v1.CheckRecordedLaunchesOnMaster)
+}
+
 func TestRecordedLimits(t *testing.T) {
 	t.Run("v0", v0.CheckRecordedLimits)
 	t.Run("v1", v1.CheckRecordedLimits)

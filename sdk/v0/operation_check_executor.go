@@ -5,11 +5,6 @@ package sdk
 // This file has a master's rules for every executor, of a LAUNCH or of a group.
 
 import (
-	"bytes"
-	"fmt"
-	"slices"
-
-	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 
 	pb "github.com/allot/allot/gen/v0"
@@ -101,6 +96,8 @@ func (call *acceptCall) checkExecutor(executor *executorToLaunch) error {
 		return refuse(CauseExecutorCommand, "an executor of the type DEFAULT cannot have a command")
 	case info.GetType() == pb.ExecutorInfo_DEFAULT && isDocker(info.Container):
 		return refuse(CauseContainer, "an executor of the type DEFAULT cannot have a Docker container")
+	case info.GetType() == pb.ExecutorInfo_DEFAULT && info.GetContainer().GetMesos().GetImage() != nil:
+		return refuse(CauseContainer, "an executor of the type DEFAULT cannot have an image")
 	case info.GetType() == pb.ExecutorInfo_CUSTOM && info.Command == nil && !call.drafts:
 		return refuse(CauseExecutorCommand, "an executor of the type CUSTOM needs a command")
 	}
@@ -109,11 +106,14 @@ func (call *acceptCall) checkExecutor(executor *executorToLaunch) error {
 			return because(CauseBadID, err)
 		}
 	}
-	if err := checkContainer(info.Container); err != nil {
+	if info.GetShutdownGracePeriod().GetNanoseconds() < 0 {
+		return refuse(CauseNegativeDuration, "its shutdown_grace_period is negative")
+	}
+	if err := checkEnvironment(info.Command); err != nil {
 		return err
 	}
-	if linux := info.GetContainer().GetLinuxInfo(); linux != nil && linux.ShareCgroups != nil && *linux.ShareCgroups {
-		return refuse(CauseShareCgroups, "an executor cannot set share_cgroups to true")
+	if err := checkContainer(info.Container); err != nil {
+		return err
 	}
 	if err := call.checkFrameworkID(info.FrameworkId); err != nil {
 		return err
@@ -126,7 +126,7 @@ func (call *acceptCall) checkExecutor(executor *executorToLaunch) error {
 		return nil
 	}
 	if difference := executor.difference(running.description); difference != "" {
-		return refuse(CauseExecutorDiffers, "it has %s in an earlier task", difference)
+		return refuse(CauseExecutorDiffers, "it differs from itself in an earlier task: it has %s", difference)
 	}
 	return nil
 }
@@ -141,59 +141,11 @@ func (call *acceptCall) checkFrameworkID(id *pb.FrameworkID) error {
 	return nil
 }
 
-// difference names the first thing in which a master finds two executors to
-// differ, in words that go between "it has" and "in ...". It is empty if they are equal.
-func (e *executorToLaunch) difference(other *executorToLaunch) string {
-	a, b := e.info, other.info
-	haveFrameworkIDs := a.FrameworkId != nil && b.FrameworkId != nil
-	switch {
-	case e.id() != other.id():
-		return "another id"
-	case !e.resources.Equal(other.resources):
-		return fmt.Sprintf("%q here, but %q", e.resources, other.resources)
-	case (a.Type == nil) != (b.Type == nil) || a.GetType() != b.GetType():
-		return "another type"
-	case a.GetName() != b.GetName():
-		return "another name"
-	case haveFrameworkIDs && a.FrameworkId.GetValue() != b.FrameworkId.GetValue():
-		return "another framework_id"
-	case !sameCommand(a.Command, b.Command):
-		return "another command"
-	case !proto.Equal(a.Container, b.Container):
-		return "another container"
-	case !bytes.Equal(comparedUnknownFields(a), comparedUnknownFields(b)):
-		return "other data, source or discovery"
+// checkExecutorCgroups has a rule that a master applies late, and at another
+// point for a LAUNCH than for a group.
+func checkExecutorCgroups(executor *executorToLaunch) error {
+	if linux := executor.info.GetContainer().GetLinuxInfo(); linux != nil && linux.ShareCgroups != nil && *linux.ShareCgroups {
+		return refuse(CauseShareCgroups, "an executor cannot set share_cgroups to true")
 	}
-	return ""
-}
-
-// sameCommand takes a field that is unset to equal its default.
-func sameCommand(a, b *pb.CommandInfo) bool {
-	return a.GetValue() == b.GetValue() &&
-		a.GetShell() == b.GetShell() &&
-		slices.Equal(a.GetArguments(), b.GetArguments()) &&
-		bytes.Equal(a.ProtoReflect().GetUnknown(), b.ProtoReflect().GetUnknown())
-}
-
-// A master ignores these two fields of ExecutorInfo when it compares executors.
-const (
-	executorGracePeriodField protowire.Number = 13
-	executorLabelsField      protowire.Number = 14
-)
-
-// comparedUnknownFields returns the fields of an executor that came from
-// another binding and count when it is compared.
-func comparedUnknownFields(info *pb.ExecutorInfo) []byte {
-	var kept []byte
-	for rest := info.ProtoReflect().GetUnknown(); len(rest) > 0; {
-		number, _, length := protowire.ConsumeField(rest)
-		if length < 0 {
-			return append(kept, rest...)
-		}
-		if number != executorGracePeriodField && number != executorLabelsField {
-			kept = append(kept, rest[:length]...)
-		}
-		rest = rest[length:]
-	}
-	return kept
+	return nil
 }

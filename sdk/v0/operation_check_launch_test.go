@@ -6,7 +6,6 @@ import (
 	"math"
 	"testing"
 
-	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 
 	pb "github.com/allot/allot/gen/v0"
@@ -121,12 +120,8 @@ func TestCheckFieldsOfExecutors(t *testing.T) {
 	}
 	group := func(edit func(*pb.ExecutorInfo)) *pb.Offer_Operation { return sdk.LaunchGroupOp(edited(builtIn, edit)) }
 	running := func(c *sdk.Checker) { c.Executors = []*pb.ExecutorInfo{nil, custom} }
-	unknownField := func(number protowire.Number) func(*pb.ExecutorInfo) {
-		return func(e *pb.ExecutorInfo) {
-			e.ProtoReflect().SetUnknown(protowire.AppendString(protowire.AppendTag(nil, number, protowire.BytesType), "x"))
-		}
-	}
-	const dataField, labelsField = 4, 14
+	negative := &pb.DurationInfo{Nanoseconds: proto.Int64(-1)}
+	image := &pb.ContainerInfo{Type: pb.ContainerInfo_MESOS.Enum(), Mesos: &pb.ContainerInfo_MesosInfo{Image: &pb.Image{}}}
 	sharing := &pb.ContainerInfo{Type: pb.ContainerInfo_MESOS.Enum(), LinuxInfo: &pb.LinuxInfo{ShareCgroups: proto.Bool(true)}}
 	judgeCases(t,
 		newCase("bad id", "1 to 255", launch(func(e *pb.ExecutorInfo) { e.ExecutorId.Value = proto.String("") })),
@@ -135,10 +130,11 @@ func TestCheckFieldsOfExecutors(t *testing.T) {
 		newCase("shares cgroups", "share_cgroups to true", launch(func(e *pb.ExecutorInfo) { e.Container = sharing })),
 		newCase("default with a command", "cannot have a command", group(func(e *pb.ExecutorInfo) { e.Command = custom.Command })),
 		newCase("unknown type", "DEFAULT or CUSTOM", group(func(e *pb.ExecutorInfo) { e.Type = pb.ExecutorInfo_UNKNOWN.Enum() })),
-		newCase("task names another", "another type in the task", sdk.LaunchGroupOp(builtIn, sdk.NewExecutorTask("t", "a1", resources, custom))),
+		newCase("task names another", `in the task "t" it has another type`, sdk.LaunchGroupOp(builtIn, sdk.NewExecutorTask("t", "a1", resources, custom))),
 		newCase("shell spelled out", "", launch(func(e *pb.ExecutorInfo) { e.Command.Shell = proto.Bool(true) })).with(running),
-		newCase("labels differ", "", launch(unknownField(labelsField))).with(running),
-		newCase("data differs", "other data", launch(unknownField(dataField))).with(running),
+		newCase("grace period", "negative", launch(func(e *pb.ExecutorInfo) { e.ShutdownGracePeriod = negative })),
+		newCase("default with an image", "cannot have an image", group(func(e *pb.ExecutorInfo) { e.Container = image })),
+		newCase("group shares cgroups", "share_cgroups to true", group(func(e *pb.ExecutorInfo) { e.Container = sharing })),
 		newCase("name differs", "another name", launch(func(e *pb.ExecutorInfo) { e.Name = proto.String("n") })).with(running),
 		newCase("command differs", "another command", launch(func(e *pb.ExecutorInfo) { e.Command.Arguments = []string{"-v"} })).with(running),
 	)

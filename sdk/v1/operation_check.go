@@ -15,8 +15,8 @@ import (
 // with [Checker.CheckAccept] for a finished call.
 //
 // What is left empty is taken not to be there. A Checker knows nothing of a
-// master's access control lists, and does not judge fields that this SDK keeps
-// only as unknown bytes, such as health checks, environments and images.
+// master's access control lists, or of what only an agent finds out, such as
+// whether it can fetch a file or pull an image.
 type Checker struct {
 	// Principal is the one in the framework's FrameworkInfo. If it is empty, any
 	// principal may stand in a reservation or a volume.
@@ -109,7 +109,7 @@ func (e *OperationError) Unwrap() error { return e.Err }
 //
 // It has the rules of [Checker.CheckAccept], but takes tasks and executors as
 // drafts, which the caller may finish in another binding. So it passes one that
-// has no command, type or ids yet, though not one where they are wrong. And
+// lacks its command, its type or a required field, but not one that has them wrong. And
 // while Agent is the zero value, it does not hold an operation's id, a task's
 // limits or a provider's disk against the agent.
 func (c Checker) Check(offer Offer, operations ...*pb.Offer_Operation) error {

@@ -106,8 +106,8 @@ func TestCheckAcceptWantsWhatCheckLeavesToTheCaller(t *testing.T) {
 	executor := draftExecutor("e", small.String())
 	withFramework := edited(executor, func(e *pb.ExecutorInfo) { e.FrameworkId = &pb.FrameworkID{Value: proto.String("f")} })
 	for want, op := range map[sdk.Cause]*pb.Offer_Operation{
-		sdk.CauseBadID:               sdk.LaunchOp(draftTask(small, nil)),
-		sdk.CauseWrongAgent:          sdk.LaunchOp(sdk.NewTask("t", nil, small)),
+		sdk.CauseMissingField:        sdk.LaunchOp(draftTask(small, nil)),
+		sdk.CauseWrongAgent:          sdk.LaunchOp(sdk.NewCommandTask("t", "", small, "true")),
 		sdk.CauseCommandOrExecutor:   sdk.LaunchOp(task),
 		sdk.CauseExecutorCommand:     sdk.LaunchOp(sdk.NewExecutorTask("t", "a1", small, executor)),
 		sdk.CauseExecutorFrameworkID: sdk.LaunchGroupOp(executor, task),

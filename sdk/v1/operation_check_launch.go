@@ -26,6 +26,7 @@ func (call *acceptCall) launch(op *pb.Offer_Operation) (OperationOutcome, error)
 	var outcome OperationOutcome
 	var consumed Accumulator
 	for _, task := range tasks {
+		task.healthCheckType = impliedHealthCheckType(task.info.GetHealthCheck())
 		if task.executor != nil {
 			call.fillFrameworkID(task.executor)
 		}
@@ -90,7 +91,7 @@ func (call *acceptCall) checkLoneExecutor(executor *executorToLaunch) error {
 	case !executor.resources.Shared().IsEmpty():
 		return refuse(CauseSharedInExecutor, "in a LAUNCH, an executor cannot hold a shared volume")
 	}
-	return nil
+	return checkExecutorCgroups(executor)
 }
 
 // launchGroup starts all tasks of a LAUNCH_GROUP, or none.
@@ -134,6 +135,9 @@ func (call *acceptCall) checkGroup(executor *executorToLaunch, tasks []*taskToLa
 	if err := call.remaining.checkContains(call.charge(executor, tasks...)); err != nil {
 		return err
 	}
+	if err := checkExecutorCgroups(executor); err != nil {
+		return executor.wrap(err)
+	}
 	if err := call.checkCgroupsAgree(executor, tasks); err != nil {
 		return err
 	}
@@ -142,6 +146,9 @@ func (call *acceptCall) checkGroup(executor *executorToLaunch, tasks []*taskToLa
 
 func (call *acceptCall) checkGroupTask(task *taskToLaunch) error {
 	if err := call.checkTask(task); err != nil {
+		return err
+	}
+	if err := checkHealthInGroup(task); err != nil {
 		return err
 	}
 	switch {
@@ -180,8 +187,8 @@ func (call *acceptCall) checkGroupExecutor(executor *executorToLaunch, tasks []*
 		if task.executor == nil {
 			continue
 		}
-		if difference := executor.difference(task.executor); difference != "" {
-			return refuse(CauseExecutorDiffers, "it has %s in the task %.80q", difference, task.id())
+		if difference := task.executor.difference(executor); difference != "" {
+			return refuse(CauseExecutorDiffers, "in the task %.80q it has %s", task.id(), difference)
 		}
 	}
 	amounts := executor.resources.ScalarQuantities()

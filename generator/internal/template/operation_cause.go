@@ -10,6 +10,10 @@ import (
 // log field or a metric's label. Later releases may add causes.
 type Cause string
 
+// CauseMissingField is that a required field is unset, anywhere in the call. A
+// master cannot parse such a call, and answers it with the HTTP status 400.
+const CauseMissingField Cause = "missing-field"
+
 // These causes lie in the list of offers, and fail the whole call.
 const (
 	CauseNoOffers   Cause = "no-offers"   // The call names no offer.
@@ -81,6 +85,29 @@ const (
 	CauseLimitBelowRequest   Cause = "limit-below-request"   // A limit is below the task's resources.
 	CauseLimitWithoutRequest Cause = "limit-without-request" // A limit is on something that the task has none of.
 	CauseLimitsSharedCgroups Cause = "limits-shared-cgroups" // A task of a group has limits, but shares its cgroups.
+)
+
+// These causes are rules of a task's check and health check.
+const (
+	CauseCheckType             Cause = "check-type"               // Its type is unset or unknown.
+	CauseCheckBody             Cause = "check-body"               // The field that its type names is unset.
+	CauseCheckCommand          Cause = "check-command"            // Its command has no value.
+	CauseCheckPath             Cause = "check-path"               // Its HTTP path does not start with a slash.
+	CauseCheckScheme           Cause = "check-scheme"             // Its scheme is neither http nor https.
+	CauseCheckNegativeTime     Cause = "check-negative-time"      // One of its times is negative.
+	CauseHealthCheckOwnNetwork Cause = "health-check-own-network" // It connects to a task of a group that has its own network.
+)
+
+// These causes are rules of an environment, and of what a container holds.
+const (
+	CauseVariableType        Cause = "variable-type"         // A variable has the type UNKNOWN.
+	CauseVariableShape       Cause = "variable-shape"        // A variable's value and secret do not suit its type.
+	CauseSecretShape         Cause = "secret-shape"          // A secret's value and reference do not suit its type.
+	CauseSecretNullByte      Cause = "secret-null-byte"      // A variable's secret holds a null byte.
+	CauseVolumeOrigins       Cause = "volume-origins"        // A container's volume has not exactly one of host_path, image and source.
+	CauseVolumeSourceType    Cause = "volume-source-type"    // Its source's type is unset or unknown.
+	CauseVolumeSourceBody    Cause = "volume-source-body"    // Its source lacks the field that the type names.
+	CauseDockerParameterName Cause = "docker-parameter-name" // Docker's parameters name the container.
 )
 
 // A refusal is an error with the rule that was broken.

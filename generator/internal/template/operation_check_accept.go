@@ -15,11 +15,12 @@ import (
 //
 // All resources in a Verdict are allocated to its Role.
 type Verdict struct {
-	// Cause is set if the list of offers is at fault. Then every operation and
-	// task is refused for that cause, Declined and Converted are empty, and the
-	// master takes back the named offers without a filter.
+	// Cause is set if the call fails as a whole. Then every operation and task is
+	// refused for that cause, and Declined and Converted are empty. If the list of
+	// offers is at fault, the master takes back the named offers without a filter.
+	// After [CauseMissingField] they are still outstanding.
 	Cause Cause
-	// OffersErr says what is wrong with the list of offers. It is nil if Cause is empty.
+	// OffersErr says why the call fails as a whole. It is nil if Cause is empty.
 	OffersErr error
 	// Role is the role that the offers are made to.
 	Role string
@@ -65,6 +66,7 @@ type TaskOutcome struct {
 	Err error
 	// State is TASK_STAGING if the task is launched. Otherwise it is the state of
 	// the update that the master sends: TASK_ERROR, TASK_DROPPED or TASK_LOST.
+	// With [CauseMissingField] it is TASK_ERROR, though no update is sent.
 	State pb.TaskState
 	// Reason is the reason in that update. It means nothing if the task is launched.
 	Reason pb.TaskStatus_Reason
@@ -101,9 +103,12 @@ func (v Verdict) Err() error {
 // also refuses ranges that overlap within one resource, which a master misses
 // when they are in falling order.
 func (c Checker) CheckAccept(accept *pb.Call_Accept, outstanding ...*pb.Offer) Verdict {
+	if err := checkRequiredFields(accept); err != nil {
+		return refusedCall(accept, err)
+	}
 	offer, others, err := c.namedOffers(accept.GetOfferIds(), outstanding)
 	if err != nil {
-		return c.refuseCall(accept, err)
+		return c.refuseOffers(accept, err)
 	}
 	call := c.begin(offer)
 	call.includeOtherOffers(others)
@@ -218,20 +223,27 @@ func sumOffers(offers []Offer) (Offer, error) {
 	return sum, because(CauseOfferGone, err)
 }
 
-// refuseCall returns the verdict on a call whose list of offers is at fault.
-func (c Checker) refuseCall(accept *pb.Call_Accept, err error) Verdict {
+// refuseOffers returns the verdict on a call whose list of offers is at fault.
+func (c Checker) refuseOffers(accept *pb.Call_Accept, err error) Verdict {
 	state := pb.TaskState_TASK_LOST
 	if c.Framework.PartitionAware {
 		state = pb.TaskState_TASK_DROPPED
 	}
-	verdict := Verdict{Cause: causeOf(err), OffersErr: err}
-	for _, op := range accept.GetOperations() {
-		outcome := refusedOperation(op, err)
+	verdict := refusedCall(accept, err)
+	for _, outcome := range verdict.Operations {
 		for i := range outcome.Tasks {
 			outcome.Tasks[i].State = state
 			outcome.Tasks[i].Reason = pb.TaskStatus_REASON_INVALID_OFFERS
 		}
-		verdict.Operations = append(verdict.Operations, outcome)
+	}
+	return verdict
+}
+
+// refusedCall returns the verdict on a call that fails as a whole.
+func refusedCall(accept *pb.Call_Accept, err error) Verdict {
+	verdict := Verdict{Cause: causeOf(err), OffersErr: err}
+	for _, op := range accept.GetOperations() {
+		verdict.Operations = append(verdict.Operations, refusedOperation(op, err))
 	}
 	return verdict
 }

@@ -18,6 +18,8 @@ type taskToLaunch struct {
 	resources Resources
 	// executor is nil if the TaskInfo names none.
 	executor *executorToLaunch
+	// healthCheckType is the type that the master takes the health check to have.
+	healthCheckType pb.HealthCheck_Type
 }
 
 func (t *taskToLaunch) id() string { return t.info.GetTaskId().GetValue() }
@@ -30,7 +32,7 @@ func (t *taskToLaunch) hasOwnCgroups() bool {
 func (call *acceptCall) readTasks(infos []*pb.TaskInfo) ([]*taskToLaunch, error) {
 	tasks := make([]*taskToLaunch, len(infos))
 	for i, info := range infos {
-		task := &taskToLaunch{info: info}
+		task := &taskToLaunch{info: info, healthCheckType: info.GetHealthCheck().GetType()}
 		var err error
 		task.listed, err = call.read(info.GetResources())
 		if err == nil && info.GetExecutor() != nil {
@@ -73,10 +75,17 @@ func (call *acceptCall) checkTask(task *taskToLaunch) error {
 		return refuse(CauseNegativeDuration, "the grace period of its kill_policy is negative")
 	case info.GetMaxCompletionTime().GetNanoseconds() < 0:
 		return refuse(CauseNegativeDuration, "its max_completion_time is negative")
-	case len(task.listed) == 0:
+	}
+	if err := checkProbes(task); err != nil {
+		return err
+	}
+	if len(task.listed) == 0 {
 		return refuse(CauseNoResources, "it has no resources")
 	}
 	if err := call.checkHeld(task.listed); err != nil {
+		return err
+	}
+	if err := checkEnvironment(info.GetCommand()); err != nil {
 		return err
 	}
 	if err := checkContainer(info.GetContainer()); err != nil {
@@ -95,18 +104,6 @@ func (call *acceptCall) checkTaskID(task *taskToLaunch) error {
 	}
 	if call.taskIDs[id] || call.TaskIDInUse != nil && call.TaskIDInUse(id) {
 		return refuse(CauseTaskIDTaken, "the framework already has a task with that id")
-	}
-	return nil
-}
-
-func isDocker(container *pb.ContainerInfo) bool {
-	// DOCKER is the first value, so the getter would give it for no container at all.
-	return container != nil && container.Type != nil && *container.Type == pb.ContainerInfo_DOCKER
-}
-
-func checkContainer(container *pb.ContainerInfo) error {
-	if isDocker(container) && container.Docker == nil {
-		return refuse(CauseContainer, "a container of the type DOCKER needs the field docker")
 	}
 	return nil
 }

@@ -25,6 +25,8 @@ func Decode(object jsondoc.Value, message proto.Message) (skipped []string, err 
 
 // DecodeExact is [Decode] as a master does it: a key counts only if it is the very
 // name of a field of message, so one in camel case or of the other version is skipped.
+// So is an enum value of the other version, and one given by number is an error. A
+// lone value passes for a list, and any number for an integer.
 func DecodeExact(object jsondoc.Value, message proto.Message) error {
 	d := decoder{exact: true}
 	d.message(object, message.ProtoReflect())
@@ -65,7 +67,7 @@ func DecodeEach[T any, P interface {
 type decoder struct {
 	trail
 	depth int  // It counts the messages that enclose the current one.
-	exact bool // It allows no other spelling of a field's name.
+	exact bool // It reads as a master does.
 	// keepUnnamed reads an unknown name as UnnamedValue, where it cannot be left out.
 	keepUnnamed bool
 }
@@ -146,8 +148,12 @@ func (d *decoder) field(value jsondoc.Value, message protoreflect.Message, field
 }
 
 func (d *decoder) items(array jsondoc.Value, field protoreflect.FieldDescriptor, list protoreflect.List) {
+	items := array.Items()
+	if d.exact && !array.IsArray() {
+		items = slices.Values([]jsondoc.Value{array})
+	}
 	index := 0
-	for item := range array.Items() {
+	for item := range items {
 		d.enter(jsondoc.Index(index))
 		if decoded := d.value(item, field, list.NewElement); decoded.IsValid() {
 			list.Append(decoded)
@@ -181,8 +187,11 @@ func (d *decoder) value(value jsondoc.Value, field protoreflect.FieldDescriptor,
 	switch {
 	case field.Enum() != nil && value.IsString():
 		return d.enumByName(value, field)
+	case field.Enum() != nil && d.exact:
+		value.Expected("an enum value's name")
+		return protoreflect.Value{}
 	case field.Message() == nil:
-		return decodeScalar(value, field.Kind())
+		return d.scalar(value, field.Kind())
 	}
 	decoded := newMessage()
 	if !d.exact && versions.IsDuration(field) && d.otherDuration(value, decoded.Message()) {
@@ -194,10 +203,19 @@ func (d *decoder) value(value jsondoc.Value, field protoreflect.FieldDescriptor,
 	return decoded
 }
 
+func (d *decoder) scalar(value jsondoc.Value, kind protoreflect.Kind) protoreflect.Value {
+	if d.exact {
+		if number := castInteger(value, kind); number.IsValid() {
+			return number
+		}
+	}
+	return decodeScalar(value, kind)
+}
+
 func (d *decoder) enumByName(value jsondoc.Value, field protoreflect.FieldDescriptor) protoreflect.Value {
 	values := field.Enum().Values()
 	known := values.ByName(protoreflect.Name(value.Text()))
-	if known == nil {
+	if known == nil && !d.exact {
 		known = values.ByName(protoreflect.Name(versions.OtherValueName(value.Text())))
 	}
 	if known != nil {
