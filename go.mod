@@ -4,6 +4,7 @@ go 1.24
 
 require (
 	github.com/dave/jennifer v1.7.1
+	github.com/go-zookeeper/zk v1.0.4
 	github.com/google/go-cmp v0.7.0
 	github.com/spf13/cobra v1.10.2
 	go.etcd.io/bbolt v1.4.3
