@@ -50,7 +50,8 @@ type Rule struct {
 	groups  int            // how many values GROUP_BY or MAX_SKEW expects at least
 }
 
-// New checks the parts of a constraint. An empty operand is the same as none.
+// New checks the parts of a constraint. An empty operand is the same as none, and
+// the operator may be in either case.
 func New(field string, operator Operator, operand string) (*Rule, error) {
 	switch {
 	case field == "":
@@ -60,6 +61,7 @@ func New(field string, operator Operator, operand string) (*Rule, error) {
 	case field[0] == '@' && field != "@hostname" && field != "@region" && field != "@zone":
 		return nil, fmt.Errorf("the field %.40q is none of @hostname, @region and @zone", field)
 	}
+	operator = Operator(strings.ToUpper(string(operator)))
 	rule := &Rule{Field: field, Operator: operator, Operand: operand}
 	if err := rule.readOperand(); err != nil {
 		return nil, err

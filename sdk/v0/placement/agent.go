@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 
 	"github.com/allot/allot/internal/place/constraint"
+	"github.com/allot/allot/internal/show/printable"
 	sdk "github.com/allot/allot/sdk/v0"
 )
 
@@ -47,7 +48,7 @@ func (a Agent) value(field string) constraint.Value {
 }
 
 // name returns what to call the agent in a message.
-func (a Agent) name() string { return printable(cmp.Or(a.Hostname, a.ID)) }
+func (a Agent) name() string { return printable.Name(cmp.Or(a.Hostname, a.ID)) }
 
 // agentJSON is the stored form of an Agent.
 type agentJSON struct {

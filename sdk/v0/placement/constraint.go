@@ -29,7 +29,8 @@ import (
 //	rack:UNLIKE:r[1-3]   it does not, or the agent lacks the field
 //
 // An agent that lacks the field fails all but UNLIKE. The operators are
-// Marathon's, apart from MAX_SKEW, which is Kubernetes's topology spread.
+// Marathon's, apart from MAX_SKEW, which is Kubernetes's topology spread. They may
+// be written in lower case.
 // Regular expressions have Go's syntax, which lacks Java's lookaround and
 // backreferences.
 //

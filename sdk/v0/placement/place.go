@@ -32,6 +32,9 @@ type Problem struct {
 	Release []Claim
 	// Options says how to place.
 	Options Options
+
+	// counted, if set, is what constraints count, in place of Running and the claims.
+	counted countSource
 }
 
 // A Running is a task that has an agent.
@@ -103,10 +106,13 @@ func (o Options) check() error {
 
 func (o Options) refusal() time.Duration { return max(cmp.Or(o.Refuse, defaultRefuse), 0) }
 
-// avoids reports whether a maintenance window is open or about to be.
-func (o Options) avoids(window sdk.Unavailability) bool {
+// avoids reports whether a maintenance window is open or, unless ignoreDrain is set, about to be.
+func (o Options) avoids(window sdk.Unavailability, ignoreDrain bool) bool {
 	if window.IsZero() || o.Now.IsZero() {
 		return !window.IsZero()
+	}
+	if ignoreDrain {
+		return window.Overlaps(o.Now, o.Now)
 	}
 	return window.Overlaps(o.Now, o.Now.Add(max(cmp.Or(o.Drain, defaultDrain), 0)))
 }

@@ -25,7 +25,7 @@ func (p *placer) placeInTurn(s *shape, within []int) {
 		return
 	}
 	if own := s.model().reservation; own != nil {
-		if own.pool >= 0 && s.filter.allowed.Has(own.pool) && s.countRefusal(own.pool).cause == "" {
+		if own.pool >= 0 && s.filter.allowed.Has(own.pool) {
 			p.tryOn(s, own.pool)
 		}
 		return

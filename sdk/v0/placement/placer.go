@@ -65,7 +65,7 @@ func newPlacer(problem Problem) (*placer, error) {
 	work := newWorkload(problem.Waiting, reservations.ofWaiting, pools, options)
 	pools.measure(chooseDimensions(work.shapes), problem.Running)
 	work.measure(&pools.dimensions)
-	work.scopes.countRunning(problem.Running, work.tasks, pools)
+	work.scopes.countEarlier(problem, work.tasks, pools)
 
 	p := &placer{options: options, pools: pools, work: work, reservations: reservations, searchBudget: stepsForAllSearches}
 	p.ranker = &ranker{pools: pools, colocations: map[string][][]int{}}

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/allot/allot/internal/show/printable"
 	sdk "github.com/allot/allot/sdk/v0"
 )
 
@@ -48,6 +49,8 @@ type Reason struct {
 	// Gang is set for a task of a gang. The other fields are then about the first
 	// of its tasks that found no room, once the others had taken theirs.
 	Gang *GangMiss
+	// Wait is set by a [Scheduler]. It says what holds the task back, other than the offers.
+	Wait string
 }
 
 // A Count is the number of agents that have one cause.
@@ -91,13 +94,18 @@ type GangMiss struct {
 // It never holds a control character that came from an offer or a task.
 func (r Reason) String() string {
 	var parts []string
+	if r.Wait != "" {
+		parts = append(parts, printable.Escape(r.Wait))
+	}
 	if r.Gang != nil {
 		parts = append(parts, r.Gang.String())
 	}
 	if r.Home != "" {
-		parts = append(parts, "its reservation is on "+printable(r.Home))
+		parts = append(parts, "its reservation is on "+printable.Name(r.Home))
 	}
-	parts = append(parts, r.sum())
+	if r.Wait == "" || r.Agents > 0 {
+		parts = append(parts, r.sum())
+	}
 	if r.Nearest != nil {
 		parts = append(parts, "nearest: "+r.Nearest.String())
 	}
@@ -138,7 +146,7 @@ func (m Miss) String() string {
 
 // String returns the likes of "gang train has room for 3 of 4 tasks".
 func (g GangMiss) String() string {
-	text := fmt.Sprintf("gang %s has room for %d of %d tasks", printable(g.Name), g.Fitted, g.Size)
+	text := fmt.Sprintf("gang %s has room for %d of %d tasks", printable.Name(g.Name), g.Fitted, g.Size)
 	if g.SearchLimit {
 		text += " (the search for another arrangement stopped at its limit)"
 	}
@@ -147,7 +155,7 @@ func (g GangMiss) String() string {
 
 // phrase returns the words that follow a number of agents.
 func (c Cause) phrase(subject string, singular bool) string {
-	subject = printable(subject)
+	subject = printable.Name(subject)
 	switch c {
 	case CauseElsewhere:
 		return "not offering its reservation"
@@ -180,12 +188,4 @@ func (c Cause) phrase(subject string, singular bool) string {
 		return "refused: " + subject
 	}
 	return string(c)
-}
-
-// printable quotes text that holds anything that a terminal would not simply show.
-func printable(text string) string {
-	if strings.ContainsFunc(text, func(char rune) bool { return !strconv.IsPrint(char) }) {
-		return strconv.Quote(text)
-	}
-	return strings.ToValidUTF8(text, "\uFFFD")
 }

@@ -4,6 +4,7 @@ package placement
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 
 	"github.com/allot/allot/internal/place/constraint"
@@ -79,8 +80,7 @@ func (set *scopeSet) addCounters(s *shape, task *waitingTask) {
 	}
 	for _, matched := range s.filter.rules {
 		rule := matched.rule
-		// A task cannot move its data to even the numbers out, so it is not asked to.
-		if !rule.Counts() || rule.Evens() && task.reservation != nil {
+		if !rule.Counts() {
 			continue
 		}
 		counter := &constraint.Counter{Rule: rule, Column: matched.column}
@@ -100,10 +100,17 @@ func (set *scopeSet) addCounters(s *shape, task *waitingTask) {
 	}
 }
 
-// countRunning counts the running tasks, and the waiting ones whose reservations
-// hold a place for them.
-func (set *scopeSet) countRunning(running []Running, waiting []waitingTask, pools *poolSet) {
-	for _, task := range running {
+// A countScope names an app or a gang. Only one of its fields is set.
+type countScope struct{ app, gang string }
+
+// A countSource yields how many tasks of a scope have each value of a field, with the
+// value of the oldest task first. It may leave out the values that decide nothing.
+type countSource func(scope countScope, field string) iter.Seq2[constraint.Value, int]
+
+// countEarlier counts the tasks that have an agent before the call: those that run,
+// and the waiting ones whose reservations hold a place for them.
+func (set *scopeSet) countEarlier(problem Problem, waiting []waitingTask, pools *poolSet) {
+	for _, task := range problem.Running {
 		task.App = cmp.Or(task.App, task.ID)
 		if agent := pools.agentsByID[task.Agent.ID]; agent != nil {
 			task.Agent = agent.Agent
@@ -113,11 +120,17 @@ func (set *scopeSet) countRunning(running []Running, waiting []waitingTask, pool
 			}
 		}
 		app := set.apps[task.App]
-		app.countOn(task.Agent)
-		set.gangs[task.Gang].countOn(task.Agent)
 		if app != nil && set.listsTasks {
 			app.tasks = append(app.tasks, task)
 		}
+		if problem.counted == nil {
+			app.countOn(task.Agent)
+			set.gangs[task.Gang].countOn(task.Agent)
+		}
+	}
+	if problem.counted != nil {
+		set.countFrom(problem.counted)
+		return
 	}
 	for i := range waiting {
 		if task := &waiting[i]; task.reservation != nil {
@@ -127,13 +140,30 @@ func (set *scopeSet) countRunning(running []Running, waiting []waitingTask, pool
 	}
 }
 
+func (set *scopeSet) countFrom(source countSource) {
+	for name, app := range set.apps {
+		app.countFrom(source, countScope{app: name})
+	}
+	for name, gang := range set.gangs {
+		gang.countFrom(source, countScope{gang: name})
+	}
+}
+
+func (s *scope) countFrom(source countSource, name countScope) {
+	for _, t := range s.tallies {
+		total := 0
+		for value, tasks := range source(name, t.field) {
+			if tasks > 0 {
+				t.tally.Add(t.column.Code(value), tasks)
+				total += tasks
+			}
+		}
+		s.size = max(s.size, total)
+	}
+}
+
 // countRefusal returns the first constraint that the other tasks make a pool break.
 func (s *shape) countRefusal(pool int) refusal {
-	if task := s.model(); task.reservation != nil {
-		// The task is counted on its agent already, and must not stand in its own way.
-		task.count(pool, -1)
-		defer task.count(pool, 1)
-	}
 	if rule := constraint.FirstRefusal(s.counters, pool); rule != nil {
 		return refusal{CauseConstraint, rule.String()}
 	}

@@ -86,7 +86,7 @@ func (w *workload) makeShapes() {
 }
 
 func (w *workload) newShape(task *waitingTask, sharesExecutor bool) *shape {
-	s := &shape{number: len(w.shapes), filter: w.filters.filterFor(task.Task)}
+	s := &shape{number: len(w.shapes), filter: w.filters.filterFor(task)}
 	w.shapes = append(w.shapes, s)
 
 	// The task has been checked, so its requests add up.

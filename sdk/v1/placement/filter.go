@@ -32,6 +32,8 @@ type filter struct {
 type filterKey struct {
 	constraints, role                       string
 	stateful, allowMaintenance, allowRemote bool
+	// ignoresDrain says that only a maintenance window that is open keeps the task away.
+	ignoresDrain bool
 }
 
 // A matchedRule is a constraint with its answer for each value of its field.
@@ -50,7 +52,7 @@ type refusal struct {
 func (r refusal) Error() string { return r.cause.phrase(r.subject, true) }
 
 // filterFor returns the filter of a task, and makes it if no earlier task had the same.
-func (s *filterSet) filterFor(task *Task) *filter {
+func (s *filterSet) filterFor(task *waitingTask) *filter {
 	namesDomain := func(c Constraint) bool { return c.Field() == "@region" || c.Field() == "@zone" }
 	key := filterKey{
 		constraints:      task.Constraints.String(),
@@ -59,11 +61,17 @@ func (s *filterSet) filterFor(task *Task) *filter {
 		allowMaintenance: task.AllowMaintenance,
 		allowRemote:      task.AllowRemote || slices.ContainsFunc(task.Constraints, namesDomain),
 	}
+	rules := task.Constraints.rules()
+	if task.reservation != nil {
+		// The task cannot move its data, so it is not kept from it for the sake of a better place.
+		rules = nil
+		key.constraints, key.allowRemote, key.ignoresDrain = "", true, true
+	}
 	if known := s.byKey[key]; known != nil {
 		return known
 	}
 	f := &filter{filterKey: key, lastWithRoom: -1, eligible: map[string][]int{}}
-	for _, rule := range task.Constraints.rules() {
+	for _, rule := range rules {
 		column := s.pools.column(rule.Field)
 		f.rules = append(f.rules, matchedRule{rule, column, column.Matching(rule)})
 	}
@@ -81,7 +89,7 @@ func (s *filterSet) refusal(f *filter, pool int) refusal {
 		return refusal{cause: CauseRole}
 	case f.stateful && reservationRole(*offer, f.role) == "":
 		return refusal{cause: CauseNoRole}
-	case !f.allowMaintenance && s.options.avoids(offer.Unavailability()):
+	case !f.allowMaintenance && s.options.avoids(offer.Unavailability(), f.ignoresDrain):
 		return refusal{cause: CauseMaintenance}
 	case !f.allowRemote && s.options.Region != "" && region != "" && region != s.options.Region:
 		return refusal{cause: CauseRegion}

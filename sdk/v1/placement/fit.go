@@ -26,10 +26,30 @@ func (f *fitter) fit(task *waitingTask, pool int) (step, error) {
 	if task.isStateful() {
 		return f.fitStateful(next)
 	}
+	if len(task.avoid.ports) > 0 {
+		if avoiding, err := f.fitWithoutPorts(next); err == nil {
+			return avoiding, nil
+		}
+	}
+	return f.fitStateless(next)
+}
 
+// fitWithoutPorts is fitStateless that keeps the ports that the task avoids out of its reach.
+func (f *fitter) fitWithoutPorts(next step) (step, error) {
+	resources := next.after.offer.Resources()
+	avoided := next.task.avoid.portsIn(resources)
+	next.after.offer = next.after.offer.WithResources(resources.Sub(avoided))
+	next, err := f.fitStateless(next)
+	next.after.offer = next.after.offer.WithResources(next.after.offer.Resources().Add(avoided))
+	return next, err
+}
+
+// fitStateless takes the task of a step from what the step has in after.
+func (f *fitter) fitStateless(next step) (step, error) {
+	task := next.task
 	needs := task.shape.labelledNeeds
 	if len(needs) > 0 {
-		next.after = next.before.opened(needs)
+		next.after = next.after.opened(needs)
 	}
 	var err error
 	if task.hasExecutor() {

@@ -116,7 +116,7 @@ func (p *placer) levelsWithinSupply(levels [][]*shape) int {
 	for i, shapes := range levels {
 		for _, s := range shapes {
 			addAmounts(demand, s.demand, s.left())
-			if s.model().Prefer != nil || exceeds(demand, supply) || !p.ranker.fitsSomewhere(s) {
+			if s.hasPreference() || exceeds(demand, supply) || !p.ranker.fitsSomewhere(s) {
 				return i
 			}
 		}
@@ -165,7 +165,7 @@ func (p *placer) plans(l *level) []plan {
 func (p *placer) placeLevel(l *level) {
 	mark := p.journal.mark()
 	plans := p.plans(l)
-	prefers := slices.ContainsFunc(l.shapes, func(s *shape) bool { return s.model().Prefer != nil })
+	prefers := slices.ContainsFunc(l.shapes, (*shape).hasPreference)
 	seeksFewerAgents := tasksLeft(l.shapes) <= fewTasks && p.options.Strategy != Spread && !prefers
 
 	var best outcome

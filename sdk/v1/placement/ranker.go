@@ -3,7 +3,9 @@
 package placement
 
 import (
+	"cmp"
 	"math"
+	"slices"
 
 	"github.com/allot/allot/internal/place/packing"
 	"github.com/allot/allot/internal/place/ranking"
@@ -110,7 +112,7 @@ func (r *ranker) withRoom(demand packing.Vector, pools *packing.Set) source {
 
 // sourceFor returns the pools for a shape's next task, from all or from some.
 func (r *ranker) sourceFor(s *shape, within []int) source {
-	prefers := s.model().Prefer != nil
+	prefers := s.hasPreference()
 	if within == nil && !prefers {
 		return r.withRoom(s.demand, s.filter.allowed)
 	}
@@ -129,31 +131,52 @@ func (r *ranker) sourceFor(s *shape, within []int) source {
 	return ranked.Pop
 }
 
-// byPreference gives the pools with the highest score first, and those by their rank.
-func (r *ranker) byPreference(s *shape, within []int) source {
-	task := s.next()
-	var scored, tied ranking.Heap
-	for _, pool := range within {
-		if !r.pools.hasRoom(s, pool) {
-			continue
-		}
-		score := task.Prefer(r.pools.candidate(task, pool))
-		if math.IsNaN(score) {
-			score = math.Inf(-1)
-		}
-		scored.Push(ranking.Entry{Rank: -score, ID: pool})
+// A choice is a pool with all that decides how much a task wants it.
+type choice struct {
+	pool int
+	// penalty is for an agent that the task avoids, and score is from its Prefer.
+	penalty     int
+	score, rank float64
+}
+
+func bestChoiceFirst(a, b choice) int {
+	return cmp.Or(a.penalty-b.penalty, cmp.Compare(b.score, a.score), cmp.Compare(a.rank, b.rank))
+}
+
+func (r *ranker) choiceOf(task *waitingTask, pool int) choice {
+	c := choice{pool: pool, penalty: task.avoid.penalty(r.pools.list[pool].agent.ID), rank: r.rank(pool)}
+	if task.Prefer != nil {
+		c.score = task.Prefer(r.pools.candidate(task, pool))
 	}
-	position := 0.0
-	return func() (ranking.Entry, bool) {
-		if len(tied) == 0 && len(scored) > 0 {
-			for best := scored[0].Rank; len(scored) > 0 && scored[0].Rank == best; {
-				entry, _ := scored.Pop()
-				tied.Push(ranking.Entry{Rank: r.rank(entry.ID), ID: entry.ID})
-			}
+	if math.IsNaN(c.score) {
+		c.score = math.Inf(-1)
+	}
+	return c
+}
+
+// byPreference gives the pools that a task wants most first, and those by their rank.
+func (r *ranker) byPreference(s *shape, within []int) source {
+	var choices []choice
+	for _, pool := range within {
+		if r.pools.hasRoom(s, pool) {
+			choices = append(choices, r.choiceOf(s.next(), pool))
 		}
-		entry, found := tied.Pop()
-		position++
-		return ranking.Entry{Rank: position, ID: entry.ID}, found
+	}
+	// Most tasks take the first pool, so the others are sorted only when they are asked for.
+	given := 0
+	return func() (ranking.Entry, bool) {
+		if given == len(choices) {
+			return ranking.Entry{}, false
+		}
+		switch given {
+		case 0:
+			at := slices.Index(choices, slices.MinFunc(choices, bestChoiceFirst))
+			choices[0], choices[at] = choices[at], choices[0]
+		case 1:
+			slices.SortFunc(choices[1:], func(a, b choice) int { return cmp.Or(bestChoiceFirst(a, b), a.pool-b.pool) })
+		}
+		given++
+		return ranking.Entry{Rank: float64(given), ID: choices[given-1].pool}, true
 	}
 }
 

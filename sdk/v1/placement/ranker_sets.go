@@ -3,8 +3,6 @@
 package placement
 
 import (
-	"cmp"
-	"math"
 	"slices"
 
 	"github.com/allot/allot/internal/place/constraint"
@@ -19,30 +17,25 @@ func (r *ranker) colocationSets(s *shape) [][]int {
 		r.colocations[s.colocatedBy] = sets
 	}
 	type rankedSet struct {
-		pools       []int
-		score, rank float64
+		pools []int
+		best  choice
 	}
-	better := func(a, b rankedSet) int { return cmp.Or(cmp.Compare(b.score, a.score), cmp.Compare(a.rank, b.rank)) }
 	var ranked []rankedSet
 	for _, set := range sets {
-		best := rankedSet{score: math.Inf(-1), rank: math.Inf(1)}
+		var this rankedSet
 		for _, pool := range set {
 			if !r.pools.hasRoom(s, pool) {
 				continue
 			}
-			this := rankedSet{pools: set, rank: r.rank(pool)}
-			if task := s.next(); task.Prefer != nil {
-				this.score = task.Prefer(r.pools.candidate(task, pool))
-			}
-			if best.pools == nil || better(this, best) < 0 {
-				best = this
+			if c := r.choiceOf(s.next(), pool); this.pools == nil || bestChoiceFirst(c, this.best) < 0 {
+				this = rankedSet{set, c}
 			}
 		}
-		if best.pools != nil {
-			ranked = append(ranked, best)
+		if this.pools != nil {
+			ranked = append(ranked, this)
 		}
 	}
-	slices.SortStableFunc(ranked, better)
+	slices.SortStableFunc(ranked, func(a, b rankedSet) int { return bestChoiceFirst(a.best, b.best) })
 	ordered := make([][]int, len(ranked))
 	for i := range ranked {
 		ordered[i] = ranked[i].pools

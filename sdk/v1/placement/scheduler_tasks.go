@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	pb "github.com/allot/allot/gen/v1"
+	"github.com/allot/allot/internal/show/printable"
 	sdk "github.com/allot/allot/sdk/v1"
 )
 
@@ -158,7 +159,7 @@ func (s *Scheduler) Status() []Status {
 
 // String returns the likes of "db running on a1".
 func (s Status) String() string {
-	text := printable(s.ID) + " " + string(s.State)
+	text := printable.Name(s.ID) + " " + string(s.State)
 	switch {
 	case s.Reason != nil:
 		return text + ": " + s.Reason.String()

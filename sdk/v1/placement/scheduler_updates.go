@@ -10,6 +10,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	pb "github.com/allot/allot/gen/v1"
+	"github.com/allot/allot/internal/show/printable"
 	sdk "github.com/allot/allot/sdk/v1"
 )
 
@@ -93,7 +94,7 @@ func (s *Scheduler) handleEnd(id string, status *pb.TaskStatus) {
 func describeEnd(status *pb.TaskStatus) string {
 	text := status.GetState().String()
 	if status.GetMessage() != "" {
-		text += ": " + printable(status.GetMessage())
+		text += ": " + printable.Name(status.GetMessage())
 	}
 	return text
 }

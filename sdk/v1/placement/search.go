@@ -80,7 +80,7 @@ func orderMatters(shapes []*shape) bool {
 }
 
 func (s *search) countSharers() {
-	if slices.ContainsFunc(s.shapes, func(shape *shape) bool { return !shape.exact || shape.model().callsBack() }) {
+	if slices.ContainsFunc(s.shapes, func(shape *shape) bool { return !shape.isAmounts() }) {
 		return
 	}
 	s.sharers = map[*constraint.Column]map[int]int{}
@@ -157,7 +157,7 @@ func mix[N int | int64](hash uint64, number N) uint64 {
 // pools that no task could tell apart, it returns one.
 func (s *search) choices(shape *shape) []int {
 	if own := shape.model().reservation; own != nil {
-		if !shape.filter.allowed.Has(own.pool) || shape.countRefusal(own.pool).cause != "" {
+		if !shape.filter.allowed.Has(own.pool) {
 			return nil
 		}
 		return []int{own.pool}

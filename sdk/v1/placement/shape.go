@@ -56,7 +56,16 @@ func (s *shape) next() *waitingTask { return s.tasks[s.placed] }
 func (s *shape) model() *waitingTask { return s.tasks[0] }
 
 // isBulk reports whether the tasks are just amounts that some agents may take.
-func (s *shape) isBulk() bool { return s.exact && len(s.counters) == 0 && !s.model().callsBack() }
+func (s *shape) isBulk() bool { return s.isAmounts() && len(s.counters) == 0 }
+
+// isAmounts reports whether the demand, the filter and the counters say all about
+// where the tasks may go, and the strategy alone about where they should.
+func (s *shape) isAmounts() bool { return s.exact && s.model().Allow == nil && !s.hasPreference() }
+
+// hasPreference reports whether the tasks would rather have some agents than others.
+func (s *shape) hasPreference() bool {
+	return s.model().Prefer != nil || len(s.model().avoid.agents) > 0
+}
 
 // canOpenUp reports whether placing other tasks can make an agent take these.
 func (s *shape) canOpenUp() bool {
@@ -65,7 +74,7 @@ func (s *shape) canOpenUp() bool {
 }
 
 func keyOf(task *waitingTask, sharesExecutor bool) shapeKey {
-	if task.callsBack() || task.reservation != nil {
+	if task.callsBack() || task.reservation != nil || !task.avoid.isEmpty() {
 		return shapeKey{alone: task}
 	}
 	key := shapeKey{
@@ -125,7 +134,7 @@ func hardestFirst(a, b *shape) int {
 	return cmp.Or(
 		trueFirst(a.model().reservation != nil, b.model().reservation != nil),
 		trueFirst(!a.exact, !b.exact),
-		trueFirst(a.model().Prefer != nil, b.model().Prefer != nil),
+		trueFirst(a.hasPreference(), b.hasPreference()),
 		a.filter.allowed.Len()-b.filter.allowed.Len(),
 		cmp.Compare(b.worth, a.worth),
 		a.number-b.number,

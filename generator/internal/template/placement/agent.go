@@ -6,6 +6,7 @@ import (
 
 	sdk "github.com/allot/allot/generator/internal/template"
 	"github.com/allot/allot/internal/place/constraint"
+	"github.com/allot/allot/internal/show/printable"
 )
 
 // An Agent is what constraints know of a machine.
@@ -45,7 +46,7 @@ func (a Agent) value(field string) constraint.Value {
 }
 
 // name returns what to call the agent in a message.
-func (a Agent) name() string { return printable(cmp.Or(a.Hostname, a.ID)) }
+func (a Agent) name() string { return printable.Name(cmp.Or(a.Hostname, a.ID)) }
 
 // agentJSON is the stored form of an Agent.
 type agentJSON struct {

@@ -9,6 +9,7 @@ import (
 
 	pb "github.com/allot/allot/gen/v1"
 	sdk "github.com/allot/allot/generator/internal/template"
+	"github.com/allot/allot/internal/show/printable"
 )
 
 // SetTasks replaces the tasks that should run. Those that are no longer listed are
@@ -156,7 +157,7 @@ func (s *Scheduler) Status() []Status {
 
 // String returns the likes of "db running on a1".
 func (s Status) String() string {
-	text := printable(s.ID) + " " + string(s.State)
+	text := printable.Name(s.ID) + " " + string(s.State)
 	switch {
 	case s.Reason != nil:
 		return text + ": " + s.Reason.String()

@@ -9,6 +9,7 @@ import (
 
 	pb "github.com/allot/allot/gen/v1"
 	sdk "github.com/allot/allot/generator/internal/template"
+	"github.com/allot/allot/internal/show/printable"
 )
 
 // maxEndsPerHeartbeat keeps a task that fails at once from being launched in a tight loop.
@@ -91,7 +92,7 @@ func (s *Scheduler) handleEnd(id string, status *pb.TaskStatus) {
 func describeEnd(status *pb.TaskStatus) string {
 	text := status.GetState().String()
 	if status.GetMessage() != "" {
-		text += ": " + printable(status.GetMessage())
+		text += ": " + printable.Name(status.GetMessage())
 	}
 	return text
 }
