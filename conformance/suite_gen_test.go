@@ -293,6 +293,11 @@ func TestRecordedAcceptCallsOnMaster(t *testing.T) {
 	t.Run("v1", v1.CheckRecordedAcceptCallsOnMaster)
 }
 
+func TestRecordedAgents(t *testing.T) {
+	t.Run("v0", v0.CheckRecordedAgents)
+	t.Run("v1", v1.CheckRecordedAgents)
+}
+
 func TestRecordedAlgebra(t *testing.T) {
 	t.Run("v0", v0.CheckRecordedAlgebra)
 	t.Run("v1", v1.CheckRecordedAlgebra)

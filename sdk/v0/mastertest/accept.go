@@ -123,11 +123,18 @@ type acceptance struct {
 }
 
 func (work *acceptance) carryOut(outcome sdk.OperationOutcome) {
+	var tasks []*task
 	for _, launched := range outcome.Tasks {
 		if launched.Err == nil {
-			work.launch(launched)
+			tasks = append(tasks, work.launch(launched))
 		}
 	}
+	if outcome.Operation.GetType() == pb.Offer_Operation_LAUNCH_GROUP {
+		for _, t := range tasks {
+			t.group = tasks
+		}
+	}
+	work.agent.send(func() { work.master.receive(tasks) })
 	if outcome.Err != nil {
 		return
 	}
@@ -150,7 +157,7 @@ func isLaunch(op *pb.Offer_Operation) bool {
 func (work *acceptance) launchEmptyGroup(outcome sdk.OperationOutcome) {
 	info := outcome.Operation.GetLaunchGroup().GetExecutor()
 	if work.agent.executor(work.framework.id, info.GetExecutorId().GetValue()) == nil {
-		work.master.addExecutor(work.framework, work.agent, info, work.charge(outcome.Consumed))
+		work.master.addExecutor(work.framework, work.agent, info, work.charge(outcome.Consumed)).register()
 	}
 }
 
@@ -163,11 +170,20 @@ func (work *acceptance) convert(outcome sdk.OperationOutcome) {
 		return
 	}
 	work.held = work.held.Sub(consumed).Add(given)
-	a.total = a.total.Sub(consumed.Unallocate()).Add(given.Unallocate())
-	a.noteConversion(work.framework, outcome.Operation.GetType(), consumed.Unallocate(), given.Unallocate())
+	m.convertOnAgent(a, work.framework, outcome.Operation.GetType(), consumed.Unallocate(), given.Unallocate())
 	if id := outcome.Operation.Id; id != nil {
-		m.finishOperation(work.framework, a, id.GetValue(), given)
+		m.addOperation(work.framework, a, id.GetValue(), given)
 	}
+}
+
+// convertOnAgent changes the master's copy of an agent's total now, and the agent's
+// own when it hears of it. The framework is nil if an operator has asked.
+func (m *Master) convertOnAgent(a *agent, f *framework, operationType pb.Offer_Operation_Type, consumed, given sdk.Resources) {
+	a.total = a.total.Sub(consumed).Add(given)
+	a.send(func() {
+		a.applied = a.applied.Sub(consumed).Add(given)
+		a.noteConversion(f, operationType, consumed, given)
+	})
 }
 
 // rescindOffersOf rescinds the offers that hold a shared volume which is about to
@@ -183,7 +199,7 @@ func (m *Master) rescindOffersOf(a *agent, volumes sdk.Resources) {
 	}
 }
 
-func (work *acceptance) launch(outcome sdk.TaskOutcome) {
+func (work *acceptance) launch(outcome sdk.TaskOutcome) *task {
 	m, info := work.master, outcome.Task
 	if outcome.NewExecutor {
 		m.addExecutor(work.framework, work.agent, outcome.Executor, work.charge(outcome.ExecutorResources))
@@ -196,8 +212,8 @@ func (work *acceptance) launch(outcome sdk.TaskOutcome) {
 		Resources:   work.charge(outcome.Resources),
 		OwnCgroups:  !info.GetContainer().GetLinuxInfo().GetShareCgroups(),
 	})
-	m.start(t)
-	m.limitRunTime(t, info.GetMaxCompletionTime())
+	t.info = proto.CloneOf(info)
+	return t
 }
 
 // charge moves resources from the offer to a task or an executor, and returns them

@@ -2,25 +2,14 @@
 
 package mastertest
 
+// This file has what the master does when it loses an agent, and when one returns.
+
 import (
 	"google.golang.org/protobuf/proto"
 
 	pb "github.com/allot/allot/gen/v0"
 	sdk "github.com/allot/allot/sdk/v0"
 )
-
-// DisconnectAgent breaks an agent's connection. Its offers are rescinded, and the
-// tasks of frameworks that do not set checkpoint get TASK_LOST. The others run on.
-// Unless [Master.ReconnectAgent] comes within [Options].AgentTimeout, the agent is
-// then lost.
-func (m *Master) DisconnectAgent(agentID string) error {
-	a, err := m.agentIn(agentID, AgentConnected)
-	if err != nil {
-		return err
-	}
-	m.disconnect(a)
-	return nil
-}
 
 // LoseAgent makes an agent unreachable now, as when its pings have gone unanswered.
 // Its offers are rescinded, its tasks get TASK_UNREACHABLE (or TASK_LOST without
@@ -35,41 +24,20 @@ func (m *Master) LoseAgent(agentID string) error {
 	return nil
 }
 
-// ReconnectAgent brings back an agent that is disconnected, unreachable or removed,
-// with its id, reservations and volumes. The master learns what became of its tasks
-// meanwhile. If it was unreachable, each task is reported with the reason
-// [sdk.ReasonAgentReregistered].
+// ReconnectAgent brings back an agent that is hung, disconnected, unreachable or
+// removed, with its id, reservations and volumes. The master learns what became of
+// its tasks meanwhile, and an update that was pending comes twice. If the agent was
+// unreachable, each task is first reported with the reason [sdk.ReasonAgentReregistered].
 func (m *Master) ReconnectAgent(agentID string) error {
-	a, err := m.agentIn(agentID, AgentDisconnected, AgentAwaited, AgentUnreachable, AgentRemoved)
+	states := []AgentState{AgentDisconnected, AgentAwaited, AgentUnreachable, AgentRemoved}
+	if a := m.agents[agentID]; a != nil && a.process == agentHung {
+		states = append(states, AgentConnected)
+	}
+	a, err := m.returningAgent(agentID, states...)
 	if err != nil {
 		return err
 	}
 	m.reconnect(a)
-	return nil
-}
-
-// RestartAgent restarts an agent's process: it disconnects, and reconnects at once.
-// Its reservations and volumes stay, and so do the tasks of frameworks that set
-// checkpoint.
-func (m *Master) RestartAgent(agentID string) error {
-	a, err := m.agentIn(agentID, AgentConnected)
-	if err != nil {
-		return err
-	}
-	m.disconnect(a)
-	m.reconnect(a)
-	return nil
-}
-
-// RebootAgent is [Master.RestartAgent] for the whole machine, so that no task or
-// executor survives. Tasks that set checkpoint get TASK_GONE (or TASK_LOST without
-// PARTITION_AWARE) from the agent.
-func (m *Master) RebootAgent(agentID string) error {
-	a, err := m.agentIn(agentID, AgentConnected)
-	if err != nil {
-		return err
-	}
-	m.reboot(a)
 	return nil
 }
 
@@ -91,25 +59,52 @@ func (m *Master) MarkAgentGone(agentID string) error {
 	if a == nil {
 		return notFound("agent", agentID)
 	}
+	m.markGone(a)
+	return nil
+}
+
+func (m *Master) markGone(a *agent) {
 	for _, t := range a.tasks {
 		reason := sdk.ReasonAgentRemoved
 		if t.framework.capabilities.PartitionAware {
 			reason = sdk.ReasonAgentRemovedByOperator
 		}
-		state := t.framework.orLost(pb.TaskState_TASK_GONE_BY_OPERATOR)
-		t.framework.sendStatus(m.masterStatusOf(t, state, reason, "An operator has marked the agent as gone"))
+		m.giveUp(t, t.framework.orLost(pb.TaskState_TASK_GONE_BY_OPERATOR), reason, "An operator has marked the agent as gone")
 	}
-	m.forgetWork(a)
-	m.unregister(a, AgentGone)
-	return nil
+	a.reportPendingOperations(pb.OperationState_OPERATION_GONE_BY_OPERATOR)
+	m.shutDown(a, AgentGone)
+}
+
+// giveUp ends a task by the master's word. A new leader says nothing of a task that
+// its agent has yet to report.
+func (m *Master) giveUp(t *task, state pb.TaskState, reason pb.TaskStatus_Reason, message string) {
+	if !t.agent.unreported {
+		status := m.masterStatusOf(t, state, reason, message)
+		t.noteStatus(proto.CloneOf(status))
+		t.framework.sendStatus(status)
+	}
+	m.forgetTask(t, state)
+}
+
+// watchAgent sets the timer by which the master next changes an agent's state.
+func (m *Master) watchAgent(a *agent) {
+	a.timer.stop()
+	lose := func() { m.markUnreachable(a) }
+	switch {
+	case a.state == AgentAwaited && a.process == agentRunning:
+		a.timer = m.clock.after(agentReturnDelay, func() { m.reconnect(a) })
+	case a.state == AgentAwaited:
+		a.timer = m.clock.after(agentReturnTimeout-m.Now().Sub(a.since), lose)
+	case a.isRegistered() && a.process != agentRunning:
+		a.timer = m.clock.after(m.options.AgentTimeout-m.Now().Sub(a.silentSince), lose)
+	}
 }
 
 func (m *Master) disconnect(a *agent) {
-	m.rescindAll(a.offers)
+	m.rescindFrom(a)
 	for _, t := range a.tasks {
 		if !t.framework.checkpoints() {
-			t.framework.sendStatus(m.masterStatusOf(t, pb.TaskState_TASK_LOST, sdk.ReasonAgentDisconnected, "The agent has disconnected"))
-			m.forgetTask(t)
+			m.giveUp(t, pb.TaskState_TASK_LOST, sdk.ReasonAgentDisconnected, "The agent has disconnected")
 		}
 	}
 	for _, e := range a.executors {
@@ -118,71 +113,108 @@ func (m *Master) disconnect(a *agent) {
 		}
 	}
 	m.setAgentState(a, AgentDisconnected)
-	a.timer = m.clock.after(m.options.AgentTimeout, func() { m.markUnreachable(a) })
 }
-
-// checkpoints reports whether a framework's tasks outlive their agent's process. A
-// master leaves the tasks of a framework that it has not met alone.
-func (f *framework) checkpoints() bool { return f.info == nil || f.info.GetCheckpoint() }
 
 func (m *Master) markUnreachable(a *agent) {
 	for _, t := range a.tasks {
-		state := t.framework.orLost(pb.TaskState_TASK_UNREACHABLE)
-		status := m.masterStatusOf(t, state, sdk.ReasonAgentRemoved, "The agent is unreachable")
-		status.UnreachableTime = &pb.TimeInfo{Nanoseconds: proto.Int64(m.Now().UnixNano())}
-		t.framework.sendStatus(status)
+		t.killRequested = false
+		if !a.unreported {
+			state := t.framework.orLost(pb.TaskState_TASK_UNREACHABLE)
+			status := m.masterStatusOf(t, state, sdk.ReasonAgentRemoved, "The agent is unreachable")
+			status.UnreachableTime = timeInfo(m.Now())
+			t.framework.sendStatus(status)
+		}
 	}
+	a.reportPendingOperations(pb.OperationState_OPERATION_UNREACHABLE)
 	m.unregister(a, AgentUnreachable)
 }
 
 func (m *Master) reconnect(a *agent) {
+	m.resumeAgent(a)
+	if a.state != AgentConnected {
+		m.registerAgain(a)
+		return
+	}
+	// It was hung for too short a time for the master to notice.
+	m.watchAgent(a)
+	for _, e := range a.executors {
+		if e.exited {
+			m.announceExit(e)
+		}
+	}
+	m.resumeUpdates(a.tasks, a.operations)
+	m.finishDrain(a)
+}
+
+func (m *Master) registerAgain(a *agent) {
 	wasUnreachable := a.state == AgentUnreachable
+	m.dropWhatIsMissing(a)
+	a.unreported = false
+	a.reregistered = m.Now()
 	m.setAgentState(a, AgentConnected)
 	for _, t := range a.tasks {
 		m.learnState(t)
 		if wasUnreachable {
-			t.framework.sendStatus(m.masterStatusOf(t, t.state, sdk.ReasonAgentReregistered, "The agent has returned"))
+			status := m.masterStatusOf(t, t.state, sdk.ReasonAgentReregistered, "The agent has returned")
+			t.framework.sendStatus(withFindings(status, t.said))
 		}
 	}
 	m.resumeUpdates(a.tasks, a.operations)
+	// An agent sends what is pending when it has registered, and again when the master
+	// has told it where each framework is.
+	m.resumeUpdates(a.tasks, nil)
 	for _, t := range a.tasks {
 		if t.killRequested {
-			m.killOnAgent(t, nil)
+			m.killOnAgent(t, t.gracePeriod(nil))
 		}
 	}
-	if a.draining {
-		m.drain(a)
+	if a.drain != nil {
+		m.startDrain(a, a.drain.config)
 	}
-	m.allocateFrom(a)
+	if a.state == AgentConnected {
+		m.allocateFrom(a)
+	}
 }
 
-func (m *Master) reboot(a *agent) {
-	m.disconnect(a)
+// dropWhatIsMissing takes a returning agent's word for what it has. Frameworks hear
+// of what it lacks only if the master has kept it registered.
+func (m *Master) dropWhatIsMissing(a *agent) {
+	isExpected := a.state == AgentDisconnected
 	for _, t := range a.tasks {
-		m.report(t, &pb.TaskStatus{
-			State:  t.framework.orLost(pb.TaskState_TASK_GONE).Enum(),
-			Source: sdk.SourceAgent.Enum(),
-			Reason: sdk.ReasonAgentRestarted.Enum(),
-		})
+		switch {
+		case t.received:
+		case isExpected:
+			t.stop()
+			t.received = true
+			m.record(t, t.dropped(reconciliation, "The agent never received it"))
+			m.learnState(t)
+		default:
+			m.forgetTask(t, pb.TaskState_TASK_GONE)
+		}
 	}
 	for _, e := range a.executors {
-		m.endExecutor(e, killedStatus)
+		if !e.received || e.exited {
+			m.forgetExecutor(e)
+		}
 	}
-	m.reconnect(a)
+	if isExpected {
+		a.reportPendingOperations(pb.OperationState_OPERATION_DROPPED)
+	}
+	for _, op := range a.operations {
+		if !op.applied {
+			m.forgetOperation(op)
+		}
+	}
+	if a.isRegistered() && !a.total.Equal(a.applied) {
+		m.expect(m.allocator.SetAgentTotal(a.id, a.applied))
+	}
+	a.total = a.applied
 }
 
-// shutDown ends all that runs on an agent, and leaves it in the given state.
+// shutDown ends an agent and all that runs on it, and leaves it in the given state.
 func (m *Master) shutDown(a *agent, state AgentState) {
 	for _, t := range a.tasks {
-		t.framework.sendStatus(m.masterStatusOf(t, pb.TaskState_TASK_LOST, sdk.ReasonAgentRemoved, "The agent has been removed"))
-	}
-	m.forgetWork(a)
-	m.unregister(a, state)
-}
-
-func (m *Master) forgetWork(a *agent) {
-	for _, t := range a.tasks {
-		m.forgetTask(t)
+		m.giveUp(t, pb.TaskState_TASK_LOST, sdk.ReasonAgentRemoved, "The agent has been removed")
 	}
 	for _, e := range a.executors {
 		m.forgetExecutor(e)
@@ -190,11 +222,15 @@ func (m *Master) forgetWork(a *agent) {
 	for _, op := range a.operations {
 		m.forgetOperation(op)
 	}
+	a.process = agentStopped
+	a.inbox = nil
+	m.unregister(a, state)
 }
 
 // unregister takes an agent out of the cluster and, if it was in, tells everyone.
 func (m *Master) unregister(a *agent, state AgentState) {
-	m.rescindAll(a.offers)
+	m.rescindFrom(a)
+	a.forgetAnswers()
 	if a.isRegistered() {
 		for _, stream := range m.streams {
 			stream.push(&pb.Event{Type: pb.Event_FAILURE.Enum(), Failure: &pb.Event_Failure{SlaveId: a.idMessage()}})

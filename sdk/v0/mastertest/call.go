@@ -19,12 +19,20 @@ import (
 // A call that Mesos accepts and then refuses in part or whole returns nil: its
 // faults are in [Master.Refusals], and in the events that Mesos would send.
 func (m *Master) Call(streamID string, call *pb.Call) error {
+	if m.loses != nil && m.loses(call) {
+		return nil
+	}
 	if refusal := m.call(streamID, call); refusal != nil {
 		m.refuse(call, refusal)
 		return *refusal
 	}
 	return nil
 }
+
+// LoseCalls shows each call but SUBSCRIBE to lose, before the master gets it. If lose
+// returns true, the call never arrives, and its sender gets no error. Mesos delivers a
+// call at most once, and says nothing of a loss. A nil function ends this.
+func (m *Master) LoseCalls(lose func(*pb.Call) bool) { m.loses = lose }
 
 func (m *Master) call(streamID string, call *pb.Call) *Refusal {
 	if err := validateCall(call); err != nil {
@@ -43,6 +51,12 @@ func (m *Master) call(streamID string, call *pb.Call) *Refusal {
 		m.accept(f, call)
 	case pb.Call_DECLINE:
 		m.decline(call)
+	case pb.Call_ACCEPT_INVERSE_OFFERS:
+		answer := call.AcceptInverseOffers
+		m.answerInverseOffers(f, call, pb.InverseOfferStatus_ACCEPT, answer.InverseOfferIds, answer.Filters)
+	case pb.Call_DECLINE_INVERSE_OFFERS:
+		answer := call.DeclineInverseOffers
+		m.answerInverseOffers(f, call, pb.InverseOfferStatus_DECLINE, answer.InverseOfferIds, answer.Filters)
 	case pb.Call_SUPPRESS:
 		m.suppress(f, call)
 	case pb.Call_REVIVE:
@@ -145,6 +159,14 @@ func lacksBody(call *pb.Call) bool {
 		return call.ReconcileOperations == nil
 	case pb.Call_UPDATE_FRAMEWORK:
 		return call.UpdateFramework == nil
+	case pb.Call_ACCEPT_INVERSE_OFFERS:
+		return call.AcceptInverseOffers == nil
+	case pb.Call_DECLINE_INVERSE_OFFERS:
+		return call.DeclineInverseOffers == nil
+	case pb.Call_MESSAGE:
+		return call.Message == nil
+	case pb.Call_REQUEST:
+		return call.Request == nil
 	}
 	return false
 }

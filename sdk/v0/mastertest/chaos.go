@@ -97,6 +97,7 @@ type chaos struct {
 // replaces any earlier chaos. It is an error if a fault is unknown, or if a time is
 // not between a millisecond and a year.
 func (m *Master) StartChaos(config Chaos) error {
+	m.setUpIfZero()
 	config.Interval = cmp.Or(config.Interval, 30*time.Second)
 	config.Outage = cmp.Or(config.Outage, 3*time.Minute)
 	for _, span := range []time.Duration{config.Interval, config.Outage} {
@@ -151,7 +152,7 @@ func (c *chaos) upTo(limit time.Duration) time.Duration {
 func (c *chaos) strike() {
 	m := c.master
 	healthy := slices.DeleteFunc(m.agentsByAge(), func(a *agent) bool {
-		return a.state != AgentConnected || a.deactivated || !a.unavailability.IsZero()
+		return !a.isHeard() || a.deactivated || !a.unavailability.IsZero()
 	})
 	fault := c.Faults[c.random.IntN(len(c.Faults))]
 	incident, happened := faults[fault](c, healthy)

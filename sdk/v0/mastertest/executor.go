@@ -3,15 +3,23 @@
 package mastertest
 
 import (
+	"slices"
+
 	"google.golang.org/protobuf/proto"
 
 	pb "github.com/allot/allot/gen/v0"
 	sdk "github.com/allot/allot/sdk/v0"
 )
 
-// killedStatus is the wait status of a process that SIGKILL has ended.
-const killedStatus = 9
+// These are the wait statuses of a process that SIGKILL has ended, and of one that
+// never began.
+const (
+	killedStatus  = 9
+	unknownStatus = -1
+)
 
+// An executor is one that a framework has named. That of a task with a command of
+// its own has no record, since a master does not know of it.
 type executor struct {
 	id        string
 	framework *framework
@@ -19,37 +27,87 @@ type executor struct {
 	// info names the framework and has the resources, as the checker expects.
 	info      *pb.ExecutorInfo
 	resources sdk.Resources
+
+	// received says that the agent has been told to start it, and registered that it has.
+	received, registered bool
+	// timeout ends an executor that does not register.
+	timeout *timer
+	// shuttingDown says that it exits with its last task.
+	shuttingDown bool
+	// unhealthy says that it has killed a task for its health. The default executor then
+	// calls every task unhealthy that ends.
+	unhealthy bool
+	// exited says that it is gone, which the master may not have heard.
+	exited     bool
+	exitStatus int32
 }
 
-// ExitExecutor has an executor exit with the given status, which frees its
-// resources and sends FAILURE. Its tasks that still run get TASK_FAILED. The agent
-// has to be connected.
+// isDefault reports whether e, which may be nil, is Mesos's own executor for groups.
+func (e *executor) isDefault() bool { return e != nil && e.info.GetType() == pb.ExecutorInfo_DEFAULT }
+
+// register notes that e, which may be nil, has come up.
+func (e *executor) register() {
+	if e != nil {
+		e.registered = true
+		e.timeout.stop()
+	}
+}
+
+// ExitExecutor has an executor exit with the given wait status, which frees its
+// resources and sends FAILURE. Its tasks that still run then get TASK_FAILED. The
+// executor of a task with a command of its own has the task's id, and sends no
+// FAILURE. Nor does one whose agent is down or unreachable.
 //
-// An executor never exits just because its tasks have ended.
+// The default executor also exits by itself, when its last task ends.
 func (m *Master) ExitExecutor(frameworkID, agentID, executorID string, status int32) error {
-	a, err := m.agentIn(agentID, AgentConnected)
+	a, err := m.agentIn(agentID, operable...)
 	if err != nil {
 		return err
 	}
-	e := a.executor(frameworkID, executorID)
-	if e == nil {
-		return notFound("executor", executorID)
+	if e := a.executor(frameworkID, executorID); e != nil && e.received && !e.exited {
+		m.crashExecutor(e, status, executorEnded())
+		return nil
 	}
-	m.crashExecutor(e, status)
-	return nil
+	if t := m.commandTask(frameworkID, a, executorID); t != nil && t.received && !isTerminal(t.actual) {
+		m.loseTask(t, executorEnded())
+		return nil
+	}
+	return notFound("executor", executorID)
 }
 
-func (m *Master) crashExecutor(e *executor, status int32) {
+// commandTask returns the task that runs in an executor of its own with that id, or nil.
+func (m *Master) commandTask(frameworkID string, a *agent, executorID string) *task {
+	t, err := m.task(frameworkID, executorID)
+	if err != nil || t.agent != a || t.executorID != "" {
+		return nil
+	}
+	return t
+}
+
+func executorEnded() *pb.TaskStatus {
+	return agentStatus(pb.TaskState_TASK_FAILED, pb.TaskStatus_REASON_EXECUTOR_TERMINATED, "Its executor has ended")
+}
+
+// crashExecutor ends an executor, and then each of its tasks with an update like last.
+func (m *Master) crashExecutor(e *executor, status int32, last *pb.TaskStatus) {
+	m.endExecutor(e, status)
 	if !m.options.PassiveAgents {
 		for _, t := range e.tasks() {
-			m.report(t, &pb.TaskStatus{
-				State:  pb.TaskState_TASK_FAILED.Enum(),
-				Source: sdk.SourceAgent.Enum(),
-				Reason: pb.TaskStatus_REASON_EXECUTOR_TERMINATED.Enum(),
-			})
+			m.loseTask(t, last)
 		}
 	}
-	m.endExecutor(e, status)
+}
+
+// awaitExecutor gives up, in time, on the executor of a task that does not start.
+func (m *Master) awaitExecutor(t *task) {
+	e, timeout := t.executor, t.agent.flags.ExecutorTimeout
+	late := agentStatus(pb.TaskState_TASK_FAILED, pb.TaskStatus_REASON_EXECUTOR_REGISTRATION_TIMEOUT, "Its executor did not register in time")
+	switch {
+	case e == nil:
+		t.next = m.clock.after(timeout, func() { m.loseTask(t, late) })
+	case e.timeout == nil:
+		e.timeout = m.clock.after(timeout, func() { m.crashExecutor(e, killedStatus, late) })
+	}
 }
 
 func (m *Master) shutdown(f *framework, call *pb.Call) {
@@ -60,27 +118,40 @@ func (m *Master) shutdown(f *framework, call *pb.Call) {
 		return
 	}
 	if e := a.executor(f.id, executorID); e != nil {
-		for _, t := range e.tasks() {
-			m.killOnAgent(t, nil)
-		}
-		m.endExecutor(e, 0)
+		a.send(func() { m.shutDownExecutor(e) })
 		return
 	}
-	// A task with a command of its own runs in an executor that has the task's id.
-	if t := f.tasks[executorID]; t != nil && t.agent == a && t.executorID == "" {
-		m.killOnAgent(t, nil)
+	if t := m.commandTask(f.id, a, executorID); t != nil {
+		a.send(func() { m.killOnAgent(t, t.gracePeriod(nil)) })
 		return
 	}
 	m.refuse(call, &Refusal{Status: statusAccepted, Cause: CauseUnknownExecutor, Err: notFound("executor", executorID)})
 }
 
+// shutDownExecutor has an executor kill its tasks, and then exit.
+func (m *Master) shutDownExecutor(e *executor) {
+	e.shuttingDown = true
+	for _, t := range e.tasks() {
+		m.killOnAgent(t, defaultGracePeriod)
+	}
+	m.exitIfIdle(e)
+}
+
+func (m *Master) exitIfIdle(e *executor) {
+	if !slices.ContainsFunc(e.tasks(), (*task).isAlive) {
+		m.endExecutor(e, 0)
+	}
+}
+
 // addExecutor records an executor whose resources the allocator holds as launched.
-func (m *Master) addExecutor(f *framework, a *agent, info *pb.ExecutorInfo, resources sdk.Resources) {
+func (m *Master) addExecutor(f *framework, a *agent, info *pb.ExecutorInfo, resources sdk.Resources) *executor {
 	info = proto.CloneOf(info)
 	info.FrameworkId = &pb.FrameworkID{Value: proto.String(f.id)}
 	info.Resources = resources.Proto()
 	e := &executor{id: info.GetExecutorId().GetValue(), framework: f, agent: a, info: info, resources: resources}
 	a.executors = append(a.executors, e)
+	a.send(func() { e.received = true })
+	return e
 }
 
 func (a *agent) executor(frameworkID, executorID string) *executor {
@@ -95,23 +166,38 @@ func (a *agent) executor(frameworkID, executorID string) *executor {
 func (e *executor) tasks() []*task {
 	var tasks []*task
 	for _, t := range e.agent.tasks {
-		if t.framework == e.framework && t.executorID == e.id {
+		if t.executor == e {
 			tasks = append(tasks, t)
 		}
 	}
 	return tasks
 }
 
+// endExecutor ends an executor's process, and tells the framework if the master hears of it.
 func (m *Master) endExecutor(e *executor, status int32) {
+	if e.exited {
+		return
+	}
+	e.exited = true
+	e.exitStatus = status
+	e.timeout.stop()
+	if e.agent.isHeard() {
+		m.announceExit(e)
+	}
+}
+
+func (m *Master) announceExit(e *executor) {
 	m.forgetExecutor(e)
 	e.framework.send(&pb.Event{Type: pb.Event_FAILURE.Enum(), Failure: &pb.Event_Failure{
 		SlaveId:    e.agent.idMessage(),
 		ExecutorId: &pb.ExecutorID{Value: proto.String(e.id)},
-		Status:     &status,
+		Status:     proto.Int32(e.exitStatus),
 	}})
 }
 
 func (m *Master) forgetExecutor(e *executor) {
+	e.exited = true
+	e.timeout.stop()
 	m.expect(m.allocator.Release(e.framework.id, e.agent.id, e.resources))
 	e.agent.executors = without(e.agent.executors, e)
 }

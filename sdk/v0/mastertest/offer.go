@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"google.golang.org/protobuf/proto"
@@ -37,6 +39,7 @@ type offer struct {
 func (m *Master) Allocate() {
 	if len(m.streams) > 0 {
 		m.sendOffers(m.allocator.Allocate())
+		m.sendInverseOffers(m.scheduled...)
 	}
 }
 
@@ -88,6 +91,7 @@ func (m *Master) allocateFrom(a *agent) {
 	granted, err := m.allocator.AllocateFrom(a.id)
 	m.expect(err)
 	m.sendOffers(granted)
+	m.sendInverseOffers(a)
 }
 
 // sendOffers sends each framework its offers of one cycle, in one event.
@@ -140,8 +144,8 @@ func (o *offer) info() sdk.OfferInfo {
 		FrameworkID:    o.framework.id,
 		AgentID:        o.agent.id,
 		Hostname:       o.agent.hostname,
-		Attributes:     o.agent.attributes,
-		Domain:         o.agent.domain,
+		Attributes:     o.agent.flags.Attributes,
+		Domain:         o.agent.flags.Domain,
 		Unavailability: o.agent.unavailability,
 	}
 	for _, e := range o.agent.executors {
@@ -155,11 +159,7 @@ func (o *offer) info() sdk.OfferInfo {
 // offerMessage returns an offer in the form that its framework can read.
 func (m *Master) offerMessage(o *offer) *pb.Offer {
 	message := o.sent.Proto()
-	message.Url = &pb.URL{
-		Scheme:  proto.String("http"),
-		Address: loopbackAddress(o.agent.hostname, 5051),
-		Path:    proto.String("/slave(1)"),
-	}
+	message.Url = o.agent.url()
 	if o.framework.capabilities.ReservationRefinement {
 		return message
 	}
@@ -174,10 +174,19 @@ func (m *Master) decline(call *pb.Call) {
 	for _, id := range call.Decline.OfferIds {
 		o := m.offers[id.GetValue()]
 		if o == nil {
-			m.refuse(call, refusalf(statusAccepted, sdk.CauseOfferGone, "offer %.80q is not outstanding", id.GetValue()))
+			m.noteStrayAnswer(call, id.GetValue())
 			continue
 		}
 		m.takeBack(o, refuse)
+	}
+}
+
+// noteStrayAnswer lets a late or second answer to an offer pass, since a framework
+// cannot tell whether its first one was lost.
+func (m *Master) noteStrayAnswer(call *pb.Call, offerID string) {
+	number, err := strconv.ParseUint(strings.TrimPrefix(offerID, "offer-"), 10, 64)
+	if err != nil || number < 1 || number > m.issued.offers || offerID != numbered("offer", number) {
+		m.refuse(call, refusalf(statusAccepted, sdk.CauseOfferGone, "offer %.80q was never made", offerID))
 	}
 }
 
@@ -207,10 +216,19 @@ func (m *Master) rescindAll(offers map[string]*offer) {
 	}
 }
 
-// voidOffers takes back a framework's offers without telling it.
+// rescindFrom rescinds an agent's offers and inverse offers.
+func (m *Master) rescindFrom(a *agent) {
+	m.rescindAll(a.offers)
+	m.rescindInverseOffers(a)
+}
+
+// voidOffers takes back a framework's offers and inverse offers without telling it.
 func (m *Master) voidOffers(f *framework) {
 	for _, o := range oldestFirst(f.offers) {
 		m.takeBack(o, 0)
+	}
+	for _, n := range f.inverseOffers {
+		n.withdraw()
 	}
 }
 

@@ -26,17 +26,25 @@ type Options struct {
 	// OfferTimeout is the time after which an offer is rescinded, like Mesos's
 	// --offer_timeout. If zero, offers last until they are used.
 	OfferTimeout time.Duration
-	// AgentTimeout is the time after which a disconnected agent becomes
+	// AgentTimeout is the time after which a disconnected or hung agent becomes
 	// unreachable. If zero, it is 75 seconds: five pings of 15 seconds.
 	AgentTimeout time.Duration
 
+	// RealTiming has tasks take their time, as on a real agent. A launched task is in
+	// TASK_STAGING for a moment, and then reports TASK_STARTING and TASK_RUNNING. A
+	// kill takes a moment too, and a task's resources stay in use until the master is
+	// next sent one of its updates.
+	RealTiming bool
+	// OnLaunch, if not nil, is given each task that reaches its agent, and says what
+	// its command does. It must not call the master.
+	OnLaunch func(Launch) Behavior
 	// ManualStart leaves a launched task in TASK_STAGING until the test calls
-	// [Master.ReportTask]. Otherwise it reports TASK_RUNNING at once.
+	// [Master.ReportTask]. Otherwise it reports TASK_RUNNING by itself.
 	ManualStart bool
 	// PassiveAgents gives the test control of every update. Agents answer KILL,
 	// SHUTDOWN and operations, and otherwise send just what the test reports, at
-	// once and one time. They start no task, repeat or hold back no update, and end
-	// no task on a drain, at a time limit or when its executor exits.
+	// once and one time. They start and check no task, repeat or hold back no update,
+	// and end no task on a drain, at a time limit or when its executor exits.
 	PassiveAgents bool
 
 	// OnRefusal, if not nil, is given each refusal as it happens, and
@@ -54,6 +62,17 @@ const (
 	// agentReturnTimeout is unreachable.
 	agentReturnDelay   = time.Second
 	agentReturnTimeout = 10 * time.Minute
+
+	defaultExecutorTimeout = time.Minute
+	defaultGracePeriod     = 3 * time.Second
+)
+
+// These are about the times that idle agents took to start a task, to end one that
+// obeys SIGTERM, and to run a check.
+const (
+	startLag              = 200 * time.Millisecond
+	killLag               = 100 * time.Millisecond
+	shortestCheckInterval = 100 * time.Millisecond
 )
 
 func (o Options) withDefaults() (Options, error) {

@@ -79,6 +79,8 @@ const (
 	statusAccepted       = 202
 	statusBadRequest     = 400
 	statusForbidden      = 403
+	statusNotFound       = 404
+	statusConflict       = 409
 	statusNotImplemented = 501
 )
 

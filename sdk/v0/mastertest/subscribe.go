@@ -61,6 +61,7 @@ func (m *Master) Connect(call *pb.Call) (*Stream, error) {
 // its agents. What its tasks use counts toward shares and quota. It gets no offers
 // until it subscribes with the id in info, and it never times out before that.
 func (m *Master) AddFramework(info *pb.FrameworkInfo) error {
+	m.setUpIfZero()
 	id := info.GetId().GetValue()
 	f := m.frameworks[id]
 	if f != nil && (f.info != nil || f.removed) {
@@ -75,6 +76,7 @@ func (m *Master) AddFramework(info *pb.FrameworkInfo) error {
 }
 
 func (m *Master) subscribe(call *pb.Call) (*Stream, *Refusal) {
+	m.setUpIfZero()
 	if err := validateCall(call); err != nil {
 		return nil, &Refusal{Status: statusBadRequest, Cause: CauseMalformedCall, Err: err}
 	}
@@ -102,6 +104,12 @@ func (m *Master) subscribe(call *pb.Call) (*Stream, *Refusal) {
 	}
 	f.failover.stop()
 	f.abandoned = nil
+	f.isRecovered = false
+	if f.registered.IsZero() {
+		f.registered = m.Now()
+	} else {
+		f.reregistered = m.Now()
+	}
 	m.voidOffers(f)
 	stream := m.newStream()
 	stream.open(f)

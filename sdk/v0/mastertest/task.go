@@ -3,9 +3,7 @@
 package mastertest
 
 import (
-	"cmp"
 	"fmt"
-	"time"
 
 	"google.golang.org/protobuf/proto"
 
@@ -37,14 +35,22 @@ type task struct {
 	executorID string
 	resources  sdk.Resources
 	ownCgroups bool
+	// info is nil for a task that came with its agent, and executor for one with a
+	// command of its own. group has all the members of its group, if it is in one.
+	info     *pb.TaskInfo
+	executor *executor
+	group    []*task
 
 	// state is what the master knows, and the resources are charged until it is
-	// terminal. It lags behind actual while the agent is not connected.
+	// terminal. It lags behind actual, which is what the agent knows.
 	state, actual pb.TaskState
-	// killRequested says that a KILL waits for the agent to reconnect.
+	// statuses are those that the master has passed on, the latest of each run in one state.
+	statuses []*pb.TaskStatus
+	// killRequested says that the master repeats a KILL if the agent reconnects.
 	killRequested bool
 	updates       updateQueue
-	timeLimit     *timer
+
+	process
 }
 
 // Tasks returns a framework's tasks, oldest first. One that has ended is listed
@@ -90,7 +96,8 @@ func (m *Master) FailTask(frameworkID, taskID string) error {
 // ReportTask has a task's executor report a new state. The agent sends the update
 // once it is connected and the task's earlier ones are acknowledged, and repeats it
 // until this one is. A terminal state frees the task's resources without waiting
-// for that. It is an error if the task has ended already.
+// for that, and if it is not TASK_FINISHED, the default executor kills the rest of the
+// task's group. It is an error if the task has ended, or has yet to reach its agent.
 func (m *Master) ReportTask(frameworkID, taskID string, state pb.TaskState) error {
 	return m.ReportStatus(frameworkID, &pb.TaskStatus{TaskId: &pb.TaskID{Value: &taskID}, State: &state})
 }
@@ -99,17 +106,23 @@ func (m *Master) ReportTask(frameworkID, taskID string, state pb.TaskState) erro
 // reason, a message or the task's health. The master sets its ids, timestamp and
 // uuid, and the source if it has none.
 func (m *Master) ReportStatus(frameworkID string, status *pb.TaskStatus) error {
-	t, err := m.task(frameworkID, status.GetTaskId().GetValue())
+	t, err := m.liveTask(frameworkID, status.GetTaskId().GetValue())
 	if err != nil {
 		return err
 	}
 	if !isReportable(status) {
 		return fmt.Errorf("task %.80q: the update needs a state that an agent can report", t.id)
 	}
-	if isTerminal(t.actual) {
-		return fmt.Errorf("task %.80q has ended already, with %v", t.id, t.actual)
+	status = proto.CloneOf(status)
+	if isTerminal(status.GetState()) {
+		m.end(t, status)
+		return nil
 	}
-	m.report(t, proto.CloneOf(status))
+	m.report(t, status)
+	if status.GetState() == pb.TaskState_TASK_RUNNING && !t.running {
+		t.executor.register()
+		m.watch(t)
+	}
 	return nil
 }
 
@@ -132,6 +145,9 @@ func (m *Master) ResendUpdate(frameworkID, taskID string) error {
 	if err := t.agent.mustBe(AgentConnected); err != nil {
 		return err
 	}
+	if !t.agent.isHeard() {
+		return fmt.Errorf("agent %.80q is hung", t.agent.id)
+	}
 	t.framework.send(proto.CloneOf(t.updates.last))
 	return nil
 }
@@ -147,6 +163,20 @@ func (m *Master) task(frameworkID, taskID string) (*task, error) {
 	return f.tasks[taskID], nil
 }
 
+// liveTask returns a task that its agent has, and that has not ended.
+func (m *Master) liveTask(frameworkID, taskID string) (*task, error) {
+	t, err := m.task(frameworkID, taskID)
+	switch {
+	case err != nil:
+		return nil, err
+	case t.ended:
+		return nil, fmt.Errorf("task %.80q has ended already", taskID)
+	case !t.received:
+		return nil, fmt.Errorf("task %.80q has not reached agent %.80q", taskID, t.agent.id)
+	}
+	return t, nil
+}
+
 // addTask records a task whose resources the allocator holds as launched.
 func (m *Master) addTask(a *agent, described Task) *task {
 	f := m.knownFramework(described.FrameworkID)
@@ -160,54 +190,14 @@ func (m *Master) addTask(a *agent, described Task) *task {
 		ownCgroups: described.OwnCgroups,
 		state:      described.State,
 		actual:     described.State,
-		updates:    updateQueue{framework: f, agent: a},
+	}
+	t.updates = updateQueue{framework: f, agent: a, task: t}
+	if t.executorID != "" {
+		t.executor = a.executor(f.id, t.executorID)
 	}
 	f.tasks[t.id] = t
 	a.tasks = append(a.tasks, t)
 	return t
-}
-
-// start has a new task report that it runs, unless that is left to the test.
-func (m *Master) start(t *task) {
-	isStarting := t.actual == pb.TaskState_TASK_STAGING || t.actual == pb.TaskState_TASK_STARTING
-	if isStarting && !m.options.ManualStart && !m.options.PassiveAgents {
-		m.report(t, &pb.TaskStatus{State: pb.TaskState_TASK_RUNNING.Enum()})
-	}
-}
-
-// limitRunTime fails a task that outlasts its max_completion_time.
-func (m *Master) limitRunTime(t *task, limit *pb.DurationInfo) {
-	if limit == nil || m.options.PassiveAgents {
-		return
-	}
-	t.timeLimit = m.clock.after(time.Duration(limit.GetNanoseconds()), func() {
-		m.report(t, &pb.TaskStatus{
-			State:  pb.TaskState_TASK_FAILED.Enum(),
-			Reason: pb.TaskStatus_REASON_MAX_COMPLETION_TIME_REACHED.Enum(),
-		})
-	})
-}
-
-// report completes status and queues it at the agent, unless the task has ended.
-func (m *Master) report(t *task, status *pb.TaskStatus) {
-	if isTerminal(t.actual) {
-		return
-	}
-	uuid := m.newUUID()
-	status.TaskId = &pb.TaskID{Value: proto.String(t.id)}
-	status.SlaveId = t.agent.idMessage()
-	// A task with a command of its own runs in an executor that has the task's id.
-	status.ExecutorId = &pb.ExecutorID{Value: proto.String(cmp.Or(t.executorID, t.id))}
-	status.Timestamp = m.timestamp()
-	status.Uuid = uuid
-	if status.Source == nil {
-		status.Source = pb.TaskStatus_SOURCE_EXECUTOR.Enum()
-	}
-	t.actual = status.GetState()
-	if t.agent.state == AgentConnected {
-		m.learnState(t)
-	}
-	m.enqueue(&t.updates, uuid, updateEvent(status))
 }
 
 // learnState brings the master up to date with a task.
@@ -218,14 +208,29 @@ func (m *Master) learnState(t *task) {
 	t.state = t.actual
 }
 
-// forgetTask frees a task's id, and its resources if they are still charged.
-func (m *Master) forgetTask(t *task) {
-	t.actual = pb.TaskState_TASK_GONE
-	m.learnState(t)
-	t.updates.pending = nil
-	t.updates.retry.stop()
-	t.timeLimit.stop()
-	delete(t.framework.tasks, t.id)
+// noteStatus keeps an update that the master has passed on or made.
+func (t *task) noteStatus(status *pb.TaskStatus) {
+	if last := len(t.statuses) - 1; last >= 0 && t.statuses[last].GetState() == status.GetState() {
+		t.statuses = t.statuses[:last]
+	}
+	t.statuses = append(t.statuses, status)
+}
+
+// completedTasksKept is how many tasks of a framework a master lists after their end.
+const completedTasksKept = 1000
+
+// forgetTask frees a task's id and ends its process. Unless the master knows of its
+// end, it gives it the terminal state and frees its resources.
+func (m *Master) forgetTask(t *task, state pb.TaskState) {
+	if !isTerminal(t.state) {
+		t.actual = state
+		m.learnState(t)
+	}
+	t.stop()
+	t.updates.close()
+	f := t.framework
+	delete(f.tasks, t.id)
+	f.completed = append(f.completed[max(0, len(f.completed)+1-completedTasksKept):], t)
 	t.agent.tasks = without(t.agent.tasks, t)
 }
 
@@ -239,17 +244,9 @@ func (m *Master) kill(f *framework, call *pb.Call) {
 		refusal := refusalf(statusAccepted, sdk.CauseWrongAgent, "the task is on agent %.80q, not %.80q", t.agent.id, named.GetValue())
 		refusal.TaskID = taskID
 		m.refuse(call, refusal)
-	case t.agent.state == AgentConnected:
-		m.killOnAgent(t, nil)
 	default:
 		t.killRequested = true
+		grace := t.gracePeriod(call.Kill.GetKillPolicy().GetGracePeriod())
+		t.agent.send(func() { m.killOnAgent(t, grace) })
 	}
-}
-
-// killOnAgent has a task's executor kill it. The reason may be nil.
-func (m *Master) killOnAgent(t *task, reason *pb.TaskStatus_Reason) {
-	if t.framework.capabilities.TaskKillingState && !m.options.PassiveAgents {
-		m.report(t, &pb.TaskStatus{State: pb.TaskState_TASK_KILLING.Enum(), Reason: reason})
-	}
-	m.report(t, &pb.TaskStatus{State: pb.TaskState_TASK_KILLED.Enum(), Reason: reason})
 }

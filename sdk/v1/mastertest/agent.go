@@ -20,7 +20,7 @@ type AgentState string
 
 // These are the states of an agent. Only a connected one is offered.
 const (
-	// AgentConnected is the state of an agent that has joined or returned.
+	// AgentConnected is the state of an agent that has joined or returned, even if it hangs.
 	AgentConnected AgentState = "connected"
 	// AgentDisconnected follows [Master.DisconnectAgent].
 	AgentDisconnected AgentState = "disconnected"
@@ -58,22 +58,35 @@ type AgentStatus struct {
 }
 
 type agent struct {
-	id, hostname   string
-	serial         uint64
-	attributes     sdk.Attributes
-	domain         sdk.Domain
+	id, hostname string
+	serial       uint64
+	// flags is the agent as it was added, without its work and its window.
+	flags          Agent
 	capabilities   sdk.AgentCapabilities
 	unavailability sdk.Unavailability
 	// total outlasts the allocator's copy, which goes when the agent is unreachable.
-	total sdk.Resources
+	// applied is the agent's own copy, which lags behind while it is hung.
+	total, applied sdk.Resources
 
 	state AgentState
 	// since is when the state last changed, and timer changes it next.
-	since                 time.Time
-	timer                 *timer
-	deactivated, draining bool
+	since                    time.Time
+	timer                    *timer
+	registered, reregistered time.Time
+	// unreported says that the agent has yet to tell the current leader what it runs.
+	unreported  bool
+	deactivated bool
+	drain       *drain
+	// replacedBy is the id under which its machine has since joined, if it has.
+	replacedBy string
+
+	process agentProcess
+	// silentSince is when the process stopped or hung, and inbox is what it has not read.
+	silentSince time.Time
+	inbox       []func()
 
 	offers     map[string]*offer
+	notices    []*notice
 	tasks      []*task
 	executors  []*executor
 	operations []*operation
@@ -169,8 +182,19 @@ func (a *agent) hasReported() bool { return a.state == AgentConnected || a.state
 
 func (a *agent) idMessage() *sdk.AgentID { return &sdk.AgentID{Value: proto.String(a.id)} }
 
-func (a *agent) unreachableTime() *pb.TimeInfo {
-	return &pb.TimeInfo{Nanoseconds: proto.Int64(a.since.UnixNano())}
+func (a *agent) info(resources sdk.Resources) *sdk.AgentInfo {
+	return &sdk.AgentInfo{
+		Id:         a.idMessage(),
+		Hostname:   proto.String(a.hostname),
+		Port:       proto.Int32(agentPort),
+		Resources:  resources.Proto(),
+		Attributes: a.flags.Attributes.Proto(),
+		Domain:     a.flags.Domain.Proto(),
+	}
+}
+
+func (a *agent) url() *pb.URL {
+	return &pb.URL{Scheme: proto.String("http"), Address: loopbackAddress(a.hostname, agentPort), Path: proto.String("/slave(1)")}
 }
 
 // setAgentState changes an agent's state, and has the allocator follow. An agent
@@ -183,9 +207,9 @@ func (m *Master) setAgentState(a *agent, state AgentState) {
 	if state == AgentAwaited {
 		m.awaitedAgents++
 	}
-	a.timer.stop()
 	a.state = state
 	a.since = m.Now()
+	m.watchAgent(a)
 
 	switch {
 	case wasRegistered && !a.isRegistered():
@@ -198,14 +222,7 @@ func (m *Master) setAgentState(a *agent, state AgentState) {
 
 // register gives an agent to the allocator.
 func (m *Master) register(a *agent, used map[string]sdk.Resources) error {
-	info := &sdk.AgentInfo{
-		Id:         a.idMessage(),
-		Hostname:   &a.hostname,
-		Resources:  a.total.Proto(),
-		Attributes: a.attributes.Proto(),
-		Domain:     a.domain.Proto(),
-	}
-	if err := m.allocator.AddAgent(info, a.capabilities, used); err != nil {
+	if err := m.allocator.AddAgent(a.info(a.total), a.capabilities, used); err != nil {
 		return err
 	}
 	m.expect(m.allocator.SetUnavailability(a.id, a.unavailability))

@@ -23,7 +23,7 @@ func TestWhatBecomesOfATaskWithItsAgent(t *testing.T) {
 	}{
 		"disconnect": {master.DisconnectAgent, []string{"t1 LOST"}, nil, mastertest.AgentDisconnected},
 		"restart":    {master.RestartAgent, []string{"t1 LOST"}, nil, mastertest.AgentConnected},
-		"reboot":     {master.RebootAgent, []string{"t1 LOST"}, []string{"t1 GONE"}, mastertest.AgentConnected},
+		"reboot":     {master.RebootAgent, []string{"t1 LOST"}, []string{"t1 FAILED", "t1 FAILED"}, mastertest.AgentConnected},
 		"deactivate": {master.DeactivateAgent, nil, nil, mastertest.AgentConnected},
 		"drain":      {master.DrainAgent, []string{"t1 KILLED"}, []string{"t1 KILLED"}, mastertest.AgentConnected},
 		"lose":       {master.LoseAgent, []string{"t1 UNREACHABLE", "FAILURE"}, []string{"t1 UNREACHABLE", "FAILURE"}, mastertest.AgentUnreachable},
@@ -61,7 +61,7 @@ func TestAPartitionHidesWhatHappensUntilItHeals(t *testing.T) {
 	f := newFixture(t, mastertest.Options{}, checkpoint)
 	f.run("t1")
 	f.run("t2")
-	f.must(f.DisconnectAgent("a1"))
+	f.must(f.HangAgent("a1"))
 	f.must(f.FinishTask(frameworkID, "t1"))
 	f.send(sdk.KillCall("", "t2"))
 	f.Advance(74 * time.Second)
@@ -71,10 +71,10 @@ func TestAPartitionHidesWhatHappensUntilItHeals(t *testing.T) {
 	f.Advance(time.Second)
 	f.wantEvents("t1 UNREACHABLE", "t2 UNREACHABLE", "FAILURE")
 	same(t, "state", pb.TaskState_TASK_UNREACHABLE, f.Tasks(frameworkID)[1].State)
-	wantError(t, f.DisconnectAgent("a1"), "is unreachable")
+	wantError(t, f.LoseAgent("a1"), "is unreachable")
 
 	f.must(f.ReconnectAgent("a1"))
-	f.wantAcknowledged("t1 FINISHED", "t2 RUNNING", "t1 FINISHED", "t2 KILLED")
+	f.wantAcknowledged("t1 FINISHED", "t2 KILLED", "t1 FINISHED", "t2 KILLED", "t1 FINISHED", "t2 KILLED")
 	f.wantUsed("")
 }
 
@@ -125,7 +125,7 @@ func TestMaintenance(t *testing.T) {
 
 	f.must(f.ScheduleMaintenance(window, "a1"))
 	f.Advance(2 * time.Minute)
-	f.wantEvents("RESCIND", "OFFERS a1")
+	f.wantEvents("RESCIND", "OFFERS a1", "INVERSE_OFFERS")
 	same(t, "the offer's window", window, f.stream.Offers()[0].Unavailability())
 
 	f.must(f.StartMaintenance("a1"))
@@ -134,7 +134,7 @@ func TestMaintenance(t *testing.T) {
 	f.must(f.StopMaintenance("a1"))
 	f.wantRule(allocator.AgentInactive)
 	f.must(f.ReconnectAgent("a1"))
-	f.wantEvents("RESCIND", "FAILURE", "OFFERS a1")
+	f.wantEvents("RESCIND", "RESCIND_INVERSE_OFFER", "FAILURE", "OFFERS a1")
 	same(t, "the window afterwards", sdk.Unavailability{}, f.stream.Offers()[0].Unavailability())
 }
 

@@ -30,7 +30,7 @@ func endTask(state pb.TaskState) faultFunc {
 		var running []*task
 		for _, a := range agents {
 			for _, t := range a.tasks {
-				if !isTerminal(t.actual) {
+				if t.isAlive() {
 					running = append(running, t)
 				}
 			}
@@ -39,7 +39,7 @@ func endTask(state pb.TaskState) faultFunc {
 			return Incident{}, false
 		}
 		t := pick(c, running)
-		c.master.report(t, &pb.TaskStatus{State: state.Enum()})
+		c.master.end(t, &pb.TaskStatus{State: state.Enum()})
 		return Incident{AgentID: t.agent.id, FrameworkID: t.framework.id, ID: t.id}, true
 	}
 }
@@ -53,7 +53,7 @@ func (c *chaos) exitExecutor(agents []*agent) (Incident, bool) {
 		return Incident{}, false
 	}
 	e := pick(c, running)
-	c.master.crashExecutor(e, killedStatus)
+	c.master.crashExecutor(e, killedStatus, executorEnded())
 	return Incident{AgentID: e.agent.id, FrameworkID: e.framework.id, ID: e.id}, true
 }
 
@@ -68,13 +68,11 @@ func (c *chaos) join(agents []*agent) (Incident, bool) {
 	for m.agents[id] != nil {
 		id = numbered("joined", m.nextSerial())
 	}
-	m.expect(m.AddAgent(Agent{
-		ID:           id,
-		Resources:    model.total.Sub(model.total.PersistentVolumes()).ToUnreserved(),
-		Attributes:   model.attributes,
-		Domain:       model.domain,
-		Capabilities: &model.capabilities,
-	}))
+	described := model.flags
+	described.ID = id
+	described.Hostname = id
+	described.Resources = model.total.Sub(model.total.PersistentVolumes()).ToUnreserved()
+	m.expect(m.AddAgent(described))
 	return Incident{AgentID: id}, true
 }
 
@@ -92,7 +90,7 @@ func onAnAgent(fault func(*chaos, *agent)) faultFunc {
 func (c *chaos) reboot(a *agent) { c.master.reboot(a) }
 
 func (c *chaos) restart(a *agent) {
-	c.master.disconnect(a)
+	c.master.stopAgent(a)
 	c.undoAfter(c.upTo(c.Outage), func() { c.bringBack(a) })
 }
 
@@ -103,13 +101,14 @@ func (c *chaos) lose(a *agent) {
 
 // bringBack reconnects an agent, unless the test has since done that or removed it.
 func (c *chaos) bringBack(a *agent) {
-	if a.state == AgentDisconnected || a.state == AgentAwaited || a.state == AgentUnreachable {
+	isAway := a.state == AgentDisconnected || a.state == AgentAwaited || a.state == AgentUnreachable
+	if isAway && a.replacedBy == "" {
 		c.master.reconnect(a)
 	}
 }
 
 func (c *chaos) drain(a *agent) {
-	c.master.drain(a)
+	c.master.startDrain(a, &pb.DrainConfig{})
 	c.undoAfter(c.upTo(c.Outage), func() { c.master.reactivate(a) })
 }
 
@@ -120,7 +119,7 @@ func (c *chaos) maintain(a *agent) {
 	m.expect(m.ScheduleMaintenance(sdk.Unavailability{Start: start, End: start.Add(length)}, a.id))
 	takeDown := m.clock.after(notice, func() {
 		if a.isRegistered() {
-			m.shutDown(a, AgentDown)
+			m.takeDown(a)
 		}
 	})
 	bringUp := func() {

@@ -8,7 +8,9 @@
 // a [Stream]. It sends calls with [Stream.Send], and either reads [Stream.Events]
 // or hands them to a scheduler with [Stream.OnEvent]. It also plays the cluster:
 // see [Master.FinishTask], [Master.LoseAgent], [Master.DrainAgent] and their like,
-// or [Master.StartChaos] for all of that at random.
+// or [Master.StartChaos] for all of that at random. Agents and executors do by
+// themselves what real ones do: they check health, honor grace periods, kill the rest
+// of a group and repeat updates. [Options].OnLaunch says what a task's command does.
 //
 // There is no goroutine, and time passes only in [Master.Advance], so the same
 // calls always give the same events. Where a real master drops something in

@@ -34,6 +34,9 @@ func TestDeclineSuppressAndRevive(t *testing.T) {
 	f.wantEvents("OFFERS a1")
 
 	f.send(decline)
+	f.wantRefusals()
+	decline.Decline.OfferIds[0].Value = proto.String("offer-99")
+	f.send(decline)
 	f.send(sdk.SuppressCall("", "web", "ops"))
 	f.send(sdk.ReviveCall("", "ops"))
 	f.wantRefusals(sdk.CauseOfferGone, mastertest.CauseForeignRole, mastertest.CauseForeignRole)
@@ -59,8 +62,8 @@ func TestQuotaLimitsAnOffer(t *testing.T) {
 	f := newFixture(t, mastertest.Options{})
 	f.must(f.SetQuota(&pb.QuotaConfig{Role: proto.String("web"), Limits: sdk.MustParseLimits("cpus:1").Proto()}))
 	wantError(t, f.SetWeight("web", 0), "weight")
-	f.accept()
-	f.send(sdk.ReviveCall(""))
+	f.Advance(time.Second)
+	f.wantEvents("RESCIND", "OFFERS a1")
 	same(t, "the offer", sdk.MustParse("cpus:1; mem:4096; disk:1000"), f.stream.Offers()[0].Resources().Unallocate())
 }
 
@@ -194,6 +197,7 @@ func TestMalformedCalls(t *testing.T) {
 	for _, callType := range []pb.Call_Type{
 		pb.Call_SUBSCRIBE, pb.Call_ACCEPT, pb.Call_DECLINE, pb.Call_KILL, pb.Call_SHUTDOWN, pb.Call_ACKNOWLEDGE,
 		pb.Call_ACKNOWLEDGE_OPERATION_STATUS, pb.Call_RECONCILE, pb.Call_RECONCILE_OPERATIONS, pb.Call_UPDATE_FRAMEWORK,
+		pb.Call_ACCEPT_INVERSE_OFFERS, pb.Call_DECLINE_INVERSE_OFFERS, pb.Call_MESSAGE, pb.Call_REQUEST,
 	} {
 		calls = append(calls, &pb.Call{Type: &callType})
 	}
@@ -205,7 +209,7 @@ func TestMalformedCalls(t *testing.T) {
 	_, err := f.Subscribe(nil)
 	f.wantStatus(err, 400, mastertest.CauseMalformedCall)
 	f.wantStatus(f.stream.Send(&pb.Call{Type: pb.Call_UNKNOWN.Enum()}), 501, mastertest.CauseUnsupported)
-	f.send(&pb.Call{Type: pb.Call_REQUEST.Enum()})
+	f.send(&pb.Call{Type: pb.Call_REQUEST.Enum(), Request: &pb.Call_Request{}})
 	f.wantRefusals(mastertest.CauseUnsupported)
 	f.wantEvents()
 

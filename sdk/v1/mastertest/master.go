@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"time"
 
 	"google.golang.org/protobuf/proto"
 
@@ -18,7 +19,8 @@ import (
 // that the master does not have. It is the same error as [allocator.ErrNotFound].
 var ErrNotFound = allocator.ErrNotFound
 
-// A Master is a Mesos master and its agents, in memory. Get one from [New].
+// A Master is a Mesos master and its agents, in memory. The zero Master is what [New]
+// returns for the zero [Options]. A Master must not be copied once it is used.
 //
 // It is not safe for concurrent use, and neither are its streams. A method that
 // returns an error has changed nothing but the list of [Master.Refusals].
@@ -39,6 +41,12 @@ type Master struct {
 	inHandler bool
 	// awaitedAgents counts the agents that may yet return to a new leader.
 	awaitedAgents int
+	elected       time.Time
+	// maintenance is the schedule, and scheduled the agents that have a window.
+	maintenance map[machineID]*maintenance
+	scheduled   []*agent
+	// loses picks the calls that never arrive. It may be nil.
+	loses func(*pb.Call) bool
 
 	refusals  []Refusal
 	chaos     *chaos
@@ -49,32 +57,47 @@ type Master struct {
 // counters say how many of each kind of id the master has made.
 type counters struct {
 	leaders, frameworks, streams, offers, uuids uint64
-	// serials numbers agents, tasks and operations, to put them in order of age.
+	// serials numbers agents, frameworks, tasks and operations, to put them in order of age.
 	serials uint64
 }
 
 // New returns a master with no agents or frameworks. A negative time in options
 // is an error.
 func New(options Options) (*Master, error) {
-	options, err := options.withDefaults()
-	if err != nil {
+	m := &Master{}
+	if err := m.setUp(options); err != nil {
 		return nil, fmt.Errorf("new master: %w", err)
 	}
-	m := &Master{
-		options:    options,
-		clock:      clock{now: options.Start},
-		agents:     map[string]*agent{},
-		frameworks: map[string]*framework{},
-		offers:     map[string]*offer{},
-		issued:     counters{leaders: 1},
+	return m, nil
+}
+
+func (m *Master) setUp(options Options) error {
+	options, err := options.withDefaults()
+	if err != nil {
+		return err
 	}
+	m.options = options
+	m.clock.now = options.Start
+	m.elected = options.Start
+	m.agents = map[string]*agent{}
+	m.frameworks = map[string]*framework{}
+	m.offers = map[string]*offer{}
+	m.maintenance = map[machineID]*maintenance{}
+	m.issued.leaders = 1
 	options.Allocator.Now = m.Now
 	m.allocator, err = allocator.New(options.Allocator)
 	if err != nil {
-		return nil, fmt.Errorf("new master: %w", err)
+		return err
 	}
 	m.clock.every(options.Allocator.Interval, m.Allocate)
-	return m, nil
+	return nil
+}
+
+// setUpIfZero is the first step of each method that needs no agent or framework to act.
+func (m *Master) setUpIfZero() {
+	if m.allocator == nil {
+		m.expect(m.setUp(Options{}))
+	}
 }
 
 // MustNew is [New] for options known to be good. It panics on an error.
@@ -84,18 +107,6 @@ func MustNew(options Options) *Master {
 		panic(err)
 	}
 	return m
-}
-
-// SetQuota replaces the guarantees and limits of some roles, as
-// [allocator.Allocator.SetQuotas] does. It rescinds no offer.
-func (m *Master) SetQuota(configs ...*pb.QuotaConfig) error {
-	return m.allocator.SetQuotas(configs...)
-}
-
-// SetWeight sets a role's weight, as [allocator.Allocator.SetWeight] does. It
-// rescinds no offer.
-func (m *Master) SetWeight(role string, weight float64) error {
-	return m.allocator.SetWeight(role, weight)
 }
 
 // Explain says why a framework gets no offer from an agent under one role, as
@@ -118,10 +129,10 @@ func (m *Master) Explain(frameworkID, role, agentID string) (allocator.Explanati
 // info describes the master to a framework that subscribes. It does not claim
 // QUOTA_V2, which is about the operator API, and which mesos-go cannot read in JSON.
 func (m *Master) info() *pb.MasterInfo {
-	const loopback = 0x0100007f // This is 127.0.0.1 in the byte order that Mesos sends.
+	const packedLoopback = 0x0100007f // This is 127.0.0.1 in the byte order that Mesos sends.
 	return &pb.MasterInfo{
 		Id:           proto.String(numbered("master", m.issued.leaders)),
-		Ip:           proto.Uint32(loopback),
+		Ip:           proto.Uint32(packedLoopback),
 		Port:         proto.Uint32(5050),
 		Pid:          proto.String("master@127.0.0.1:5050"),
 		Hostname:     proto.String("localhost"),
@@ -132,9 +143,17 @@ func (m *Master) info() *pb.MasterInfo {
 	}
 }
 
+// Every master, agent and task has the address loopback, and every agent the port agentPort.
+const (
+	loopback  = "127.0.0.1"
+	agentPort = 5051
+)
+
 func loopbackAddress(hostname string, port int32) *pb.Address {
-	return &pb.Address{Hostname: &hostname, Ip: proto.String("127.0.0.1"), Port: &port}
+	return &pb.Address{Hostname: &hostname, Ip: proto.String(loopback), Port: &port}
 }
+
+func timeInfo(t time.Time) *pb.TimeInfo { return &pb.TimeInfo{Nanoseconds: proto.Int64(t.UnixNano())} }
 
 func numbered(kind string, number uint64) string {
 	return kind + "-" + strconv.FormatUint(number, 10)

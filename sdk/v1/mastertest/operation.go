@@ -9,8 +9,8 @@ import (
 	sdk "github.com/allot/allot/sdk/v1"
 )
 
-// An operation is one that has an id and has been applied. The master keeps it
-// until its update is acknowledged.
+// An operation is one that has an id and that the master has passed on. The master
+// keeps it until its update is acknowledged.
 type operation struct {
 	id        string
 	serial    uint64
@@ -18,11 +18,13 @@ type operation struct {
 	framework *framework
 	agent     *agent
 	converted sdk.Resources
-	updates   updateQueue
+	// applied says that the agent has carried it out.
+	applied bool
+	updates updateQueue
 }
 
-// finishOperation has an agent report that an operation has been applied.
-func (m *Master) finishOperation(f *framework, a *agent, id string, converted sdk.Resources) {
+// addOperation has an agent report on an operation, once it has carried it out.
+func (m *Master) addOperation(f *framework, a *agent, id string, converted sdk.Resources) {
 	uuid := m.newUUID()
 	op := &operation{
 		id:        id,
@@ -36,18 +38,35 @@ func (m *Master) finishOperation(f *framework, a *agent, id string, converted sd
 	f.operations[op.uuid] = op
 	a.operations = append(a.operations, op)
 
-	status := op.status()
-	status.Uuid = &pb.UUID{Value: uuid}
-	m.enqueue(&op.updates, uuid, operationEvent(status))
+	a.send(func() {
+		op.applied = true
+		status := op.status()
+		status.Uuid = &pb.UUID{Value: uuid}
+		m.enqueue(&op.updates, uuid, operationEvent(status))
+	})
+}
+
+// reportPendingOperations tells frameworks what has become of the operations that
+// the agent has not carried out.
+func (a *agent) reportPendingOperations(state pb.OperationState) {
+	for _, op := range a.operations {
+		if !op.applied && !a.unreported {
+			op.framework.send(operationEvent(op.statusIn(state)))
+		}
+	}
 }
 
 func (op *operation) status() *pb.OperationStatus {
-	return &pb.OperationStatus{
-		OperationId:        &pb.OperationID{Value: proto.String(op.id)},
-		State:              pb.OperationState_OPERATION_FINISHED.Enum(),
-		AgentId:            op.agent.idMessage(),
-		ConvertedResources: op.converted.Proto(),
+	if !op.applied {
+		return op.statusIn(pb.OperationState_OPERATION_PENDING)
 	}
+	status := op.statusIn(pb.OperationState_OPERATION_FINISHED)
+	status.ConvertedResources = op.converted.Proto()
+	return status
+}
+
+func (op *operation) statusIn(state pb.OperationState) *pb.OperationStatus {
+	return &pb.OperationStatus{OperationId: &pb.OperationID{Value: proto.String(op.id)}, State: &state, AgentId: op.agent.idMessage()}
 }
 
 // sendOperationError reports a refused operation, if it has an id to report it by.
@@ -79,12 +98,15 @@ func (m *Master) acknowledgeOperation(f *framework, call *pb.Call) {
 	case op.id != ack.OperationId.GetValue():
 		m.refuse(call, refusalf(statusAccepted, CauseUnknownUpdate, "the uuid is that of operation %.80q", op.id))
 	case m.reaches(call, ack.AgentId, op.agent):
-		m.forgetOperation(op)
+		op.agent.send(func() {
+			m.forgetOperation(op)
+			m.finishDrain(op.agent)
+		})
 	}
 }
 
 func (m *Master) forgetOperation(op *operation) {
-	op.updates.retry.stop()
+	op.updates.close()
 	delete(op.framework.operations, op.uuid)
 	op.agent.operations = without(op.agent.operations, op)
 }

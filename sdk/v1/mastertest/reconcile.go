@@ -27,16 +27,26 @@ func (m *Master) reconcile(f *framework, request *pb.Call_Reconcile) {
 	// Mesos promises no order, and tends to start with the newest.
 	for _, t := range slices.Backward(f.tasksByAge()) {
 		if t.agent.hasReported() {
-			f.sendStatus(m.masterStatusOf(t, t.state, reconciliation, latestState))
+			f.sendStatus(m.latestStatus(t))
 		}
 	}
+}
+
+// latestStatus answers a question about a known task. It gives the state of the last
+// update that the master has passed on, so that no answer overtakes an update.
+func (m *Master) latestStatus(t *task) *pb.TaskStatus {
+	if len(t.statuses) == 0 {
+		return m.masterStatusOf(t, t.state, reconciliation, latestState)
+	}
+	last := t.statuses[len(t.statuses)-1]
+	return withFindings(m.masterStatusOf(t, last.GetState(), reconciliation, latestState), last)
 }
 
 // reconcileTask answers a question about one task. The agent that the framework
 // believes it to be on may be nil.
 func (m *Master) reconcileTask(f *framework, taskID string, named *sdk.AgentID) {
 	if t := f.tasks[taskID]; t != nil && t.agent.hasReported() {
-		f.sendStatus(m.masterStatusOf(t, t.state, reconciliation, latestState))
+		f.sendStatus(m.latestStatus(t))
 		return
 	}
 	if m.mayYetReturn(named) {
@@ -46,7 +56,7 @@ func (m *Master) reconcileTask(f *framework, taskID string, named *sdk.AgentID) 
 	status := m.masterStatus(taskID, f.orLost(unknownTaskState(a)), reconciliation, notKnown)
 	status.AgentId = proto.CloneOf(named)
 	if a != nil && a.state == AgentUnreachable {
-		status.UnreachableTime = a.unreachableTime()
+		status.UnreachableTime = timeInfo(a.since)
 	}
 	f.sendStatus(status)
 }

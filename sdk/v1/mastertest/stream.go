@@ -3,6 +3,8 @@
 package mastertest
 
 import (
+	"errors"
+
 	"google.golang.org/protobuf/proto"
 
 	pb "github.com/allot/allot/gen/v1"
@@ -11,14 +13,15 @@ import (
 
 // A Stream is one subscription of a framework: the events that the master sends
 // it, and the right to send calls. Get one from [Master.Subscribe] or
-// [Master.Connect].
+// [Master.Connect]. The zero Stream is closed, and has no master to send to.
 type Stream struct {
 	master *Master
 	id     string
 	// framework is nil if the subscription was refused.
 	framework *framework
 	heartbeat *timer
-	closed    bool
+	// isOpen says that neither side has closed it, and broken that events are lost.
+	isOpen, broken bool
 
 	events  []*pb.Event
 	handler func(*pb.Event)
@@ -40,9 +43,12 @@ func (s *Stream) FrameworkID() string {
 // Send is [Master.Call] on this stream. It gives the framework's id to a call that
 // has none. The call takes effect before Send returns.
 func (s *Stream) Send(call *pb.Call) error {
+	if s.master == nil {
+		return errors.New("the stream has no master: get one from Master.Subscribe")
+	}
 	if call != nil && call.FrameworkId == nil && s.framework != nil {
 		call = proto.CloneOf(call)
-		call.FrameworkId = &pb.FrameworkID{Value: proto.String(s.framework.id)}
+		call.FrameworkId = s.framework.idMessage()
 	}
 	return s.master.Call(s.id, call)
 }
@@ -66,7 +72,7 @@ func (s *Stream) OnEvent(handler func(*pb.Event)) {
 // Offers returns the offers that the framework holds now, oldest first, whether
 // or not their events have been read.
 func (s *Stream) Offers() []sdk.Offer {
-	if s.closed {
+	if !s.isOpen {
 		return nil
 	}
 	var offers []sdk.Offer
@@ -80,17 +86,18 @@ func (s *Stream) Offers() []sdk.Offer {
 // framework has been sent, and then those that were held back behind them. The
 // events stay to be read. It does nothing on a closed stream.
 func (s *Stream) AcknowledgeAll() {
-	if s.closed {
+	if !s.isOpen {
 		return
 	}
 	for _, t := range s.framework.tasksByAge() {
-		for t.agent.state == AgentConnected && len(t.updates.pending) > 0 {
+		for t.agent.isHeard() && len(t.updates.pending) > 0 {
 			s.master.acknowledgeTaskUpdate(t, 0)
 		}
 	}
 	for _, op := range s.framework.operationsByAge() {
-		if op.agent.state == AgentConnected {
+		if op.agent.isHeard() {
 			s.master.forgetOperation(op)
+			s.master.finishDrain(op.agent)
 		}
 	}
 }
@@ -99,14 +106,20 @@ func (s *Stream) AcknowledgeAll() {
 // offers and filters, and its tasks run on. Unless it subscribes again within its
 // failover_timeout, which is 0 by default, it is removed as by TEARDOWN.
 func (s *Stream) Close() {
-	if !s.closed {
+	if s.isOpen {
 		s.master.disconnectFramework(s.framework)
 		s.master.awaitFailover(s.framework)
 	}
 }
 
+// Break has the connection fail with neither side noticing, as when a firewall forgets
+// it. From now on every event is lost, heartbeats and ERROR too, and the master goes
+// on making offers. Calls still arrive, since each has a connection of its own. To
+// lose those as well, use [Master.LoseCalls].
+func (s *Stream) Break() { s.broken = true }
+
 // Closed reports whether either side has closed the stream.
-func (s *Stream) Closed() bool { return s.closed }
+func (s *Stream) Closed() bool { return !s.isOpen }
 
 func (m *Master) newStream() *Stream {
 	m.issued.streams++
@@ -117,10 +130,11 @@ func (m *Master) newStream() *Stream {
 func (s *Stream) open(f *framework) {
 	m := s.master
 	s.framework = f
+	s.isOpen = true
 	f.stream = s
 	m.streams = append(m.streams, s)
 	s.push(&pb.Event{Type: pb.Event_SUBSCRIBED.Enum(), Subscribed: &pb.Event_Subscribed{
-		FrameworkId:              &pb.FrameworkID{Value: proto.String(f.id)},
+		FrameworkId:              f.idMessage(),
 		HeartbeatIntervalSeconds: proto.Float64(heartbeatInterval.Seconds()),
 		MasterInfo:               m.info(),
 	}})
@@ -132,7 +146,7 @@ func (s *Stream) beat() { s.push(&pb.Event{Type: pb.Event_HEARTBEAT.Enum()}) }
 
 // end closes s, and leaves its framework without a stream.
 func (s *Stream) end() {
-	s.closed = true
+	s.isOpen = false
 	s.heartbeat.stop()
 	s.master.streams = without(s.master.streams, s)
 	if s.framework != nil {
@@ -146,6 +160,9 @@ func (s *Stream) endWithError(message string) {
 }
 
 func (s *Stream) push(event *pb.Event) {
+	if s.broken {
+		return
+	}
 	s.events = append(s.events, event)
 	s.markReady()
 }

@@ -130,7 +130,7 @@ func TestAnExecutorIsChargedOnceAndUntilItExits(t *testing.T) {
 	f.wantUsed("cpus:1.5; mem:128")
 
 	f.must(f.ExitExecutor(frameworkID, "a1", "e1", 1))
-	f.wantEvents("t2 FAILED", "FAILURE e1")
+	f.wantEvents("FAILURE e1", "t2 FAILED")
 	f.wantUsed("")
 	wantError(t, f.ExitExecutor(frameworkID, "a1", "e1", 1), `executor "e1"`)
 }

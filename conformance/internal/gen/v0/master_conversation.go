@@ -22,7 +22,7 @@ import (
 // A Conversation is all that passed between one master, its agents and its frameworks.
 type Conversation struct {
 	ID    string
-	Flags map[string]json.RawMessage `json:"master_flags"`
+	Flags recordedFlags `json:"master_flags"`
 	Steps []conversationStep
 }
 
@@ -62,7 +62,9 @@ func CheckRecordedConversations(t *testing.T) {
 
 // Replay holds a new master to the conversation, and reaches it through what serve returns.
 func (c Conversation) Replay(t *testing.T, serve func(*mastertest.Master) SchedulerAPI) {
-	master := ok(mastertest.New(c.options(t)))(t)
+	options := c.Flags.masterOptions(t)
+	options.PassiveAgents = true
+	master := ok(mastertest.New(options))(t)
 	r := &conversationReplay{
 		t:          t,
 		api:        serve(master),
@@ -82,37 +84,6 @@ func (c Conversation) Replay(t *testing.T, serve func(*mastertest.Master) Schedu
 	}
 	r.wantNoHeartbeatOwed()
 	r.api.Do(func(master *mastertest.Master) { wantNoInternalFault(t, master) })
-}
-
-func (c Conversation) options(t *testing.T) mastertest.Options {
-	options := mastertest.Options{Domain: sdk.Domain{Region: "east", Zone: "east-a"}, PassiveAgents: true}
-	pingTimeout, pings := 15*time.Second, 5
-	for name, raw := range c.Flags {
-		text := strings.Trim(string(raw), `"`)
-		switch name {
-		case "allocation_interval":
-			options.Allocator.Interval = mesosDuration(t, text)
-		case "offer_timeout":
-			options.OfferTimeout = mesosDuration(t, text)
-		case "agent_ping_timeout":
-			pingTimeout = mesosDuration(t, text)
-		case "max_agent_ping_timeouts":
-			masterMust(t, json.Unmarshal([]byte(text), &pings))
-		case "min_allocatable_resources":
-			options.Allocator.Minimum = []sdk.ResourceQuantities{}
-			for alternative := range strings.FieldsFuncSeq(text, func(char rune) bool { return char == '|' }) {
-				options.Allocator.Minimum = append(options.Allocator.Minimum, ok(sdk.ParseQuantities(alternative))(t))
-			}
-		default:
-			t.Fatalf("%s: the replay does not know the flag %s", c.ID, name)
-		}
-	}
-	options.AgentTimeout = time.Duration(pings) * pingTimeout
-	return options
-}
-
-func mesosDuration(t *testing.T, text string) time.Duration {
-	return ok(time.ParseDuration(strings.NewReplacer("secs", "s", "mins", "m", "hrs", "h").Replace(text)))(t)
 }
 
 type conversationReplay struct {

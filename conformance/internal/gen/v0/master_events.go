@@ -38,8 +38,8 @@ func compareByWire[M proto.Message](a, b M) int {
 
 // comparableEvents returns one framework's events of one step, with each offer in an
 // event of its own. Offers that came together are in order of host name, and the
-// first heartbeat comes before them. It leaves out inverse offers, which are out of
-// scope, and it counts later heartbeats instead of listing them.
+// first heartbeat comes before them. It leaves out inverse offers, which the replay
+// with real agents compares, and it counts later heartbeats instead of listing them.
 func comparableEvents(events []*pb.Event) (listed []*pb.Event, heartbeats int) {
 	for _, event := range events {
 		switch event.GetType() {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 
@@ -32,6 +33,16 @@ type Agent struct {
 	Unavailability sdk.Unavailability
 	// Deactivated keeps it from being offered until [Master.ReactivateAgent].
 	Deactivated bool
+
+	// ExecutorTimeout is how long it waits for a new executor to come up, like
+	// --executor_registration_timeout. If zero, that is a minute.
+	ExecutorTimeout time.Duration
+	// HTTPCommandExecutor is --http_command_executor. The executor of a command then
+	// heeds the grace period in a KILL, and waits a minute for an agent that is down.
+	HTTPCommandExecutor bool
+	// DefaultIsolators leaves out volume/sandbox_path, as Mesos does unless it is told
+	// otherwise. The members of a group then run without their volumes.
+	DefaultIsolators bool
 
 	// Tasks are those that it runs already. None has ended, and one that is staging
 	// or starting goes on as if it had just been launched. Their frameworks need not
@@ -66,8 +77,15 @@ func (m *Master) MustAddAgent(id, resources string, attributes ...string) {
 }
 
 func (m *Master) addAgent(described Agent) error {
+	m.setUpIfZero()
 	if m.agents[described.ID] != nil {
 		return allocator.ErrExists
+	}
+	if described.ExecutorTimeout < 0 {
+		return fmt.Errorf("ExecutorTimeout is negative: %v", described.ExecutorTimeout)
+	}
+	if err := m.checkMachineIsUp(cmp.Or(described.Hostname, described.ID)); err != nil {
+		return err
 	}
 	if !described.Domain.IsZero() && m.options.Domain.Region == "" {
 		return errors.New("it has a domain, so the master needs one too: set Options.Domain")
@@ -87,11 +105,17 @@ func (m *Master) addAgent(described Agent) error {
 
 	m.agents[a.id] = a
 	m.updateActivation(a)
+	m.setUnavailability(a, cmp.Or(described.Unavailability, m.windowOf(a.hostname)))
 	for index, info := range described.Executors {
-		m.addExecutor(m.knownFramework(info.FrameworkId.GetValue()), a, info, executorResources[index])
+		m.addExecutor(m.knownFramework(info.FrameworkId.GetValue()), a, info, executorResources[index]).register()
 	}
 	for _, running := range described.Tasks {
-		m.start(m.addTask(a, running))
+		t := m.addTask(a, running)
+		t.received = true
+		t.running = t.state != pb.TaskState_TASK_STAGING && t.state != pb.TaskState_TASK_STARTING
+		if !t.running {
+			m.start(t)
+		}
 	}
 	m.allocateFrom(a)
 	return nil
@@ -99,20 +123,29 @@ func (m *Master) addAgent(described Agent) error {
 
 func (m *Master) newAgent(described Agent) *agent {
 	a := &agent{
-		id:             described.ID,
-		hostname:       cmp.Or(described.Hostname, described.ID),
-		serial:         m.nextSerial(),
-		attributes:     described.Attributes,
-		domain:         described.Domain,
-		capabilities:   everyCapability,
-		unavailability: described.Unavailability,
-		total:          described.Resources,
-		state:          AgentConnected,
-		deactivated:    described.Deactivated,
-		offers:         map[string]*offer{},
+		id:           described.ID,
+		hostname:     cmp.Or(described.Hostname, described.ID),
+		serial:       m.nextSerial(),
+		capabilities: everyCapability,
+		total:        described.Resources,
+		applied:      described.Resources,
+		registered:   m.Now(),
+		state:        AgentConnected,
+		deactivated:  described.Deactivated,
+		offers:       map[string]*offer{},
 	}
 	if described.Capabilities != nil {
 		a.capabilities = *described.Capabilities
+	}
+	a.flags = Agent{
+		Hostname:            a.hostname,
+		Resources:           described.Resources,
+		Attributes:          described.Attributes,
+		Domain:              described.Domain,
+		Capabilities:        &a.capabilities,
+		ExecutorTimeout:     cmp.Or(described.ExecutorTimeout, defaultExecutorTimeout),
+		HTTPCommandExecutor: described.HTTPCommandExecutor,
+		DefaultIsolators:    described.DefaultIsolators,
 	}
 	return a
 }

@@ -11,7 +11,18 @@ import (
 const maxRounds = 100
 
 // Now returns the time on the master's clock.
-func (m *Master) Now() time.Time { return m.clock.now }
+func (m *Master) Now() time.Time {
+	m.setUpIfZero()
+	return m.clock.now
+}
+
+// AfterFunc has [Master.Advance] run action once the clock has moved on by delay, as
+// [time.AfterFunc] does in real time. It suits a scheduler's own timers. Calling stop
+// before then keeps action from running.
+func (m *Master) AfterFunc(delay time.Duration, action func()) (stop func()) {
+	m.setUpIfZero()
+	return m.clock.after(delay, action).stop
+}
 
 // Advance moves the clock on, and does all that falls due on the way, in order:
 // allocation cycles, heartbeats, retries, timeouts and chaos. Each event goes to
@@ -20,7 +31,7 @@ func (m *Master) Now() time.Time { return m.clock.now }
 // With a duration of zero or less, Advance only runs the handlers. Called from
 // within a handler, it runs none, as if that scheduler were busy meanwhile.
 func (m *Master) Advance(duration time.Duration) {
-	end := m.clock.now.Add(duration)
+	end := m.Now().Add(duration)
 	m.runHandlers()
 	for m.clock.runNext(end) {
 		m.runHandlers()
@@ -87,7 +98,7 @@ func (c *clock) every(interval time.Duration, action func()) *timer {
 func (c *clock) start(t *timer, delay time.Duration) {
 	c.started++
 	t.serial = c.started
-	t.due = c.now.Add(delay)
+	t.due = c.now.Add(max(0, delay))
 	heap.Push(&c.timers, t)
 }
 

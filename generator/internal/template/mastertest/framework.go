@@ -7,12 +7,15 @@ import (
 	"slices"
 	"time"
 
+	"google.golang.org/protobuf/proto"
+
 	pb "github.com/allot/allot/gen/v1"
 	sdk "github.com/allot/allot/generator/internal/template"
 )
 
 type framework struct {
-	id string
+	id     string
+	serial uint64
 	// info is nil while the framework is known only by its tasks.
 	info         *pb.FrameworkInfo
 	capabilities sdk.FrameworkCapabilities
@@ -20,10 +23,17 @@ type framework struct {
 	stream   *Stream
 	failover *timer
 	removed  bool
+	// These times are zero until that has happened.
+	registered, reregistered, unregistered time.Time
+	// isRecovered says that it has yet to subscribe to the current leader.
+	isRecovered bool
 
-	offers map[string]*offer
+	offers        map[string]*offer
+	inverseOffers map[string]*notice
 	// tasks holds every task whose id is in use, on unreachable agents too.
 	tasks map[string]*task
+	// completed holds the latest tasks that have ended and been acknowledged.
+	completed []*task
 	// operations holds, by the uuid of their update, those that await an acknowledgement.
 	operations map[string]*operation
 	// abandoned is the offers that the framework held when its stream last ended.
@@ -34,10 +44,13 @@ type framework struct {
 func (m *Master) knownFramework(id string) *framework {
 	if m.frameworks[id] == nil {
 		m.frameworks[id] = &framework{
-			id:         id,
-			offers:     map[string]*offer{},
-			tasks:      map[string]*task{},
-			operations: map[string]*operation{},
+			id:            id,
+			serial:        m.nextSerial(),
+			isRecovered:   true,
+			inverseOffers: map[string]*notice{},
+			offers:        map[string]*offer{},
+			tasks:         map[string]*task{},
+			operations:    map[string]*operation{},
 		}
 	}
 	return m.frameworks[id]
@@ -47,6 +60,8 @@ func (f *framework) describe(info *pb.FrameworkInfo) {
 	f.info = info
 	f.capabilities = sdk.FrameworkCapabilitiesFromProto(info.Capabilities...)
 }
+
+func (f *framework) idMessage() *pb.FrameworkID { return &pb.FrameworkID{Value: proto.String(f.id)} }
 
 // send drops the event if the framework is disconnected, as a master does.
 func (f *framework) send(event *pb.Event) {
@@ -74,6 +89,7 @@ func (m *Master) revive(f *framework, call *pb.Call) {
 		m.refuse(call, &Refusal{Status: statusAccepted, Cause: CauseForeignRole, Err: err})
 		return
 	}
+	m.dropInverseFilters(f)
 	m.Allocate()
 }
 
@@ -82,6 +98,7 @@ func (m *Master) disconnectFramework(f *framework) {
 	f.stream.end()
 	f.abandoned = oldestFirst(f.offers)
 	m.voidOffers(f)
+	m.dropInverseFilters(f)
 	m.expect(m.allocator.DeactivateFramework(f.id))
 }
 
@@ -102,7 +119,7 @@ func (m *Master) removeFramework(f *framework) {
 		m.disconnectFramework(f)
 	}
 	for _, t := range f.tasksByAge() {
-		m.forgetTask(t)
+		m.forgetTask(t, pb.TaskState_TASK_KILLED)
 	}
 	for _, op := range f.operationsByAge() {
 		m.forgetOperation(op)
@@ -116,28 +133,36 @@ func (m *Master) removeFramework(f *framework) {
 	}
 	m.expect(m.allocator.RemoveFramework(f.id))
 	f.removed = true
+	f.unregistered = m.Now()
+	f.failover.stop()
+	for _, a := range m.agentsByAge() {
+		m.finishDrain(a)
+	}
 }
 
 // FailOver replaces the master with a new leader, which knows no offers or filters.
 // Every stream closes, and each framework has to subscribe again, with no time
 // limit. Connected agents return after a second. Until an agent has, nothing is
 // offered from it, and a question about its tasks gets no answer.
+// If it never does, it is lost after ten minutes, with FAILURE but with no update.
 func (m *Master) FailOver() {
+	m.elected = m.Now()
 	m.issued.leaders++
 	for _, stream := range m.streams {
 		m.disconnectFramework(stream.framework)
 	}
 	for _, f := range m.frameworks {
 		f.failover.stop()
+		f.isRecovered = true
 	}
 	for _, a := range m.agentsByAge() {
-		switch a.state {
-		case AgentConnected:
+		a.unreported = true
+		a.forgetAnswers()
+		for _, t := range a.tasks {
+			t.killRequested = false
+		}
+		if a.isRegistered() {
 			m.setAgentState(a, AgentAwaited)
-			a.timer = m.clock.after(agentReturnDelay, func() { m.reconnect(a) })
-		case AgentDisconnected:
-			m.setAgentState(a, AgentAwaited)
-			a.timer = m.clock.after(agentReturnTimeout, func() { m.markUnreachable(a) })
 		}
 	}
 }

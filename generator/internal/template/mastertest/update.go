@@ -20,7 +20,9 @@ const uuidSize = 16
 type updateQueue struct {
 	framework *framework
 	agent     *agent
-	pending   []update
+	// task is nil for an operation.
+	task    *task
+	pending []update
 	// last is the update that was sent most recently.
 	last  *pb.Event
 	retry *timer
@@ -60,24 +62,35 @@ func (m *Master) enqueue(queue *updateQueue, uuid []byte, event *pb.Event) {
 // sendPending sends the update that is due, and sends it again after the time retry.
 func (m *Master) sendPending(queue *updateQueue, retry time.Duration) {
 	queue.retry.stop()
-	if len(queue.pending) == 0 || queue.agent.state != AgentConnected {
+	if len(queue.pending) == 0 || !queue.agent.isHeard() {
 		return
 	}
 	if m.options.PassiveAgents {
 		for index := range queue.pending {
 			if !queue.pending[index].sent {
-				queue.send(index)
+				m.forward(queue, index)
 			}
 		}
 		return
 	}
-	queue.send(0)
+	m.forward(queue, 0)
 	queue.retry = m.clock.after(retry, func() { m.sendPending(queue, min(2*retry, longestRetry)) })
 }
 
-func (queue *updateQueue) send(index int) {
+// close drops all that is pending.
+func (queue *updateQueue) close() {
+	queue.pending = nil
+	queue.retry.stop()
+}
+
+// forward has the master pass an update on. With it comes the task's latest state.
+func (m *Master) forward(queue *updateQueue, index int) {
 	queue.pending[index].sent = true
 	queue.last = queue.pending[index].event
+	if t := queue.task; t != nil {
+		m.learnState(t)
+		t.noteStatus(queue.last.Update.Status)
+	}
 	queue.framework.send(proto.CloneOf(queue.last))
 }
 
@@ -100,16 +113,13 @@ func (queue *updateQueue) find(uuid []byte) int {
 func (m *Master) acknowledge(f *framework, call *pb.Call) {
 	ack := call.Acknowledge
 	t := f.tasks[ack.TaskId.GetValue()]
-	index := -1
-	if t != nil {
-		index = t.updates.find(ack.Uuid)
-	}
-	if index < 0 {
+	if t == nil || t.updates.find(ack.Uuid) < 0 {
 		m.noteStrayAcknowledgement(call, ack.Uuid)
 		return
 	}
 	if m.reaches(call, ack.AgentId, t.agent) {
-		m.acknowledgeTaskUpdate(t, index)
+		uuid := bytes.Clone(ack.Uuid)
+		t.agent.send(func() { m.acknowledgeTaskUpdate(t, t.updates.find(uuid)) })
 	}
 }
 
@@ -131,10 +141,15 @@ func (m *Master) reaches(call *pb.Call, named *sdk.AgentID, a *agent) bool {
 	return a.state == AgentConnected
 }
 
+// acknowledgeTaskUpdate does nothing if index is -1.
 func (m *Master) acknowledgeTaskUpdate(t *task, index int) {
+	if index < 0 {
+		return
+	}
 	state := t.updates.pending[index].event.GetUpdate().GetStatus().GetState()
 	if isTerminal(state) {
-		m.forgetTask(t)
+		m.forgetTask(t, state)
+		m.finishDrain(t.agent)
 		return
 	}
 	t.updates.pending = slices.Delete(t.updates.pending, index, index+1)
@@ -159,6 +174,15 @@ func (m *Master) masterStatusOf(t *task, state pb.TaskState, reason pb.TaskStatu
 	status.AgentId = t.agent.idMessage()
 	if t.executorID != "" {
 		status.ExecutorId = &pb.ExecutorID{Value: proto.String(t.executorID)}
+	}
+	return status
+}
+
+// withFindings gives status what an executor's update, which may be nil, says of the
+// task's health, check and container.
+func withFindings(status, from *pb.TaskStatus) *pb.TaskStatus {
+	if from != nil {
+		proto.Merge(status, &pb.TaskStatus{Healthy: from.Healthy, CheckStatus: from.CheckStatus, ContainerStatus: from.ContainerStatus})
 	}
 	return status
 }
