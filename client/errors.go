@@ -14,7 +14,7 @@ var (
 	// ErrUnauthenticated is for 401: the credentials are missing or wrong.
 	ErrUnauthenticated = errors.New("the credentials are missing or wrong")
 	// ErrForbidden is for 403: the master's access lists deny the principal.
-	ErrForbidden = errors.New("the master does not allow it")
+	ErrForbidden = errors.New("access is denied")
 	// ErrNoLeader says that no master answered as a leader that has recovered.
 	ErrNoLeader = errors.New("found no leading master")
 	// ErrUntrusted says that a redirect named a master that may not get the credentials.

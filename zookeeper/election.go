@@ -64,8 +64,8 @@ func (e *Election) Lead(ctx context.Context, lead func(ctx context.Context, stor
 	if err := won.err(); err != nil {
 		return err
 	}
-	records.removeIfEmpty()
-	won.resign()
+	isUninstalled := records.removeIfEmpty()
+	won.resign(isUninstalled)
 	return outcome
 }
 
@@ -119,6 +119,7 @@ type term struct {
 }
 
 func (t *term) electionPath() string { return t.at.path + "/election" }
+func (t *term) storePath() string    { return t.at.path + "/store" }
 
 // acl is the access list of every node that is made.
 func (t *term) acl() []zk.ACL {
@@ -131,6 +132,11 @@ func (t *term) acl() []zk.ACL {
 
 func (t *term) win() error {
 	s := t.session
+	// A candidate with a wrong password must make no node, since that would be closed
+	// to those with the right one.
+	if _, _, err := s.Get(t.storePath()); err != nil && !errors.Is(err, zk.ErrNoNode) {
+		return s.explain(err)
+	}
 	if err := zk.NewLock(s.Conn, t.electionPath(), t.acl()).Lock(); err != nil {
 		return s.explain(err)
 	}
@@ -221,11 +227,10 @@ func (t *term) transact(changes ...operation) error {
 	return t.err()
 }
 
-// resign gives up the seat, and removes the election if nobody else stands in it.
-// What it fails to do, the end of the session does, or it does no harm.
-func (t *term) resign() {
-	s := t.session
-	if _, err := s.Multi(&zk.DeleteRequest{Path: t.seat, Version: -1}, &zk.DeleteRequest{Path: t.electionPath(), Version: -1}); err != nil {
-		_ = s.Delete(t.seat, -1)
+// resign gives up the seat. What it fails to do, the end of the session does, or it
+// does no harm. So it is with an election in which others still stand.
+func (t *term) resign(removeElection bool) {
+	if t.session.Delete(t.seat, -1) == nil && removeElection {
+		_ = t.session.Delete(t.electionPath(), -1)
 	}
 }

@@ -37,7 +37,7 @@ type store struct {
 	encoder               encoder
 }
 
-func (s *store) path() string { return s.term.at.path + "/store" }
+func (s *store) path() string { return s.term.storePath() }
 
 func (s *store) nodePath(number int64) string { return s.path() + "/" + strconv.FormatInt(number, 10) }
 
@@ -245,12 +245,10 @@ func (s *store) commit(first int64, changes map[string][]byte) error {
 	return nil
 }
 
-// removeIfEmpty leaves nothing of a framework that has been uninstalled.
-func (s *store) removeIfEmpty() {
+// removeIfEmpty leaves nothing of a framework that has been uninstalled, and reports
+// whether it did. An empty store that stays does no harm.
+func (s *store) removeIfEmpty() bool {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	if len(s.records) == 0 {
-		// An empty store that stays does no harm.
-		_ = s.term.transact(&zk.DeleteRequest{Path: s.path(), Version: s.version})
-	}
+	return len(s.records) == 0 && s.term.transact(&zk.DeleteRequest{Path: s.path(), Version: s.version}) == nil
 }
