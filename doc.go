@@ -10,4 +10,4 @@ package allot
 //go:generate go tool -modfile=tools.mod buf lint
 //go:generate go tool -modfile=tools.mod buf generate
 //go:generate go tool -modfile=tools.mod buf build --as-file-descriptor-set --output gen/descriptors.binpb
-//go:generate go run ./generator
+//go:generate go run ./generator -after-buf

@@ -67,3 +67,58 @@ func TestTrip(t *testing.T) {
 	c.Run("go", "vet", "./sdk/...")
 	c.Run("go", "test", "./sdk/convert")
 }
+
+// replaceInBoth makes one edit to a proto of each version.
+func (c checkout) replaceInBoth(name, old, text string) {
+	c.T.Helper()
+	for _, version := range []string{"v0", "v1"} {
+		c.Replace("proto/"+version+"/allot/"+version+"/"+name, old, text)
+	}
+}
+
+// wantToStop runs a command that must fail, and say all the given things.
+func (c checkout) wantToStop(command string, parts ...string) {
+	c.T.Helper()
+	words := strings.Fields(command)
+	report, err := c.Try(words[0], words[1:]...)
+	if err == nil || strings.Contains(report, "panic") {
+		c.T.Fatalf("%s: error %v\n%s", command, err, report)
+	}
+	wantText(c.T, report, parts...)
+}
+
+// This follows a fork's maintainer from one message to the next. It is one test,
+// since each change to the protos compiles everything anew.
+func TestAForkIsToldWhatToEdit(t *testing.T) {
+	const generate, suite = "go generate .", "go test ./conformance -run Identity|Capabilities|WhatTravels"
+	c := copyModuleForBuf(t)
+	const lastField = "optional SharedInfo shared = 10;"
+	c.replaceInBoth("resource.proto", lastField, lastField+"\noptional uint32 slot = 98;\nrepeated string notes = 99;")
+	c.Replace("proto/v1/allot/v1/cluster.proto", "QUOTA_V2 = 3", "QUOTA_LIMITS = 3")
+	c.wantToStop("go run ./generator -check", "run go generate", "proto/v0/allot/v0/resource.proto")
+	c.wantToStop(generate, "QUOTA_LIMITS = 3 is named QUOTA_V2 in v0", "generator/differences.go")
+
+	c.Replace("generator/differences.go", "renamedValues = []rename{", `renamedValues = []rename{{v1: "QUOTA_LIMITS", v0: "QUOTA_V2"},`)
+	c.wantToStop(generate, "Resource.slot is not classed", "Resource.notes is not classed")
+
+	const classed = `{"allocation_info", allocation},`
+	c.Replace("generator/classes.go", classed, classed+`{"slot", identity}, {"notes", carried},`)
+	c.Run("go", "generate", ".")
+	c.wantToStop(suite,
+		"Resource.slot, and their text does not keep them apart. Print the field in "+templateDir+"/text_print.go",
+		"Resource.notes, and the SDK merges them, but the model does not")
+
+	c.Replace("generator/classes.go", `{"slot", identity}`, `{"slot", carried}`)
+	const cloned = "identity = proto.CloneOf(resource)"
+	c.Replace("conformance/internal/model/kind.go", cloned, cloned+"\nidentity.Slot, identity.Notes = nil, nil")
+	c.Run("go", "run", "./generator")
+	c.Run("go", strings.Fields(suite)[1:]...)
+}
+
+func TestRenamingAFieldThatTheTemplateUsesStops(t *testing.T) {
+	c := copyModuleForBuf(t)
+	c.replaceInBoth("task.proto", " max_completion_time = ", " time_allowed = ")
+	c.wantToStop("go generate .", "would not build", templateDir+"/operation_check_task.go:", "GetMaxCompletionTime undefined")
+	c.wantCommitted("sdk")
+	c.wantToStop("go run ./generator", "run go generate")
+}

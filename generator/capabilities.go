@@ -48,13 +48,24 @@ func goName(value *protogen.EnumValue) string {
 	return strings.Join(words, "")
 }
 
-func capabilitiesFile(p *protocol) *jen.File {
+// isCapabilityEnum reports whether the enum that v1 calls name lists capabilities.
+func isCapabilityEnum(name string) bool {
+	owner, found := strings.CutSuffix(name, "Info.Capability.Type")
+	return found && slices.Contains(capabilityOwners, owner)
+}
+
+// capabilitiesFile writes the structs. Their fields have v1's names, comments and
+// order in both SDKs, and only the constants are p's.
+func capabilitiesFile(s *schema, p *protocol) *jen.File {
 	f := newSDKFile(p)
 	for _, owner := range capabilityOwners {
+		enum := owner + "Info.Capability.Type"
 		c := capabilities{
 			name:    owner + "Capabilities",
 			message: p.messages[owner+"Info.Capability"].GoIdent,
-			values:  capabilityValues(p.enums[owner+"Info.Capability.Type"]),
+			values:  capabilityValues(s.v1.enums[enum]),
+			own:     p.enums[enum],
+			inV0:    s.v0.enums[enum],
 		}
 		c.declare(f, strings.ToLower(owner))
 		c.fromProto(f)
@@ -67,7 +78,14 @@ func capabilitiesFile(p *protocol) *jen.File {
 type capabilities struct {
 	name    string
 	message protogen.GoIdent
-	values  []*protogen.EnumValue
+	// values are v1's. own is the same enum in the SDK's version.
+	values    []*protogen.EnumValue
+	own, inV0 *protogen.Enum
+}
+
+// twinIn returns the value of enum that has the same number as value.
+func twinIn(enum *protogen.Enum, value *protogen.EnumValue) *protogen.EnumValue {
+	return enum.Values[enum.Desc.Values().ByNumber(value.Desc.Number()).Index()]
 }
 
 func (c capabilities) list() *jen.Statement { return jen.Index().Op("*").Add(qual(c.message)) }
@@ -79,6 +97,9 @@ func (c capabilities) declare(f *jen.File, owner string) {
 	f.Type().Id(c.name).StructFunc(func(g *jen.Group) {
 		for _, value := range c.values {
 			comment(g, fmt.Sprintf("%s is the capability %s.", goName(value), value.Desc.Name()))
+			if nameInV0 := twinIn(c.inV0, value).Desc.Name(); nameInV0 != value.Desc.Name() {
+				comment(g, fmt.Sprintf("v0 calls it %s.", nameInV0))
+			}
 			for line := range strings.Lines(string(value.Comments.Leading + value.Comments.Trailing)) {
 				comment(g, strings.TrimSpace(line))
 			}
@@ -96,7 +117,7 @@ func (c capabilities) fromProto(f *jen.File) {
 		jen.For(jen.Id("_, m").Op(":=").Range().Id("list")).Block(
 			jen.Switch(jen.Id("m").Dot("GetType").Call()).BlockFunc(func(g *jen.Group) {
 				for _, value := range c.values {
-					g.Case(qual(value.GoIdent)).Block(jen.Id("c").Dot(goName(value)).Op("=").True())
+					g.Case(qual(twinIn(c.own, value).GoIdent)).Block(jen.Id("c").Dot(goName(value)).Op("=").True())
 				}
 			}),
 		),
@@ -109,7 +130,7 @@ func (c capabilities) toProto(f *jen.File) {
 	f.Func().Params(jen.Id("c").Id(c.name)).Id("Proto").Params().Add(c.list()).BlockFunc(func(g *jen.Group) {
 		g.Var().Id("list").Add(c.list())
 		for _, value := range c.values {
-			item := jen.Op("&").Add(qual(c.message)).Values(jen.Id("Type").Op(":").Add(qual(value.GoIdent)).Dot("Enum").Call())
+			item := jen.Op("&").Add(qual(c.message)).Values(jen.Id("Type").Op(":").Add(qual(twinIn(c.own, value).GoIdent)).Dot("Enum").Call())
 			g.If(jen.Id("c").Dot(goName(value))).Block(jen.Id("list").Op("=").Append(jen.Id("list"), item))
 		}
 		g.Return(jen.Id("list"))

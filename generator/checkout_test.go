@@ -3,9 +3,11 @@ package main
 import (
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+	"unicode"
 
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/descriptorpb"
@@ -32,6 +34,18 @@ func protosOnly(t *testing.T) checkout {
 	return c
 }
 
+// regenerate runs the generator as after buf, but builds nothing.
+func (c checkout) regenerate() error { return run(c.Root, settings{trustBuf: true}) }
+
+func (c checkout) check() error { return run(c.Root, settings{check: true}) }
+
+// create writes a file, and the folders that it is in.
+func (c checkout) create(path, text string) {
+	c.T.Helper()
+	c.Must(os.MkdirAll(filepath.Dir(c.Path(path)), 0o755))
+	c.Write(path, text)
+}
+
 // wantCommitted fails unless the folders hold just what the module's do.
 func (c checkout) wantCommitted(dirs ...string) {
 	c.T.Helper()
@@ -47,23 +61,31 @@ func (c checkout) wantCommitted(dirs ...string) {
 	}
 }
 
-// editMessage changes a message, such as "v1.Offer", as if its proto had been edited and built.
-func (c checkout) editMessage(name string, edit func(*descriptorpb.DescriptorProto)) {
+// editDescriptors changes the descriptors, as if the protos had been edited and built.
+func (c checkout) editDescriptors(edit func(*descriptorpb.FileDescriptorSet)) {
 	c.T.Helper()
 	var set descriptorpb.FileDescriptorSet
 	c.Must(proto.Unmarshal([]byte(c.Read(descriptors)), &set))
-	parts := strings.Split(name, ".")
-	m := &descriptorpb.DescriptorProto{}
-	for _, f := range set.File {
-		if f.GetPackage() == "allot."+parts[0] {
-			m.NestedType = append(m.NestedType, f.MessageType...)
-		}
-	}
-	for _, part := range parts[1:] {
-		m = m.NestedType[slices.IndexFunc(m.NestedType, func(n *descriptorpb.DescriptorProto) bool { return n.GetName() == part })]
-	}
-	edit(m)
+	edit(&set)
 	data, err := proto.Marshal(&set)
 	c.Must(err)
 	c.Write(descriptors, string(data))
+}
+
+// editMessage changes a message, such as "v1.Offer" or "v0.master.Call".
+func (c checkout) editMessage(name string, edit func(*descriptorpb.DescriptorProto)) {
+	c.T.Helper()
+	inPackage := "allot." + name[:strings.IndexFunc(name, unicode.IsUpper)-1]
+	c.editDescriptors(func(set *descriptorpb.FileDescriptorSet) {
+		m := &descriptorpb.DescriptorProto{}
+		for _, f := range set.File {
+			if f.GetPackage() == inPackage {
+				m.NestedType = append(m.NestedType, f.MessageType...)
+			}
+		}
+		for part := range strings.SplitSeq(strings.TrimPrefix("allot."+name, inPackage+"."), ".") {
+			m = m.NestedType[slices.IndexFunc(m.NestedType, func(n *descriptorpb.DescriptorProto) bool { return n.GetName() == part })]
+		}
+		edit(m)
+	})
 }

@@ -106,7 +106,8 @@ func checkField(field *protogen.Field, listed []classedField) error {
 	switch {
 	case index < 0:
 		return fmt.Errorf("field %s is not classed: in generator/classes.go, list it as identity if two resources that differ "+
-			"in it must not merge (then make the template's log form print and read it), or else as carried", name)
+			"in it must not merge (then print and read it in the template's text_print.go and text_parse_metadata.go), "+
+			"or else as carried (then clear it in identityOf, in conformance/internal/model/kind.go)", name)
 	case field.Desc.IsMap() || field.Oneof != nil || field.Desc.Kind() == protoreflect.BytesKind:
 		return fmt.Errorf("field %s is a map, a oneof or bytes, which generator/key.go cannot put in a key yet", name)
 	case listed[index].class == identity && field.Message != nil && !isClassed(field.Message):

@@ -31,7 +31,7 @@ func stringField(name string, number int32) func(*descriptorpb.DescriptorProto) 
 // generated returns one file of what the generator would write in c.
 func (c checkout) generated(path string) string {
 	c.T.Helper()
-	c.Must(run(c.Root, false))
+	c.Must(c.regenerate())
 	return c.Read(path)
 }
 
@@ -57,7 +57,7 @@ func TestAFieldOfV1AloneTakesOneLine(t *testing.T) {
 		field.Type = descriptorpb.FieldDescriptorProto_TYPE_MESSAGE.Enum()
 		field.TypeName = proto.String(".allot.v1.Offer.Forecast")
 	})
-	wantFailure(t, run(c.Root, false), "Offer.forecast = 99 is only in v1", "message Offer.Forecast is only in v1")
+	wantFailure(t, c.regenerate(), "Offer.forecast = 99 is only in v1", "message Offer.Forecast is only in v1")
 
 	addLine(t, &onlyInV1, "Offer.forecast")
 	wantText(t, c.generated("docs/differences.md"), "| `Offer.forecast` | v1 |")
@@ -81,7 +81,7 @@ func TestAFieldOfResourceInOneVersionCannotBeIdentity(t *testing.T) {
 	t.Cleanup(func() { classes["Resource"] = before })
 
 	classes["Resource"] = append(slices.Clone(before), classedField{"shade", identity})
-	wantFailure(t, run(c.Root, false), "Resource.shade is in one version only")
+	wantFailure(t, c.regenerate(), "Resource.shade is in one version only")
 
 	classes["Resource"] = append(slices.Clone(before), classedField{"shade", carried})
 	wantText(t, c.generated("sdk/v1/key_gen.go"), "m.Shade")
@@ -94,7 +94,7 @@ func TestARenumberedFieldTakesOneLine(t *testing.T) {
 	c := protosOnly(t)
 	c.editMessage("v1.Call.Kill", stringField("note", 8))
 	c.editMessage("v0.Call.Kill", stringField("note", 9))
-	wantFailure(t, run(c.Root, false), "Call.Kill.note = 8 is only in v1", "Call.Kill.note = 9 is only in v0")
+	wantFailure(t, c.regenerate(), "Call.Kill.note = 8 is only in v1", "Call.Kill.note = 9 is only in v0")
 
 	addLine(t, &renumberedFields, renumbering{field: "Call.Kill.note", v1: 8, v0: 9})
 	wantText(t, c.generated(differencesTablePath), `{field: "note", v0: 9, v1: 8}`)
@@ -105,7 +105,7 @@ func TestARenamedValueTakesOneLine(t *testing.T) {
 	c := protosOnly(t)
 	c.editMessage("v1.TaskStatus", addEnumValue("SOURCE_AGENT_PLUGIN"))
 	c.editMessage("v0.TaskStatus", addEnumValue("SOURCE_SLAVE_PLUGIN"))
-	wantFailure(t, run(c.Root, false), "SOURCE_AGENT_PLUGIN = 99 is named SOURCE_SLAVE_PLUGIN in v0")
+	wantFailure(t, c.regenerate(), "SOURCE_AGENT_PLUGIN = 99 is named SOURCE_SLAVE_PLUGIN in v0")
 
 	addLine(t, &renamedValues, rename{v1: "SOURCE_AGENT_PLUGIN", v0: "SOURCE_SLAVE_PLUGIN"})
 	wantText(t, c.generated(differencesTablePath), `"SOURCE_SLAVE_PLUGIN":`)
@@ -116,7 +116,7 @@ func TestALineThatMatchesNothingStopsGeneration(t *testing.T) {
 	addLine(t, &renamedValues, rename{v1: "SOURCE_AGENT_PLUGIN", v0: "SOURCE_SLAVE_PLUGIN"})
 	addLine(t, &renumberedFields, renumbering{field: "Call.Kill.task_id", v1: 7, v0: 8})
 	addLine(t, &onlyInV1, "Offer.hostname")
-	wantFailure(t, run(protosOnly(t).Root, false),
+	wantFailure(t, protosOnly(t).regenerate(),
 		"SOURCE_SLAVE_PLUGIN is listed as a difference but is none",
 		"Call.Kill.task_id is listed as a difference but is none",
 		"Offer.hostname is listed as a difference but is none")
@@ -129,5 +129,5 @@ func TestAFieldOfOneVersionCannotBeRequired(t *testing.T) {
 		offer.Field[len(offer.Field)-1].Label = descriptorpb.FieldDescriptorProto_LABEL_REQUIRED.Enum()
 	})
 	addLine(t, &onlyInV1, "Offer.shade")
-	wantFailure(t, run(c.Root, false), "Offer.shade is in one version only, so it cannot be required")
+	wantFailure(t, c.regenerate(), "Offer.shade is in one version only, so it cannot be required")
 }

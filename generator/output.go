@@ -23,6 +23,8 @@ func hasHeader(src []byte) bool { return bytes.HasPrefix(src, []byte("// "+heade
 type file struct {
 	data []byte
 	err  error
+	// isCopy is true for test data, which is copied without a header.
+	isCopy bool
 }
 
 // An output is everything that the generator writes, by slash-separated path.
@@ -47,56 +49,96 @@ func (o output) err() error {
 	return nil
 }
 
-// changes lists the paths at which a tree differs from an output.
-type changes struct{ write, remove []string }
+// copiesPath lists the outputs that have no header, so that a later run knows them for its own.
+const copiesPath = "sdk/copies.txt"
 
-// compare finds what must be written and removed for the tree to hold o.
-func (o output) compare(tree fs.FS, s *schema) (changes, error) {
-	var c changes
-	for _, path := range sortedKeys(o) {
-		old, err := fs.ReadFile(tree, path)
-		if err != nil || !bytes.Equal(old, o[path].data) {
-			c.write = append(c.write, path)
-		}
+// listCopies adds the list of copies to o, if there are any.
+func (o output) listCopies() {
+	copies := slices.DeleteFunc(sortedKeys(o), func(path string) bool { return !o[path].isCopy })
+	if len(copies) > 0 {
+		o[copiesPath] = listFile("the test data that it copied", copies)
 	}
-	wanted := slices.Concat(sortedKeys(o), s.v0.files, s.v1.files)
-	for _, dir := range []string{"gen", "sdk", suiteV0Dir, templateDir} {
-		generated, err := generatedFiles(tree, dir)
-		if err != nil {
-			return changes{}, err
-		}
-		for _, path := range generated {
-			if !slices.Contains(wanted, path) {
-				c.remove = append(c.remove, path)
-			}
-		}
-	}
-	return c, nil
 }
 
-// generatedFiles lists the files under dir that buf or an earlier run wrote.
-func generatedFiles(tree fs.FS, dir string) ([]string, error) {
-	var paths []string
-	err := fs.WalkDir(tree, dir, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return err
-		}
-		data, err := fs.ReadFile(tree, path)
-		if err != nil {
-			return err
-		}
-		fromBuf := dir == "gen" && strings.HasSuffix(path, ".pb.go")
-		// Test data is copied without a header, and only the template's is source.
-		copied := dir != templateDir && isTestdata(path)
-		if hasHeader(data) || fromBuf || copied {
-			paths = append(paths, path)
-		}
-		return nil
-	})
+// listFile returns a file with a header and the given lines.
+func listFile(source string, lines []string) file {
+	return file{data: []byte("// " + header(source) + "\n" + strings.Join(lines, "\n") + "\n")}
+}
+
+// readList returns the lines of a listFile, or none if there is no such file.
+func readList(tree fs.FS, path string) ([]string, error) {
+	data, err := fs.ReadFile(tree, path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
-	return paths, err
+	lines := strings.Split(strings.TrimSpace(string(withLineFeeds(data))), "\n")
+	return lines[1:], err
+}
+
+// changes lists the paths at which a tree differs from an output.
+type changes struct{ write, remove []string }
+
+// compare finds what must be written and removed for the tree to hold o. It is
+// an error if that would overwrite someone else's Go.
+func (o output) compare(tree fs.FS) (changes, error) {
+	var c changes
+	for _, path := range sortedKeys(o) {
+		old, err := fs.ReadFile(tree, path)
+		wanted := o[path]
+		switch {
+		case err == nil && (bytes.Equal(old, wanted.data) || bytes.Equal(withLineFeeds(old), wanted.data) && !wanted.isCopy):
+			continue
+		case len(old) > 0 && strings.HasSuffix(path, ".go") && !wanted.isCopy && !bytes.Contains(old, []byte(headerStart)):
+			return changes{}, fmt.Errorf("%s is in the way, and the generator did not write it: move or delete it", path)
+		}
+		c.write = append(c.write, path)
+	}
+	written, err := writtenEarlier(tree)
+	c.remove = slices.DeleteFunc(written, func(path string) bool {
+		_, isWanted := o[path]
+		return isWanted
+	})
+	return c, err
+}
+
+// writtenEarlier lists the files that an earlier run wrote in the folders whose content varies.
+func writtenEarlier(tree fs.FS) ([]string, error) {
+	copies, err := readList(tree, copiesPath)
+	if err != nil {
+		return nil, err
+	}
+	paths, err := listFiles(tree, "sdk", suiteV0Dir, templateDir)
+	if err != nil {
+		return nil, err
+	}
+	var written []string
+	for _, path := range paths {
+		data, err := fs.ReadFile(tree, path)
+		if err != nil {
+			return nil, err
+		}
+		if hasHeader(data) || slices.Contains(copies, path) {
+			written = append(written, path)
+		}
+	}
+	return written, nil
+}
+
+// listFiles returns the paths of the files in those of dirs that exist.
+func listFiles(tree fs.FS, dirs ...string) ([]string, error) {
+	var paths []string
+	for _, dir := range dirs {
+		err := fs.WalkDir(tree, dir, func(path string, entry fs.DirEntry, err error) error {
+			if err == nil && !entry.IsDir() {
+				paths = append(paths, path)
+			}
+			return err
+		})
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
+		}
+	}
+	return paths, nil
 }
 
 // stale is an error unless there is nothing to change.

@@ -17,7 +17,7 @@ type protocol struct {
 	version  string
 	messages map[string]*protogen.Message
 	enums    map[string]*protogen.Enum
-	// files has the paths that buf writes under gen/.
+	// files has the paths of the protos, and of what buf writes for them under gen/.
 	files []string
 }
 
@@ -63,6 +63,9 @@ func loadSchema(tree fs.FS) (*schema, error) {
 	if err := checkCapabilities(s.v1); err != nil {
 		return nil, err
 	}
+	if err := checkConverterNames(s); err != nil {
+		return nil, err
+	}
 	return s, nil
 }
 
@@ -73,7 +76,7 @@ func newProtocol(version string, plugin *protogen.Plugin) *protocol {
 			continue
 		}
 		path := strings.TrimPrefix(file.GeneratedFilenamePrefix, module+"/") + ".pb.go"
-		p.files = append(p.files, path)
+		p.files = append(p.files, "proto/"+version+"/"+file.Desc.Path(), path)
 		p.add(file.Messages, file.Enums)
 	}
 	return p

@@ -36,16 +36,19 @@ func (s stamp) into(out output, tree fs.FS) error {
 		target := s.to + strings.TrimPrefix(path, s.from)
 		switch {
 		case isTestdata(path):
-			out[target] = file{data: src}
+			out[target] = file{data: src, isCopy: true}
 		case strings.HasSuffix(path, ".go") && !hasHeader(src):
 			data, err := s.source(path, src)
-			out[target] = file{data, err}
+			out[target] = file{data: data, err: err}
 		}
 		return nil
 	})
 }
 
 func isTestdata(path string) bool { return strings.Contains(path, "/testdata/") }
+
+// stampedHeaderLines is how many lines stamping puts before a file.
+const stampedHeaderLines = 2
 
 // source stamps one file. It edits nodes in place, and adds or moves none,
 // because comments are tied to positions.
@@ -54,6 +57,11 @@ func (s stamp) source(path string, src []byte) ([]byte, error) {
 	parsed, err := parser.ParseFile(positions, path, src, parser.ParseComments|parser.SkipObjectResolution)
 	if err != nil {
 		return nil, err
+	}
+	if s.from == templateDir && !strings.HasSuffix(path, "_test.go") {
+		if err := s.checkTemplate(positions, parsed); err != nil {
+			return nil, err
+		}
 	}
 	ast.Inspect(parsed, s.node)
 	for _, group := range parsed.Comments {

@@ -40,17 +40,14 @@ func valueAliases(f *jen.File, s *schema, p *protocol) {
 		"Code that uses these names compiles with either SDK.")
 	f.Const().DefsFunc(func(g *jen.Group) {
 		for _, name := range sharedKeys(s.v0.enums, s.v1.enums) {
-			if apiOf(p.enums[name].Desc) != "" {
+			// A capability has one name already, as a field of its struct.
+			if apiOf(p.enums[name].Desc) != "" || isCapabilityEnum(name) {
 				continue
 			}
 			for _, value := range s.v1.enums[name].Values {
-				number := value.Desc.Number()
-				if s.v0.enums[name].Desc.Values().ByNumber(number).Name() == value.Desc.Name() {
-					continue
+				if twinIn(s.v0.enums[name], value).Desc.Name() != value.Desc.Name() {
+					g.Id(goName(value)).Op("=").Add(qual(twinIn(p.enums[name], value).GoIdent))
 				}
-				own := p.enums[name]
-				index := own.Desc.Values().ByNumber(number).Index()
-				g.Id(goName(value)).Op("=").Add(qual(own.Values[index].GoIdent))
 			}
 		}
 	})

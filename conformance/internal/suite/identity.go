@@ -1,6 +1,7 @@
 package suite
 
 import (
+	"reflect"
 	"slices"
 	"testing"
 
@@ -24,9 +25,13 @@ func CheckIdentityOfEveryField(t *testing.T) {
 	} {
 		original := one(text).Proto()
 		twin, merged, apart := proto.CloneOf(original), 0, 0
-		eachChange(twin.ProtoReflect(), func() {
+		eachChange(twin.ProtoReflect(), func(changed protoreflect.FullName) {
 			sum, err := sdk.FromProto(original, twin)
 			if err != nil {
+				return
+			}
+			if fault := identityFault(sum, model.Of(original, twin)); fault != "" {
+				t.Errorf("two resources differ only in %s, and %s", changed, fault)
 				return
 			}
 			wantBag(t, twin.String(), model.Of(original, twin), sum)
@@ -44,52 +49,98 @@ func CheckIdentityOfEveryField(t *testing.T) {
 	}
 }
 
+// identityFault says what to edit if the SDK, its text and the model disagree on
+// whether two resources merge. Whoever adds a field to a resource meets these.
+func identityFault(sum sdk.Resources, modelled model.Bag) string {
+	reread, err := sdk.Parse(sum.String())
+	switch {
+	case sum.Len() < modelled.Len():
+		return "the SDK merges them, but the model does not. If generator/classes.go is right that the field is carried, " +
+			"clear it in identityOf, in conformance/internal/model/kind.go"
+	case sum.Len() > modelled.Len():
+		return "the model merges them, but the SDK does not. Class the field as carried in generator/classes.go, " +
+			"or stop clearing it in identityOf, in conformance/internal/model/kind.go"
+	case err != nil || !reread.Equal(sum):
+		return "their text does not keep them apart. Print the field in generator/internal/template/text_print.go, " +
+			"and read it in text_parse_metadata.go"
+	}
+	return ""
+}
+
 // eachChange calls try with each field of a message, at any depth, changed in turn.
-func eachChange(message protoreflect.Message, try func()) {
+func eachChange(message protoreflect.Message, try func(changed protoreflect.FullName)) {
 	fields := message.Descriptor().Fields()
 	for i := range fields.Len() {
 		switch field := fields.Get(i); {
+		case field.IsMap():
+			// Only what is carried can hold a map.
 		case field.IsList():
-			for j := range message.Get(field).List().Len() {
-				eachChange(message.Get(field).List().Get(j).Message(), try)
-			}
+			changeList(message, field, try)
 		case field.Name() != "role" || message.Descriptor().Name() != "Resource": // The legacy role is a matter of format.
 			changeField(message, field, try)
 		}
 	}
 	if labels, isLabels := message.Interface().(*pb.Labels); isLabels {
 		slices.Reverse(labels.Labels)
-		try()
+		try(message.Descriptor().FullName())
 		slices.Reverse(labels.Labels)
 	}
 }
 
+// changeList changes each message of a list, or adds an item to a list of anything else.
+func changeList(message protoreflect.Message, field protoreflect.FieldDescriptor, try func(protoreflect.FullName)) {
+	length := message.Get(field).List().Len()
+	if field.Message() != nil {
+		for i := range length {
+			eachChange(message.Get(field).List().Get(i).Message(), try)
+		}
+		return
+	}
+	list := message.Mutable(field).List()
+	for _, item := range otherValues(field, list.NewElement()) {
+		list.Append(item)
+		try(field.FullName())
+		list.Truncate(length)
+	}
+}
+
 // changeField clears a field, empties it and gives it other values, and then puts it back.
-func changeField(message protoreflect.Message, field protoreflect.FieldDescriptor, try func()) {
+func changeField(message protoreflect.Message, field protoreflect.FieldDescriptor, try func(protoreflect.FullName)) {
 	had, before := message.Has(field), message.Get(field)
-	var others []protoreflect.Value
-	switch field.Kind() {
-	case protoreflect.StringKind:
-		others = append(others, protoreflect.ValueOfString(""), protoreflect.ValueOfString(before.String()+"x"))
-	case protoreflect.EnumKind:
-		for i := range field.Enum().Values().Len() {
-			others = append(others, protoreflect.ValueOfEnum(field.Enum().Values().Get(i).Number()))
-		}
-	case protoreflect.MessageKind:
-		others = append(others, message.NewField(field))
-		if had {
-			eachChange(before.Message(), try)
-		}
-	default:
-		others = append(others, protoreflect.ValueOfFloat64(32))
+	others := []protoreflect.Value{message.NewField(field)}
+	switch {
+	case field.Message() == nil:
+		others = otherValues(field, before)
+	case had:
+		eachChange(before.Message(), try)
 	}
 	for _, other := range others {
 		message.Set(field, other)
-		try()
+		try(field.FullName())
 	}
 	message.Clear(field)
 	if had {
-		try()
+		try(field.FullName())
 		message.Set(field, before)
 	}
+}
+
+// otherValues returns values of the same type as before, which is no message.
+func otherValues(field protoreflect.FieldDescriptor, before protoreflect.Value) []protoreflect.Value {
+	switch before := before.Interface().(type) {
+	case string:
+		return []protoreflect.Value{protoreflect.ValueOfString(""), protoreflect.ValueOfString(before + "x")}
+	case []byte:
+		return []protoreflect.Value{protoreflect.ValueOfBytes(append(slices.Clone(before), 'x'))}
+	case bool:
+		return []protoreflect.Value{protoreflect.ValueOfBool(false), protoreflect.ValueOfBool(true)}
+	case protoreflect.EnumNumber:
+		var others []protoreflect.Value
+		for i := range field.Enum().Values().Len() {
+			others = append(others, protoreflect.ValueOfEnum(field.Enum().Values().Get(i).Number()))
+		}
+		return others
+	}
+	number := reflect.ValueOf(32).Convert(reflect.TypeOf(before.Interface()))
+	return []protoreflect.Value{protoreflect.ValueOf(number.Interface())}
 }
