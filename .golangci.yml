@@ -22,6 +22,11 @@ linters:
     nolintlint:
       require-explanation: true
       require-specific: true
+  exclusions:
+    rules:
+      # Masters still send and accept the fields that Mesos has deprecated.
+      - linters: [staticcheck]
+        text: "SA1019: .*Marked as deprecated in allot/"
 
 formatters:
   enable: [gofmt]

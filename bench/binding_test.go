@@ -82,7 +82,7 @@ func TestSubscribeFromMesosGo(t *testing.T) {
 	}
 }
 
-func TestTaskKeepsFieldsThatOursLacks(t *testing.T) {
+func TestTaskKeepsItsFieldsThroughAnEdit(t *testing.T) {
 	command := &mesos.CommandInfo{Value: proto.String("sleep 1"), URIs: []mesos.CommandInfo_URI{{Value: "app.tgz"}}}
 	theirs := &mesos.TaskInfo{Name: "t", Command: command, Data: []byte("data")}
 	ours := checked(sdk.ConvertMessage[pb.TaskInfo](theirs))(t)

@@ -18,6 +18,10 @@ func TestRecordedLaunchesOverHTTP(t *testing.T) {
 	})
 }
 
+func TestCallsNeedTheirBodiesOverHTTP(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) { suite.ReplayCallsWithoutBodies(t, launchOverHTTP(t)) })
+}
+
 // launchOverHTTP returns a function that puts a master behind its HTTP handler.
 func launchOverHTTP(t *testing.T) func(*mastertest.Master) suite.SchedulerAPI {
 	return func(master *mastertest.Master) suite.SchedulerAPI {

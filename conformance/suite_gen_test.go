@@ -43,6 +43,11 @@ func TestBuilders(t *testing.T) {
 	t.Run("v1", v1.CheckBuilders)
 }
 
+func TestCallsNeedTheirBodies(t *testing.T) {
+	t.Run("v0", v0.CheckCallsNeedTheirBodies)
+	t.Run("v1", v1.CheckCallsNeedTheirBodies)
+}
+
 func TestCapabilities(t *testing.T) {
 	t.Run("v0", v0.CheckCapabilities)
 	t.Run("v1", v1.CheckCapabilities)

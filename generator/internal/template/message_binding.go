@@ -22,7 +22,7 @@ type Message interface {
 //	offer, err := sdk.ConvertMessage[pb.Offer](&theirOffer)
 //	theirOp, err := sdk.ConvertMessage[mesos.Offer_Operation](op)
 //
-// Fields that this module's messages lack, such as a task's health check, are kept,
+// Fields that this module's messages lack, such as those of a later Mesos, are kept,
 // and come back in the other direction. It is an error if m is nil, if T is a
 // different message, or if T would drop a field of one of this module's messages.
 func ConvertMessage[T any, P interface {

@@ -55,7 +55,7 @@ func unmarshal(data []byte, from string, target protoreflect.MessageType) (proto
 }
 
 // ErrWhichVersion says that only the user can tell which version wrote some bytes.
-var ErrWhichVersion = errors.New("its fields have other numbers in v0 than in v1, and the bytes do not tell which wrote them")
+var ErrWhichVersion = errors.New("its fields have other numbers or types in v0 than in v1, and the bytes do not tell which wrote them")
 
 func unmarshalEither(data []byte, target protoreflect.MessageType) (proto.Message, error) {
 	asV0, errV0 := unmarshal(data, "v0", target)
@@ -92,7 +92,7 @@ func ReadJSON(data []byte, protocol, typeName string) (*Batch, error) {
 	document := stream.Documents[0]
 	object := document.MaybeObject()
 	switch {
-	case isOffersEvent(object) && !isNamedEvent(protocol, typeName):
+	case isOffersEvent(object) && wantsOffers(protocol, typeName):
 		offers := batch.unwrapOffers(object)
 		batch.decode(slices.Collect(offers.Items()), cmp.Or(typeName, "Offer"))
 	case document.IsArray():
@@ -112,14 +112,11 @@ func isOffersEvent(object jsondoc.Object) bool {
 	return object.Type() == "OFFERS" || object.Has("offers") && !object.Has("name")
 }
 
-// isNamedEvent reports whether the user asked for the event itself, and not its offers.
-func isNamedEvent(protocol, typeName string) bool {
+// wantsOffers reports whether the user asked for the offers themselves, and not
+// for an event or another message that holds some.
+func wantsOffers(protocol, typeName string) bool {
 	named, err := Find(protocol, typeName)
-	if err != nil {
-		return false
-	}
-	name := versions.MessageName(named.Descriptor())
-	return name == "Event" || name == "Event.Offers"
+	return err != nil || versions.MessageName(named.Descriptor()) == "Offer"
 }
 
 // unwrapOffers returns the array of offers, which lies one or two levels deep.

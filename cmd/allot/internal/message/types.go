@@ -9,7 +9,6 @@ import (
 	"google.golang.org/protobuf/reflect/protoregistry"
 
 	"github.com/allot/allot/cmd/allot/internal/shape"
-	pb "github.com/allot/allot/gen/v1"
 	"github.com/allot/allot/internal/wire/jsondoc"
 	"github.com/allot/allot/internal/wire/versions"
 )
@@ -19,12 +18,16 @@ var signs = []struct {
 	name string
 	keys []string
 }{
+	{"Task", []string{"task_id", "state", "framework_id"}},
 	{"TaskStatus", []string{"task_id", "state"}},
 	{"OperationStatus", []string{"operation_id", "state"}},
 	{"TaskInfo", []string{"task_id"}},
 	{"ExecutorInfo", []string{"executor_id"}},
 	{"TaskGroupInfo", []string{"tasks"}},
 	{"Offer", []string{"framework_id", "hostname"}},
+	{"InverseOffer", []string{"framework_id", "unavailability"}},
+	{"Operation", []string{"info", "latest_status"}},
+	{"Schedule", []string{"windows"}},
 	{"FrameworkInfo", []string{"user", "name"}},
 	{"MasterInfo", []string{"id", "ip"}},
 	{"AgentInfo", []string{"hostname"}},
@@ -39,7 +42,10 @@ var signs = []struct {
 
 // CommonTypes returns the names of the types that JSON's keys can tell.
 func CommonTypes() []string {
-	names := []string{"Offer.Operation", "Call", "Event"}
+	var names []string
+	for _, union := range unions {
+		names = append(names, unionName(union))
+	}
 	for _, sign := range signs {
 		names = append(names, sign.name)
 	}
@@ -49,11 +55,11 @@ func CommonTypes() []string {
 
 // guessType returns the type of a message, or fails it.
 func guessType(value jsondoc.Value) string {
+	if name := typeOfUnion(value); name != "" {
+		return name
+	}
 	object := value.MaybeObject()
 	if shape.Of(value) != shape.Dump {
-		if name := typeOfUnion(object); name != "" {
-			return name
-		}
 		for _, sign := range signs {
 			if object.Has(sign.keys...) {
 				return sign.name
@@ -61,24 +67,6 @@ func guessType(value jsondoc.Value) string {
 		}
 	}
 	shape.Refuse(value, shape.Unknown, "an OFFERS event, one of "+strings.Join(CommonTypes(), ", ")+", or --type to name another message")
-	return ""
-}
-
-// typeOfUnion tells the messages that say under "type" which of their fields is set.
-func typeOfUnion(object jsondoc.Object) string {
-	_, isOperation := pb.Offer_Operation_Type_value[object.Type()]
-	_, isCall := pb.Call_Type_value[object.Type()]
-	_, isEvent := pb.Event_Type_value[object.Type()]
-	switch {
-	case isOperation:
-		return "Offer.Operation"
-	case isCall && isEvent && !object.Has("framework_id"): // MESSAGE is both.
-		return "Event"
-	case isCall:
-		return "Call"
-	case isEvent:
-		return "Event"
-	}
 	return ""
 }
 

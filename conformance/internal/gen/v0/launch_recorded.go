@@ -214,3 +214,26 @@ func (c LaunchCase) Replay(t *testing.T, serve func(*mastertest.Master) Schedule
 	wantSame(t, c.ID, c.wantedResult(), got)
 	wantSame(t, c.ID+": launched", c.Result.By != "http" && c.Result.By != "master", isLaunched)
 }
+
+// CheckCallsNeedTheirBodies wants 400 for each of the calls that a master does
+// little with, unless it has its body.
+func CheckCallsNeedTheirBodies(t *testing.T) {
+	ReplayCallsWithoutBodies(t, func(master *mastertest.Master) SchedulerAPI { return parsingAPI{directAPI{t: t, master: master}} })
+}
+
+// ReplayCallsWithoutBodies is [CheckCallsNeedTheirBodies] through any API.
+func ReplayCallsWithoutBodies(t *testing.T, serve func(*mastertest.Master) SchedulerAPI) {
+	s := newLaunchSession(t, `{"user":"nobody","name":"f"}`, serve)
+	defer s.stream.Close()
+	agentField := (&pb.Call_Message{}).ProtoReflect().Descriptor().Fields().ByNumber(1).Name()
+	for field, body := range map[string]string{
+		"message":                fmt.Sprintf(`{%q:{"value":%q},"executor_id":{"value":"e"},"data":""}`, agentField, launchAgent),
+		"request":                `{}`,
+		"accept_inverse_offers":  `{}`,
+		"decline_inverse_offers": `{}`,
+	} {
+		head := fmt.Sprintf(`{"type":%q,"framework_id":{"value":%q}`, strings.ToUpper(field), s.frameworkID)
+		wantSame(t, field+" without its body", 400, s.post(head+"}").Status)
+		wantSame(t, field+" with its body", 202, s.post(fmt.Sprintf("%s,%q:%s}", head, field, body)).Status)
+	}
+}

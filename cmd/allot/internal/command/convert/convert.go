@@ -31,9 +31,11 @@ func New(a *cli.App) *cobra.Command {
 		Short: "Move a message between v0 and v1, JSON and binary, and reservation formats",
 		Long: `Move a message between v0 and v1, JSON and binary, and the reservation formats.
 
-FILE holds a message of either version, such as an offer, a task or a scheduler's
-call or event, or a JSON array of messages. The keys of JSON tell its type; binary
-needs --type. A field that cannot be carried over is named in a warning.`,
+FILE holds any message of either version, such as an offer, a task, or a call or
+event of any API, or a JSON array of messages. The keys of JSON tell the usual
+types; the rest, and binary, need --type. Those of the operator and executor APIs
+are named as in master.Call, agent.Response and executor.Event. A field that
+cannot be carried over is named in a warning.`,
 		Example: `  allot convert offer.json --to v0
   allot convert resources.json --reservations legacy
   allot convert task.json --out binary > task.bin
@@ -50,7 +52,7 @@ needs --type. A field that cannot be carried over is named in a warning.`,
 		writing:      cli.ChoiceFlag(cmd, "out", "json", encodings, "the encoding to write"),
 		reservations: cli.ChoiceFlag(cmd, "reservations", "", message.Formats, "the reservation format to write (default: as it is)"),
 	}
-	cmd.Flags().StringVar(&c.typeName, "type", "", "the message's `name`, such as Offer or Offer.Operation")
+	cmd.Flags().StringVar(&c.typeName, "type", "", "the message's `name`, such as Offer, Offer.Operation or master.Call")
 	cli.CompleteFlag(cmd, "type", message.CommonTypes())
 	cmd.RunE = func(_ *cobra.Command, args []string) error { return c.run(args[0]) }
 	return cmd

@@ -9,6 +9,10 @@ import (
 
 	"github.com/allot/allot/cmd/allot/internal/cli"
 	"github.com/allot/allot/cmd/allot/internal/clitest"
+	"github.com/allot/allot/cmd/allot/internal/message"
+	"github.com/allot/allot/internal/dev/sample"
+	"github.com/allot/allot/internal/wire/mesosjson"
+	"github.com/allot/allot/internal/wire/versions"
 )
 
 const (
@@ -58,16 +62,16 @@ func TestConvertThroughBinary(t *testing.T) {
 	}
 	printsJSON(convert(t, binary, "--in binary --type TaskInfo"), v1Task)
 
-	binary += "\x42\x00" // It is field 8, which allot's TaskInfo lacks.
-	printsJSON(convert(t, binary, "--in binary --type TaskInfo"), v1Task).Logs("cannot carry #8\n")
+	binary += "\xf2\x01\x00" // It is field 30, which TaskInfo lacks.
+	printsJSON(convert(t, binary, "--in binary --type TaskInfo"), v1Task).Logs("cannot carry #30\n")
 	if got := convert(t, binary, "--in binary --type TaskInfo --out binary --to v0"); got.Stdout != binary || got.Stderr != "" {
 		t.Errorf("got %q and %q", got.Stdout, got.Stderr)
 	}
 }
 
 func TestConvertNamesWhatItCannotCarry(t *testing.T) {
-	task := `{"health_check":{},` + v1Task[1:]
-	convert(t, "["+v1Task+","+task+","+task+"]", "").Logs("cannot carry [1].health_check and 1 more like it\n")
+	task := `{"horoscope":{},` + v1Task[1:]
+	convert(t, "["+v1Task+","+task+","+task+"]", "").Logs("cannot carry [1].horoscope and 1 more like it\n")
 	printsJSON(convert(t, `{"hostname":"h","checkpoint":true}`, ""), `{"hostname":"h"}`).Logs("cannot carry checkpoint\n")
 	convert(t, `{"type":"OFFERS","at":1,"offers":{"inverse_offers":[]}}`, "").Logs("carry at\n", "carry offers.inverse_offers\n")
 }
@@ -90,5 +94,58 @@ func TestConvertRefusals(t *testing.T) {
 		{currentCPU, "--to v2", "expected one of v0, v1"},
 	} {
 		convert(t, c.from, c.flags).Refuses(c.want)
+	}
+}
+
+func TestConvertTellsTheAPIs(t *testing.T) {
+	const ids = `"executor_id":{"value":"E"},"framework_id":{"value":"F"}`
+	for _, c := range []struct{ v1, v0 string }{
+		{
+			`{"type":"DRAIN_AGENT","drain_agent":{"agent_id":{"value":"S"},"max_grace_period":{"seconds":600,"nanos":5}}}`,
+			`{"type":"DRAIN_AGENT","drain_agent":{"slave_id":{"value":"S"},"max_grace_period":{"nanoseconds":600000000005}}}`,
+		},
+		{`{"type":"GET_AGENT","get_agent":{"agent_info":{"hostname":"h"}}}`, `{"type":"GET_AGENT","get_agent":{"slave_info":{"hostname":"h"}}}`},
+		{`{"type":"LAUNCH","launch":{"task":` + v1Task + `}}`, `{"type":"LAUNCH","launch":{"task":` + strings.Replace(v1Task, "agent_id", "slave_id", 1) + `}}`},
+		{v1: `{"type":"AGENT_REMOVED","agent_removed":{"agent_id":{"value":"S"}}}`},
+		{v1: `{"type":"GET_STATE","get_state":{"get_agents":{"recovered_agents":[{"hostname":"h"}]}}}`},
+		{v1: `{"type":"TEARDOWN","teardown":{"framework_id":{"value":"F"}}}`},
+		{v1: `{"type":"MESSAGE",` + ids + `,"message":{"data":"aGk="}}`},
+		{v1: `{"type":"HEARTBEAT"}`},
+		{v1: `{"windows":[{"unavailability":{"start":{"nanoseconds":1}}}]}`},
+	} {
+		if c.v0 == "" {
+			c.v0 = c.v1
+		}
+		printsJSON(convert(t, c.v1, "--to v0"), c.v0)
+		printsJSON(convert(t, c.v0, "--to v1"), c.v1)
+	}
+	convert(t, `{"type":"GET_OPERATIONS"}`, "").Refuses("may be any of master.Call, master.Response, agent.Call, agent.Response; add --type")
+	convert(t, `{"status_code":200}`, "--type APIResult --to v0").Refuses("v0 has no message APIResult")
+}
+
+func TestConvertDoesNotGuessTheUnitOfAGracePeriod(t *testing.T) {
+	const call = `{"type":"DRAIN_AGENT","drain_agent":{"agent_id":{"value":"S"},"max_grace_period":{"seconds":600}}}`
+	binary := convert(t, call, "--out binary").Exits(cli.ExitYes).Stdout
+	convert(t, binary, "--in binary --type master.Call").Refuses("add --from v0 or --from v1")
+	printsJSON(convert(t, binary, "--in binary --type master.Call --from v1"), call)
+}
+
+// Each message goes from JSON to the other version's bytes, and from those back to JSON.
+func TestConvertCarriesEveryMessage(t *testing.T) {
+	for _, messageType := range sample.Types("v1") {
+		name := versions.MessageName(messageType.Descriptor())
+		other := "v0"
+		if _, err := message.Find(other, name); err != nil {
+			other = "v1"
+		}
+		data, _, err := mesosjson.Append(nil, sample.Full(messageType, 1, 1))
+		if err != nil {
+			t.Fatal(err)
+		}
+		there := convert(t, string(data), "--out binary --type "+name+" --to "+other).Exits(cli.ExitYes)
+		back := printsJSON(convert(t, there.Stdout, "--in binary --type "+name+" --from "+other), string(data))
+		if warnings := there.Stderr + back.Stderr; warnings != "" {
+			t.Errorf("%s: %s", name, warnings)
+		}
 	}
 }
