@@ -29,11 +29,13 @@ type busyWorkload struct {
 	launchOneIn int
 	// refuse is for how long the rest of each offer is declined.
 	refuse time.Duration
+	// sizes is how many sizes of task there are.
+	sizes int
 }
 
 var (
-	steadyWorkload   = busyWorkload{agents: 5000, frameworks: 300, launchOneIn: 3, refuse: 5 * time.Second}
-	refusalsWorkload = busyWorkload{agents: 100, frameworks: 5, launchOneIn: 1, refuse: 24 * time.Hour}
+	steadyWorkload   = busyWorkload{agents: 5000, frameworks: 300, launchOneIn: 3, refuse: 5 * time.Second, sizes: 200}
+	refusalsWorkload = busyWorkload{agents: 100, frameworks: 5, launchOneIn: 1, refuse: 24 * time.Hour, sizes: 50}
 )
 
 // BenchmarkAllocatorSteady times a second in a cluster that has run for long
@@ -66,11 +68,11 @@ func BenchmarkAllocatorSteady(b *testing.B) {
 }
 
 // BenchmarkAllocatorRefusals shows whether filters pile up. It reports the time
-// of a cycle and the live heap, after some time and after four times as long.
+// of a cycle in the last quarter, and the live heap, after some time and after four times as long.
 func BenchmarkAllocatorRefusals(b *testing.B) {
-	const timedCycles = 200
 	for _, age := range []int{1000, 4000} {
 		b.Run(fmt.Sprintf("%ds", age), func(b *testing.B) {
+			timedCycles := age / 4
 			var inCycles time.Duration
 			var heap float64
 			for b.Loop() {
@@ -129,7 +131,7 @@ func (w busyWorkload) start(b *testing.B) *busyCluster {
 	roles := cluster.addFrameworks()
 	cluster.addAgents(roles)
 	cluster.setQuotas()
-	for range 200 {
+	for range w.sizes {
 		cpus := 0.25 * float64(1+cluster.random.IntN(8))
 		mem := 128 * (1 + cluster.random.IntN(32))
 		disk := 100 * (1 + cluster.random.IntN(100))

@@ -147,7 +147,7 @@ func (a *Allocator) Holdings(frameworkID string) ([]Holding, error) {
 	}
 	var all []*holding
 	for _, sub := range framework.subscriptions {
-		all = append(all, sub.holdings...)
+		all = append(all, sub.holdings.list()...)
 	}
 	return report(all), nil
 }

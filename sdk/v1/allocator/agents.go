@@ -19,7 +19,9 @@ type agent struct {
 	// down says that maintenance has started.
 	down    bool
 	removed bool
-	// allFree says that free is the whole total.
+	// hasRevocable repeats what the inventory says, which lies elsewhere in memory.
+	hasRevocable bool
+	// allFree says that free is known to be the whole total.
 	allFree bool
 	// overcommitted says that more is held than the total has, so that what is
 	// given back is not always free again.

@@ -104,6 +104,7 @@ type Allocator struct {
 	// cycle is the latest cycle. The next one reuses its memory.
 	cycle     cycle
 	shortcuts shortcuts
+	recent    recentOffers
 	// withoutShortcuts makes cycles try everything. Only tests set it.
 	withoutShortcuts bool
 }

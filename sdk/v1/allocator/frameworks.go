@@ -53,7 +53,7 @@ func (a *Allocator) AddFramework(info *pb.FrameworkInfo, suppressed ...string) e
 
 	// What agents have reported for it counts from now on.
 	for _, sub := range framework.sortedSubscriptions() {
-		for _, held := range sub.holdings {
+		for _, held := range sub.holdings.list() {
 			a.chargeOutsideCycle(held, held.all())
 			a.tree.Count(sub.node)
 		}
@@ -116,7 +116,7 @@ func (a *Allocator) RemoveFramework(frameworkID string) error {
 		return notFound("framework", frameworkID)
 	}
 	for _, sub := range framework.sortedSubscriptions() {
-		for _, held := range slices.Clone(sub.holdings) {
+		for _, held := range sub.holdings.list() {
 			agent, resources := held.agent, held.all()
 			a.discard(held)
 			a.makeFree(agent, resources, false)

@@ -14,11 +14,13 @@ type holding struct {
 	agent        *agent
 	// parts do not name the subscription's role.
 	parts [2]sdk.Resources
-	// place is the holding's index in subscription.holdings.
+	// place is the holding's slot in subscription.holdings.
 	place int32
 	// offerPlace is the index of its offer among those of the cycle with the number offerCycle.
 	offerPlace int32
 	offerCycle uint64
+	// isAsOffered says that the offered part is that offer, no more and no less.
+	isAsOffered bool
 }
 
 // A part of a holding is what is on offer, or what tasks use.
@@ -37,10 +39,14 @@ func (h *holding) sharedVolumes() sdk.Resources {
 	return h.parts[offered].Shared().Add(h.parts[launched].Shared())
 }
 
-func (h *holding) add(to part, resources sdk.Resources) { h.parts[to] = h.parts[to].Add(resources) }
+func (h *holding) add(to part, resources sdk.Resources) {
+	h.parts[to] = h.parts[to].Add(resources)
+	h.isAsOffered = false
+}
 
 func (h *holding) remove(from part, resources sdk.Resources) {
 	h.parts[from] = without(h.parts[from], resources)
+	h.isAsOffered = false
 }
 
 // findHolding returns what a subscription has on the agent, or nil.
@@ -70,8 +76,7 @@ func (a *Allocator) holdingOf(sub *subscription, agent *agent) *holding {
 	}
 	made.subscription = sub
 	made.agent = agent
-	made.place = int32(len(sub.holdings))
-	sub.holdings = append(sub.holdings, made)
+	made.place = sub.holdings.add(made)
 	agent.holdings.add(sub, made)
 	return made
 }
@@ -94,13 +99,7 @@ func (a *Allocator) forgetIfEmpty(held *holding) {
 	}
 	sub, agent := held.subscription, held.agent
 	agent.holdings.removeAt(agent.holdings.place(sub))
-
-	last := len(sub.holdings) - 1
-	moved := sub.holdings[last]
-	moved.place = held.place
-	sub.holdings[held.place] = moved
-	sub.holdings[last] = nil
-	sub.holdings = sub.holdings[:last]
+	sub.holdings.remove(held.place)
 
 	*held = holding{}
 	if held != &agent.inlineHolding {
@@ -133,4 +132,37 @@ func (a *Allocator) discard(held *holding) {
 	a.unhold(held, offered, held.parts[offered])
 	a.unhold(held, launched, held.parts[launched])
 	a.forgetIfEmpty(held)
+}
+
+// holdingSlots has the holdings of one subscription. One that goes leaves its slot
+// to the next that comes, so that no other has to move.
+type holdingSlots struct {
+	slots []*holding
+	empty []int32
+}
+
+func (s *holdingSlots) len() int { return len(s.slots) - len(s.empty) }
+
+// list returns a new list, which stays whole while holdings come and go.
+func (s *holdingSlots) list() []*holding {
+	return slices.DeleteFunc(slices.Clone(s.slots), func(held *holding) bool { return held == nil })
+}
+
+func (s *holdingSlots) add(held *holding) (slot int32) {
+	if len(s.empty) == 0 {
+		s.slots = append(s.slots, held)
+		return int32(len(s.slots) - 1)
+	}
+	slot = s.empty[len(s.empty)-1]
+	s.empty = s.empty[:len(s.empty)-1]
+	s.slots[slot] = held
+	return slot
+}
+
+func (s *holdingSlots) remove(slot int32) {
+	s.slots[slot] = nil
+	s.empty = append(s.empty, slot)
+	if s.len() == 0 {
+		s.slots, s.empty = s.slots[:0], s.empty[:0]
+	}
 }

@@ -113,3 +113,16 @@ func refusesFrameworks(c *cluster, refuses func(error, ...string)) {
 	}
 	refuses(c.Suppress("f1", "a", "b"), `does not subscribe to role "b"`)
 }
+
+func TestAnOfferIsAnsweredOnce(t *testing.T) {
+	c := newClusterWith(t, allocator.Options{})
+	c.must(c.AddAgent(agentInfo("n", "cpus:4"), modernAgent, nil))
+	c.must(c.AddFramework(frameworkInfo("f", "a")))
+	offer := c.Allocate()[0].Resources
+	task := c.under("a", "cpus:1")
+	c.must(c.Launch("f", "n", task))
+	if err := c.Decline("f", "n", offer, 0); err == nil {
+		t.Error("the whole offer was declined after a launch on it")
+	}
+	c.must(c.Decline("f", "n", offer.Sub(task), 0))
+}

@@ -105,12 +105,12 @@ func (s *shortcuts) forEachAgent(c *cycle, visit func(*cycle, *agent)) {
 		fillOwedGroup(c)
 		defer emptyOwedGroup(c)
 	}
-	var batch [32]*agent
+	var batch [prefetchBatch]*agent
 	for places := range slices.Chunk(c.agents.places, len(batch)) {
 		if c.stage == guaranteeStage && c.tree.Next(nil, owedGroup) == nil {
 			return
 		}
-		for _, agent := range s.prefetcher.fetch(batch[:0], c.agents.list, places) {
+		for _, agent := range s.prefetcher.fetchAgents(batch[:0], c.agents.list, places) {
 			visit(c, agent)
 		}
 	}

@@ -52,6 +52,16 @@ func (t *table[Value]) add(key *subscription, value Value) {
 	}
 }
 
+// replaceAt gives a row to a key that has none.
+func (t *table[Value]) replaceAt(place int, key *subscription, value Value) {
+	if t.index != nil {
+		delete(t.index, t.keys[place])
+		t.index[key] = int32(place)
+	}
+	t.keys[place] = key
+	t.values[place] = value
+}
+
 // removeAt moves the last row into the place of another.
 func (t *table[Value]) removeAt(place int) {
 	last := t.len() - 1

@@ -98,6 +98,7 @@ func (c *cycle) begin(a *Allocator, selector selector) {
 func (a *Allocator) runCycle(agents []*agent) []Offer {
 	c := &a.cycle
 	c.begin(a, a.chooseSelector())
+	a.recent.reset()
 	c.agents.reset(c.selector.screen(c, agents, c.agents.list[:0]))
 	for _, stage := range stages {
 		c.stage = stage
@@ -236,7 +237,9 @@ func (c *cycle) grant(agent *agent, sub *subscription, decided decision) {
 		owed = decided.cut.owed
 	}
 	held := c.holdingOf(sub, agent)
+	isOnlyOffer := held.parts[offered].IsEmpty() || held.isAsOffered && held.offerCycle == c.number
 	held.add(offered, offer.resources)
+	held.isAsOffered = isOnlyOffer
 
 	usage := c.charge(held, offer)
 	c.tree.Count(sub.node)
@@ -252,6 +255,7 @@ func (c *cycle) addToOffers(held *holding, granted *portion) {
 	if held.offerCycle == c.number {
 		earlier := &c.offers[held.offerPlace]
 		earlier.Resources = earlier.Resources.Add(resources)
+		c.recent.record(held, earlier.Resources)
 		return
 	}
 	if c.offers == nil {
@@ -259,4 +263,5 @@ func (c *cycle) addToOffers(held *holding, granted *portion) {
 	}
 	held.offerCycle, held.offerPlace = c.number, int32(len(c.offers))
 	c.offers = append(c.offers, Offer{Framework: sub.framework.id, Role: sub.role, Agent: held.agent.id, Resources: resources})
+	c.recent.record(held, resources)
 }

@@ -1,7 +1,6 @@
 package allocator
 
 import (
-	"slices"
 	"time"
 
 	sdk "github.com/allot/allot/generator/internal/template"
@@ -31,7 +30,7 @@ func (a *Allocator) addFilter(agent *agent, sub *subscription, refused sdk.Resou
 	}
 	now := a.now()
 	until := now.Add(max(min(refuse, longestRefusal), a.options.Interval))
-	agent.filters.add(sub, filter{refused: refused, until: until}, now)
+	agent.filters.add(sub, filter{refused: refused, until: until}, now, agent.inventory)
 	if !sub.hasFilters || until.After(sub.filtersUntil) {
 		sub.hasFilters = true
 		sub.filtersUntil = until
@@ -48,84 +47,87 @@ func (s *subscription) dropFilters() {
 // are ignored, and stay only until their room is needed.
 type agentFilters struct {
 	sets table[filterSet]
+	// hand goes round the sets, in search of room.
+	hand int
 	// until is when the last of all expires.
 	until time.Time
 }
 
-// A filterSet is the filters of one subscription on one agent.
+// A filterSet is the filters of one subscription on one agent. No filter in it
+// covers another, so refusals that repeat do not pile up.
 type filterSet struct {
 	// The filters have been dropped if generation is not the subscription's.
 	generation uint64
-	// until is when the last of them expires.
-	until time.Time
-	// list is in order of expiry. No filter in it covers another, so refusals that
-	// repeat do not pile up.
-	list []filter
+	// longest expires last. Most sets have no other.
+	longest filter
+	others  *filterList
 }
 
 func (s *filterSet) isInForce(sub *subscription, now time.Time) bool {
-	return now.Before(s.until) && s.generation == sub.filterGeneration
+	return now.Before(s.longest.until) && s.generation == sub.filterGeneration
 }
 
 // covering returns, of the filters in force that contain all of an offer, the one
 // that lasts longest. It returns nil if there is none.
 func (f *agentFilters) covering(sub *subscription, offer sdk.Resources, now time.Time) *filter {
 	set := f.sets.find(sub)
-	if set == nil || !set.isInForce(sub, now) {
+	switch {
+	case set == nil || !set.isInForce(sub, now):
+		return nil
+	case set.longest.refused.Contains(offer):
+		return &set.longest
+	case set.others == nil:
 		return nil
 	}
-	for i := len(set.list) - 1; i >= 0 && now.Before(set.list[i].until); i-- {
-		if set.list[i].refused.Contains(offer) {
-			return &set.list[i]
-		}
-	}
-	return nil
+	return set.others.covering(offer, now)
 }
 
-func (f *agentFilters) add(sub *subscription, added filter, now time.Time) {
+// add adds a filter on an agent that has the given inventory.
+func (f *agentFilters) add(sub *subscription, added filter, now time.Time, on *inventory) {
 	if f.sets.len() == 0 || added.until.After(f.until) {
 		f.until = added.until
 	}
-	set := f.sets.find(sub)
-	if set != nil && set.isInForce(sub, now) {
-		set.add(added, now)
-		return
-	}
-	fresh := filterSet{generation: sub.filterGeneration, until: added.until, list: []filter{added}}
-	if set != nil {
+	fresh := filterSet{generation: sub.filterGeneration, longest: added}
+	switch set := f.sets.find(sub); {
+	case set == nil:
+		f.insert(sub, fresh, now)
+	case set.isInForce(sub, now):
+		set.add(added, now, on)
+	default:
 		*set = fresh
-		return
 	}
-	f.makeRoom(now)
-	f.sets.add(sub, fresh)
 }
 
-// makeRoom removes the sets that are no longer in force, if the table is full. It
-// leaves room for a share of those that are, so that its cost is spread over many calls.
-func (f *agentFilters) makeRoom(now time.Time) {
+// insert adds a subscription's set, in the place of one that is no longer in force
+// if the hand finds one at once. The hand outruns the growth of the table, which so
+// stays within a few times the sets that are in force.
+func (f *agentFilters) insert(sub *subscription, set filterSet, now time.Time) {
+	const tries = 2
 	sets := &f.sets
-	if len(sets.values) < cap(sets.values) {
-		return
-	}
-	for place := sets.len() - 1; place >= 0; place-- {
-		if !sets.values[place].isInForce(sets.keys[place], now) {
-			sets.removeAt(place)
+	for range min(tries, sets.len()) {
+		f.hand = (f.hand + 1) % sets.len()
+		if !sets.values[f.hand].isInForce(sets.keys[f.hand], now) {
+			sets.replaceAt(f.hand, sub, set)
+			return
 		}
 	}
-	sets.values = slices.Grow(sets.values, sets.len()/4)
+	sets.add(sub, set)
 }
 
-func (s *filterSet) add(added filter, now time.Time) {
-	if slices.ContainsFunc(s.list, func(old filter) bool { return old.covers(&added) }) {
+func (s *filterSet) add(added filter, now time.Time, on *inventory) {
+	if s.longest.covers(&added) {
 		return
 	}
-	s.list = slices.DeleteFunc(s.list, func(old filter) bool { return !now.Before(old.until) || added.covers(&old) })
-	place := len(s.list)
-	for place > 0 && s.list[place-1].until.After(added.until) {
-		place--
+	if s.others == nil && added.covers(&s.longest) {
+		s.longest = added
+		return
 	}
-	s.list = slices.Insert(s.list, place, added)
-	s.until = s.list[len(s.list)-1].until
+	if s.others == nil {
+		s.others = &filterList{sketcher: newSketcher(on.total.resources)}
+	}
+	s.others.append(s.longest)
+	s.others.add(added, now)
+	s.longest = s.others.takeLongest()
 }
 
 // forgetIfAllExpired gives back the memory of an agent that nobody refuses any more.

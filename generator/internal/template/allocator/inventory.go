@@ -115,17 +115,19 @@ func (a *Allocator) setInventory(agent *agent, replacement *inventory) {
 
 	a.setFree(agent, nothing)
 	agent.inventory = replacement
+	agent.hasRevocable = replacement.features&revocableFeature != 0
 	agent.barriers = a.agentBarriers(agent)
 	a.recountFree(agent)
 }
 
 // setFree records what is free on an agent, which is a part of its total.
 func (a *Allocator) setFree(agent *agent, free sdk.Resources) {
-	if agent.features&revocableFeature != 0 {
+	if agent.hasRevocable {
 		before, after := scalars(agent.free.Revocable()), scalars(free.Revocable())
 		a.ledger.ReplaceFreeRevocable(&before, &after)
 	}
-	agent.allFree = free.Equal(agent.total.resources)
+	// With several holdings it hardly ever is, and the total need not be read.
+	agent.allFree = agent.holdings.len() <= 1 && free.Equal(agent.total.resources)
 	if agent.allFree {
 		free = agent.total.resources // Agents may share its memory.
 	}

@@ -159,16 +159,30 @@ var partNames = [...]string{offered: "on offer to it", launched: "launched by it
 // findHeld returns the holding that has some resources in one of its parts, and
 // those resources without their role. The holding is nil on an error, and if they are empty.
 func (a *Allocator) findHeld(frameworkID, agentID string, allocated sdk.Resources, in part) (*holding, sdk.Resources, error) {
-	held, role, err := a.findHolding(frameworkID, agentID, allocated)
-	if err != nil || allocated.IsEmpty() {
-		return nil, nothing, err
+	usesRecent := in == offered && !a.withoutShortcuts
+	var held *holding
+	if usesRecent {
+		held = a.recent.find(frameworkID, agentID, allocated)
+	}
+	if held == nil {
+		found, role, err := a.findHolding(frameworkID, agentID, allocated)
+		switch {
+		case err != nil || allocated.IsEmpty():
+			return nil, nothing, err
+		case found == nil:
+			return nil, nothing, missingError(partNames[in], role, allocated.Unallocate())
+		}
+		held = found
+	}
+	if usesRecent {
+		a.recent.noteAnswer(held)
+		if a.recent.isWholeOffer(held, allocated) {
+			return held, held.parts[offered], nil
+		}
 	}
 	resources := allocated.Unallocate()
-	if held == nil {
-		return nil, nothing, missingError(partNames[in], role, resources)
-	}
 	if !held.parts[in].Contains(resources) {
-		return nil, nothing, missingError(partNames[in], role, resources.Sub(held.parts[in]))
+		return nil, nothing, missingError(partNames[in], held.subscription.role, resources.Sub(held.parts[in]))
 	}
 	return held, resources, nil
 }

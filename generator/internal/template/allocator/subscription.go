@@ -22,7 +22,7 @@ type subscription struct {
 	terms
 	constraints constraintGroups
 
-	holdings []*holding
+	holdings holdingSlots
 	// model is an earlier offer with many kinds of resource, from which later ones take the role.
 	model sdk.Resources
 	// wholeOffer is the total of wholeInventory with the role on it.
@@ -64,7 +64,7 @@ func (a *Allocator) join(sub *subscription) {
 // forgets the subscription if nothing is left of it.
 func (a *Allocator) review(sub *subscription) {
 	framework := sub.framework
-	isMember := sub.subscribed || len(sub.holdings) > 0
+	isMember := sub.subscribed || sub.holdings.len() > 0
 	if framework.added && isMember {
 		a.join(sub)
 		a.shortcuts.subscriptionChanged(sub)
