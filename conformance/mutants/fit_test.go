@@ -9,6 +9,7 @@ var fitBugs = []bug{
 	{"a port is taken twice", template + "fit_general_members.go", "i+1 < len(needs)", "i < 0", "Fit"},
 	{"a MOUNT disk is cut", template + "fit_general_disks.go", "if disk.IsDivisible() {", "if !disk.IsShared() {", "FitAgainstBruteForce"},
 	{"v1 alone picks a port too many", "sdk/v1/fit_quick.go", "list[1].Begin + count - 1", "list[1].Begin + count", "FitIsTheSameByEitherWay"},
+	{"a large offer gives a port twice", template + "fit_large.go", "piece.Begin += p.part", "_ = p.part", "./sdk/v1 LargeOffers"},
 	{"a shared volume is resized", template + "operation_check_resize.go", "if volume.IsShared() {", "if volume.IsEmpty() {", "RecordedAcceptCalls"},
 	{"a resized volume is used at once", template + "operation_check_resize.go", "call.remaining.Sub(step.given)", "call.remaining.Sub(step.consumed)", "RecordedAcceptCalls"},
 	{"a group has one task id twice", template + "operation_check_launch.go", "seen[task.id()] = true", "seen[task.id()] = false", "RecordedAbortsAreRefused"},

@@ -3,7 +3,6 @@
 package sdk
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -90,16 +89,9 @@ func (f *fitting) choose(n *need, free []ports.Piece, numbers numbering) ([]port
 
 // takePieces takes the chosen pieces, with one subtraction for each holder.
 func (f *fitting) takePieces(n *need, chosen []ports.Piece, holders []candidate, numbers numbering) {
-	slices.SortFunc(chosen, func(a, b ports.Piece) int { return cmp.Compare(a.Holder, b.Holder) })
-	for len(chosen) > 0 {
-		count := 1
-		for count < len(chosen) && chosen[count].Holder == chosen[0].Holder {
-			count++
-		}
-		holder := holders[chosen[0].Holder]
-		taken := numbers.value(unitePieces(chosen[:count]))
-		f.take(n, holder, entry{f.offered[holder.index].kind, taken})
-		chosen = chosen[count:]
+	for number, held := range ports.ByHolder(chosen) {
+		holder := holders[number]
+		f.take(n, holder, entry{f.offered[holder.index].kind, numbers.value(unitePieces(held))})
 	}
 }
 

@@ -70,6 +70,9 @@ func (f Fit) Picked(name string) []uint64 {
 // others could use. With three or more needs that overlap only in part, or with
 // such needs for the sandbox beside one for a root disk, that can miss a fit.
 //
+// Under the default policy, a run of requests for bare amounts costs only what they
+// take, however large o is. Any other request takes time in proportion to o.
+//
 // If o is not enough, the error is a [*FitError] that lists every shortfall.
 // Any other error means that task asks for a fraction of a port or member, or
 // for more than 1,000,000 to be picked. With an error, the Fit has taken nothing
@@ -77,6 +80,10 @@ func (f Fit) Picked(name string) []uint64 {
 func (o Offer) Fit(task Request) (Fit, error) {
 	if taken, left, ok := o.fitQuickly(task.needs); ok {
 		return Fit{Taken: Resources{base: taken}, Remaining: Offer{left, o.terms}, request: task}, nil
+	}
+	if fit, ok := o.fitInOrder(task.needs); ok {
+		fit.request = task
+		return fit, nil
 	}
 	fit, err := o.fit(task.needs)
 	fit.request = task
@@ -142,6 +149,7 @@ func (o Offer) FitWithExecutor(task Request, executor Executor) (Fit, error) {
 // [Request.IsAmountsOnly], with whole numbers of ports and members, fits if
 // Available contains its [Request.Quantities], and otherwise does not.
 func (o Offer) Available() ResourceQuantities {
+	o = o.settled()
 	var total quantity.Builder
 	f := fitting{terms: o.given()}
 	for i := range f.groups {

@@ -41,6 +41,7 @@ type part struct {
 
 // fit meets needs, which are in the order of compareNeeds.
 func (o Offer) fit(needs []need) (Fit, error) {
+	o = o.settled()
 	left := slices.Clone(o.entries)
 	f := fitting{terms: o.given()}
 	f.taken[forTask] = make([]part, 0, 2*len(needs))

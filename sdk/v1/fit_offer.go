@@ -19,7 +19,8 @@ import (
 // goroutines if their [Policy] is. To compare offers, compare their
 // [Offer.Resources] and [Offer.Info]; [reflect.DeepEqual] looks at storage.
 type Offer struct {
-	// entries is as in Resources, except that what is used up stays, empty.
+	// entries is as in Resources, except that what is used up stays, empty. Its
+	// amounts are true only once the offer is settled.
 	entries []entry
 	terms   *terms // It is nil in the zero Offer.
 }
@@ -32,6 +33,8 @@ type terms struct {
 	policy    Policy
 	executors []runningExecutor // They are sorted by id.
 	history   *volumeHistory    // It is nil until a volume is fitted or an operation applied.
+	// taken is what has been taken from a large offer, and is still in its entries.
+	taken []takenPrefix
 }
 
 type runningExecutor struct {
@@ -89,6 +92,7 @@ func (r Resources) allocationRole() (string, error) {
 
 // Resources returns all that o holds, within reach or not.
 func (o Offer) Resources() Resources {
+	o = o.settled()
 	if !slices.ContainsFunc(o.entries, entry.isEmpty) {
 		return Resources{base: o.entries}
 	}

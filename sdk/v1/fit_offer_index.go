@@ -37,6 +37,7 @@ func newOffer(r Resources, t terms) Offer {
 	const usualNames = 6
 	entries := r.list()
 	candidates := make([]candidate, len(entries))
+	t.taken = nil
 	t.groups = make([]group, 0, min(len(entries), usualNames))
 	for begin := 0; begin < len(entries); {
 		first := entries[begin].kind

@@ -28,7 +28,7 @@ func MergeOffers(offers ...Offer) (Offer, error) {
 	merged := terms{role: offers[0].Role(), policy: offers[0].given().policy, origin: &origin{}}
 	var entries []entry
 	for _, offer := range offers {
-		entries = append(entries, offer.entries...)
+		entries = append(entries, offer.settled().entries...)
 		merged.executors = append(merged.executors, offer.given().executors...)
 		merged.history = merged.history.plus(offer.given().history)
 		merged.origin.include(offer.origin())

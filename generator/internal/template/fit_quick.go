@@ -23,7 +23,7 @@ type cut struct {
 // the default policy. It gives what [Offer.fit] would, since it walks the same
 // ranked candidates, and it reports false wherever there is more to decide.
 func (o Offer) fitQuickly(needs []need) (taken, left []entry, ok bool) {
-	if o.terms == nil || o.terms.policy.Allow != nil || o.terms.policy.Prefer != nil || len(o.entries) > maxQuickEntries {
+	if o.terms == nil || o.terms.policy.Allow != nil || o.terms.policy.Prefer != nil || len(o.entries) > maxQuickEntries || o.terms.taken != nil {
 		return nil, nil, false
 	}
 	var buffer [maxQuickCuts]cut
@@ -99,10 +99,10 @@ func insertCut(cuts []cut, next cut) []cut {
 }
 
 // firstSpanExceeds reports whether amount is a whole count that may be picked,
-// and the first span has more numbers than that.
+// and the first span has more numbers than that. The spans must be few enough to copy.
 func (m *members) firstSpanExceeds(amount int64) bool {
 	count := uint64(amount / fixed.One)
-	return m.spans != nil && amount%fixed.One == 0 && count <= min(maxPicks, m.spans[0].End-m.spans[0].Begin)
+	return m.spans != nil && len(m.spans) <= maxQuickMembers && amount%fixed.One == 0 && count <= min(maxPicks, m.spans[0].End-m.spans[0].Begin)
 }
 
 // splitLowest returns the lowest count numbers and the rest. The first span has

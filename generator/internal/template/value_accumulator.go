@@ -18,6 +18,8 @@ type Accumulator struct {
 	// index finds an entry by its kind's key. It is nil until there are more
 	// entries than scanLimit.
 	index map[string]int
+	// owned has the members that no Resources shares, and that may so be written.
+	owned map[*members]bool
 }
 
 // scanLimit is how many entries are quicker to scan than to index.
@@ -52,7 +54,7 @@ func (a *Accumulator) Add(r Resources) {
 		case e.members == nil:
 			a.entries[i].n = min(fixed.Add(a.entries[i].n, e.n), e.kind.most)
 		default:
-			a.entries[i].value = a.entries[i].members.union(e.members)
+			a.addMembers(&a.entries[i], e.members)
 		}
 	}
 }
@@ -69,11 +71,73 @@ func (a *Accumulator) Sub(r Resources) {
 			held.n -= e.n
 			continue
 		}
-		held.value = held.minus(e.value)
+		if held.members == nil {
+			held.n = 0
+		} else {
+			a.subMembers(held, e.members)
+		}
 		if held.isEmpty() {
 			a.remove(i)
 		}
 	}
+}
+
+// changesInPlace reports whether held has so many more members than its operand that
+// it is quicker to change them one by one than to merge. If so, it makes sure that they
+// may be written. If not, it forgets that they may, since they are about to be replaced.
+func (a *Accumulator) changesInPlace(held *entry, operand *members) bool {
+	const fewMembers, ratio = 64, 16
+	if operand.len() > fewMembers || held.members.len() <= ratio*operand.len() {
+		delete(a.owned, held.members)
+		return false
+	}
+	if a.owned == nil {
+		a.owned = map[*members]bool{}
+	}
+	if !a.owned[held.members] {
+		held.members = held.members.clone()
+		a.owned[held.members] = true
+	}
+	return true
+}
+
+func (a *Accumulator) addMembers(held *entry, added *members) {
+	if !a.changesInPlace(held, added) {
+		held.value = held.members.union(added)
+		return
+	}
+	for _, span := range added.spans {
+		held.members.spans = held.members.spans.Insert(span)
+	}
+	for _, item := range added.items {
+		held.members.items = held.members.items.Insert(item)
+	}
+}
+
+func (a *Accumulator) subMembers(held *entry, taken *members) {
+	if !a.changesInPlace(held, taken) {
+		held.value = held.members.minus(taken)
+		return
+	}
+	for _, span := range taken.spans {
+		held.members.spans = held.members.spans.Remove(span)
+	}
+	for _, item := range taken.items {
+		held.members.items = held.members.items.Remove(item)
+	}
+	if held.members.len() == 0 {
+		delete(a.owned, held.members)
+		held.members = nil
+	}
+}
+
+// shareable returns entry i as a Resources may hold it.
+func (a *Accumulator) shareable(i int) entry {
+	e := a.entries[i]
+	if a.owned[e.members] {
+		e.members = e.members.clone()
+	}
+	return e
 }
 
 // Contains reports whether the total contains r.
@@ -90,12 +154,19 @@ func (a *Accumulator) Contains(r Resources) bool {
 func (a *Accumulator) IsEmpty() bool { return len(a.entries) == 0 }
 
 // Resources returns the total. Later changes to a leave the result alone.
-func (a *Accumulator) Resources() Resources { return collect(slices.Clone(a.entries)) }
+func (a *Accumulator) Resources() Resources {
+	entries := make([]entry, len(a.entries))
+	for i := range entries {
+		entries[i] = a.shareable(i)
+	}
+	return collect(entries)
+}
 
 // Reset empties a and keeps its storage for reuse.
 func (a *Accumulator) Reset() {
 	clear(a.entries)
 	clear(a.index)
+	clear(a.owned)
 	a.entries = a.entries[:0]
 }
 

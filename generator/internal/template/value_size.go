@@ -18,7 +18,7 @@ import (
 type value struct {
 	// n is the number: thousandths of a scalar, or copies of an indivisible resource.
 	n int64
-	// members, if set, is not empty and is never written.
+	// members, if set, is not empty. It is never written, unless an Accumulator owns it.
 	members *members
 }
 
@@ -91,6 +91,11 @@ func (v value) contains(o value) bool {
 func (v value) equal(o value) bool {
 	return v == o || v.members != nil && slices.Equal(v.spans(), o.spans()) && slices.Equal(v.items(), o.items())
 }
+
+// len counts the spans or the items.
+func (m *members) len() int { return len(m.spans) + len(m.items) }
+
+func (m *members) clone() *members { return &members{slices.Clone(m.spans), slices.Clone(m.items)} }
 
 func (m *members) union(o *members) value {
 	if m.spans != nil {

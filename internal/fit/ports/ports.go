@@ -4,6 +4,7 @@ package ports
 
 import (
 	"cmp"
+	"iter"
 	"maps"
 	"math"
 	"math/rand/v2"
@@ -31,6 +32,34 @@ func Count(pieces []Piece) uint64 {
 		n += min(p.size(), math.MaxUint64-n)
 	}
 	return n
+}
+
+// AreDisjoint reports whether no number is in two pieces. It sorts them by their first numbers.
+func AreDisjoint(pieces []Piece) bool {
+	slices.SortFunc(pieces, func(a, b Piece) int { return cmp.Compare(a.Begin, b.Begin) })
+	for i := 1; i < len(pieces); i++ {
+		if pieces[i].Begin <= pieces[i-1].End {
+			return false
+		}
+	}
+	return true
+}
+
+// ByHolder yields each holder with its pieces. It reorders them.
+func ByHolder(pieces []Piece) iter.Seq2[int, []Piece] {
+	return func(yield func(int, []Piece) bool) {
+		slices.SortFunc(pieces, func(a, b Piece) int { return cmp.Compare(a.Holder, b.Holder) })
+		for rest := pieces; len(rest) > 0; {
+			count := 1
+			for count < len(rest) && rest[count].Holder == rest[0].Holder {
+				count++
+			}
+			if !yield(rest[0].Holder, rest[:count]) {
+				return
+			}
+			rest = rest[count:]
+		}
+	}
 }
 
 // Within returns the parts of pieces that are in set. The pieces are as
@@ -64,7 +93,7 @@ func Without(pieces []Piece, set spans.Set) []Piece {
 // Lowest returns n numbers of disjoint pieces, or all if there are fewer: the
 // best tier first, and within a tier the lowest. It reuses pieces' array.
 func Lowest(pieces []Piece, n uint64) []Piece {
-	sortByTier(pieces)
+	SortByTier(pieces)
 	for i, p := range pieces {
 		if n == 0 {
 			return pieces[:i]
@@ -79,7 +108,7 @@ func Lowest(pieces []Piece, n uint64) []Piece {
 // Random is Lowest, but within a tier every choice is as likely as any other.
 // It costs in proportion to n.
 func Random(pieces []Piece, n uint64, source rand.Source) []Piece {
-	sortByTier(pieces)
+	SortByTier(pieces)
 	var out []Piece
 	for len(pieces) > 0 && n > 0 {
 		end := 1
@@ -98,7 +127,8 @@ func Random(pieces []Piece, n uint64, source rand.Source) []Piece {
 	return out
 }
 
-func sortByTier(pieces []Piece) {
+// SortByTier puts pieces in the order in which [Lowest] takes them.
+func SortByTier(pieces []Piece) {
 	slices.SortFunc(pieces, func(a, b Piece) int {
 		if a.Tier != b.Tier {
 			return a.Tier - b.Tier

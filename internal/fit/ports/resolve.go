@@ -1,21 +1,13 @@
 package ports
 
-import (
-	"cmp"
-	"slices"
-)
-
 // Resolve returns pieces disjoint and in rising order. A number that several
 // holders have goes to the most preferred. It may reuse pieces' array.
 func Resolve(pieces []Piece) []Piece {
-	slices.SortFunc(pieces, func(a, b Piece) int { return cmp.Compare(a.Begin, b.Begin) })
-	for i := 1; i < len(pieces); i++ {
-		if pieces[i].Begin <= pieces[i-1].End {
-			half := len(pieces) / 2
-			return overlay(Resolve(pieces[:half]), Resolve(pieces[half:]))
-		}
+	if AreDisjoint(pieces) {
+		return pieces
 	}
-	return pieces
+	half := len(pieces) / 2
+	return overlay(Resolve(pieces[:half]), Resolve(pieces[half:]))
 }
 
 // overlay joins two resolved lists, which it uses up.

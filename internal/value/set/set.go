@@ -6,8 +6,8 @@ import (
 	"slices"
 )
 
-// Set is strings in rising order, each once. No function here writes to a Set
-// that it is given.
+// Set is strings in rising order, each once. Only Insert and Remove write to a
+// Set that they are given.
 type Set []string
 
 // Merge returns the distinct items of list. It reuses list's array.
@@ -69,4 +69,22 @@ func (a Set) Contains(b Set) bool {
 		a = a[i+1:]
 	}
 	return true
+}
+
+// Insert returns a with an item. It reuses a's array.
+func (a Set) Insert(item string) Set {
+	at, found := slices.BinarySearch(a, item)
+	if found {
+		return a
+	}
+	return slices.Insert(a, at, item)
+}
+
+// Remove returns a without an item. It reuses a's array.
+func (a Set) Remove(item string) Set {
+	at, found := slices.BinarySearch(a, item)
+	if !found {
+		return a
+	}
+	return slices.Delete(a, at, at+1)
 }

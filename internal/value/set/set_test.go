@@ -41,3 +41,10 @@ func TestEveryPairAgainstBits(t *testing.T) {
 		}
 	}
 }
+
+func TestChangesInPlace(t *testing.T) {
+	got := Set{"b", "d"}.Insert("c").Insert("a").Insert("d").Remove("b").Remove("e")
+	if !slices.Equal(got, Set{"a", "c", "d"}) {
+		t.Errorf("got %v", got)
+	}
+}

@@ -11,8 +11,8 @@ import (
 // Span is the numbers from Begin to End, both included.
 type Span struct{ Begin, End uint64 }
 
-// Set is spans in rising order, with a gap between any two. No function here
-// writes to a Set that it is given.
+// Set is spans in rising order, with a gap between any two. Only Insert and
+// Remove write to a Set that they are given.
 type Set []Span
 
 // Check reports an inverted span.
@@ -123,8 +123,12 @@ func (a Set) Minus(b Set) Set {
 	var buffer [128]Span
 	out := buffer[:0]
 	j := 0
+	skips := b.dwarfs(a)
 nextSpan:
 	for _, span := range a {
+		if skips {
+			j += b[j:].search(span.Begin)
+		}
 		for ; j < len(b) && b[j].Begin <= span.End; j++ {
 			cut := b[j]
 			if cut.End < span.Begin {
@@ -148,6 +152,9 @@ func (a Set) Contains(b Set) bool {
 	if len(a) == 0 {
 		return len(b) == 0
 	}
+	if a.dwarfs(b) {
+		return !slices.ContainsFunc(b, a.lacks)
+	}
 	i := 0
 	held := a[0]
 	for _, span := range b {
@@ -163,4 +170,45 @@ func (a Set) Contains(b Set) bool {
 		}
 	}
 	return true
+}
+
+// dwarfs reports whether a is so much longer than b that a search in it for each span
+// of b is quicker than a walk.
+func (a Set) dwarfs(b Set) bool { return len(a) > 32*len(b) }
+
+// search returns the position of the first span that ends at number or later.
+func (a Set) search(number uint64) int {
+	at, _ := slices.BinarySearchFunc(a, number, func(s Span, number uint64) int { return cmp.Compare(s.End, number) })
+	return at
+}
+
+// lacks reports whether some number of s is not in a.
+func (a Set) lacks(s Span) bool {
+	at := a.search(s.End)
+	return at == len(a) || a[at].Begin > s.Begin
+}
+
+// Insert returns a with the numbers of s. It reuses a's array.
+func (a Set) Insert(s Span) Set {
+	begin := a.search(max(s.Begin, 1) - 1)
+	end := begin
+	for end < len(a) && s.reaches(a[end]) {
+		s = Span{min(s.Begin, a[end].Begin), max(s.End, a[end].End)}
+		end++
+	}
+	return slices.Replace(a, begin, end, s)
+}
+
+// Remove returns a without the numbers of s. It reuses a's array.
+func (a Set) Remove(s Span) Set {
+	begin := a.search(s.Begin)
+	end := begin
+	for end < len(a) && a[end].Begin <= s.End {
+		end++
+	}
+	left := a[begin:end].Minus(Set{s})
+	if begin == 0 && len(left) == 0 {
+		return a[end:] // Ports are mostly taken from the lowest up, and this moves none.
+	}
+	return slices.Replace(a, begin, end, left...)
 }

@@ -48,3 +48,39 @@ func TestLongResults(t *testing.T) {
 		t.Errorf("the union is %v", all)
 	}
 }
+
+// Every subset of eight numbers, with every span among them.
+func TestChangesInPlaceAgainstBits(t *testing.T) {
+	for _, base := range []uint64{0, math.MaxUint64 - 7} {
+		for pair := range 1 << 16 {
+			x, y := uint8(pair), uint8(pair>>8)
+			b := fromBits(y, base)
+			if len(b) != 1 {
+				continue
+			}
+			with, without := fromBits(x, base).Insert(b[0]), fromBits(x, base).Remove(b[0])
+			if !slices.Equal(with, fromBits(x|y, base)) || !slices.Equal(without, fromBits(x&^y, base)) {
+				t.Fatalf("%v and %v: inserted %v, removed %v", fromBits(x, base), b, with, without)
+			}
+		}
+	}
+}
+
+func TestAShortSetBesideALongOne(t *testing.T) {
+	var long Set
+	for n := uint64(10); n < 1000; n += 10 {
+		long = append(long, Span{n, n + 4})
+	}
+	for begin := range uint64(1010) {
+		short := Set{{begin, begin + 2}}
+		var want Set
+		for n := begin; n <= begin+2; n++ {
+			if n < 10 || n >= 1000 || n%10 > 4 {
+				want = want.extend(Span{n, n})
+			}
+		}
+		if got := short.Minus(long); !slices.Equal(got, want) || long.Contains(short) != (want == nil) {
+			t.Fatalf("%v: minus gives %v, want %v; contained is %v", short, got, want, long.Contains(short))
+		}
+	}
+}
