@@ -59,3 +59,26 @@ func TestOneServerRunsWhateverHappens(t *testing.T) {
 		}
 	})
 }
+
+func TestOnlyTheBrokenVersionFails(t *testing.T) {
+	master := mastertest.MustNew(mastertest.Options{
+		RealTiming: true,
+		OnLaunch: func(launch mastertest.Launch) mastertest.Behavior {
+			isBroken := launch.Task.GetCommand().GetValue() == "./serve --v2"
+			return mastertest.Behavior{Exits: isBroken, RunsFor: 3 * time.Second, ExitCode: 1}
+		},
+	})
+	master.MustAddAgent("a1", "cpus:4; mem:4096")
+	stream := master.MustSubscribe(sdk.NewFrameworkInfo("shop", "web"))
+	small := sdk.MustParse("cpus:1; mem:128")
+	launch := sdk.LaunchOp(sdk.NewCommandTask("old", "a1", small, "./serve"), sdk.NewCommandTask("new", "a1", small, "./serve --v2"))
+	if err := stream.Send(sdk.AcceptCall(stream.Offers()[0], 0, launch)); err != nil {
+		t.Fatal(err)
+	}
+	master.Advance(time.Minute)
+	stream.AcknowledgeAll()
+
+	if tasks := master.Tasks(stream.FrameworkID()); len(tasks) != 1 || tasks[0].ID != "old" {
+		t.Errorf("got %v, want only the old version", tasks)
+	}
+}

@@ -211,6 +211,9 @@ func (a *agent) totalAfter(operation *pb.Offer_Operation) (sdk.Resources, error)
 	if err == nil && !a.total.Contains(destroyed) {
 		return sdk.Resources{}, badRequestf("agent %.80q does not have %v", a.id, destroyed)
 	}
+	if err := a.checkVolumeIDsAreFree(operation.GetCreate().GetVolumes()); err != nil {
+		return sdk.Resources{}, err
+	}
 	var trial allocator.Allocator
 	err = trial.AddAgent(a.info(a.total), a.capabilities, a.usedByFramework())
 	if err == nil {
@@ -225,4 +228,21 @@ func (a *agent) totalAfter(operation *pb.Offer_Operation) (sdk.Resources, error)
 	}
 	status, err := trial.Agent(a.id)
 	return status.Total, withStatus(statusBadRequest, err)
+}
+
+func (a *agent) checkVolumeIDsAreFree(messages []*pb.Resource) error {
+	created, err := sdk.FromProto(messages...)
+	if err != nil {
+		return withStatus(statusBadRequest, err)
+	}
+	taken := map[[2]string]bool{}
+	for volume := range a.total.PersistentVolumes().All() {
+		taken[[2]string{volume.ReservationRole(), volume.VolumeID()}] = true
+	}
+	for volume := range created.All() {
+		if taken[[2]string{volume.ReservationRole(), volume.VolumeID()}] {
+			return badRequestf("role %.80q has a volume with the id %.80q on agent %.80q", volume.ReservationRole(), volume.VolumeID(), a.id)
+		}
+	}
+	return nil
 }

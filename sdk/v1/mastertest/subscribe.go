@@ -192,7 +192,13 @@ func (m *Master) configure(info *pb.FrameworkInfo, suppressed []string, message 
 		return &Refusal{Status: statusBadRequest, Cause: CauseBadFramework, Err: err}
 	}
 	m.expect(m.allocator.SetOfferConstraints(id, constraints))
-	m.knownFramework(id).describe(info)
+	f := m.knownFramework(id)
+	f.describe(info)
+	f.constraints = proto.CloneOf(message)
+	f.suppressed = map[string]bool{}
+	for _, role := range suppressed {
+		f.suppressed[role] = true
+	}
 	return nil
 }
 

@@ -19,6 +19,9 @@ type framework struct {
 	// info is nil while the framework is known only by its tasks.
 	info         *pb.FrameworkInfo
 	capabilities sdk.FrameworkCapabilities
+	// suppressed and constraints are copies of what the allocator goes by, to show an operator.
+	suppressed  map[string]bool
+	constraints *pb.OfferConstraints
 	// stream is nil while the framework is disconnected.
 	stream   *Stream
 	failover *timer
@@ -81,13 +84,27 @@ func (f *framework) operationsByAge() []*operation {
 func (m *Master) suppress(f *framework, call *pb.Call) {
 	if err := m.allocator.Suppress(f.id, call.Suppress.GetRoles()...); err != nil {
 		m.refuse(call, &Refusal{Status: statusAccepted, Cause: CauseForeignRole, Err: err})
+		return
 	}
+	for _, role := range f.rolesOrAll(call.Suppress.GetRoles()) {
+		f.suppressed[role] = true
+	}
+}
+
+func (f *framework) rolesOrAll(named []string) []string {
+	if len(named) == 0 {
+		return rolesOf(f.info)
+	}
+	return named
 }
 
 func (m *Master) revive(f *framework, call *pb.Call) {
 	if err := m.allocator.Revive(f.id, call.Revive.GetRoles()...); err != nil {
 		m.refuse(call, &Refusal{Status: statusAccepted, Cause: CauseForeignRole, Err: err})
 		return
+	}
+	for _, role := range f.rolesOrAll(call.Revive.GetRoles()) {
+		delete(f.suppressed, role)
 	}
 	m.dropInverseFilters(f)
 	m.Allocate()

@@ -36,6 +36,10 @@ type FrameworkView struct {
 	Connected, Recovered, Removed bool
 	// These times are zero until that has happened.
 	Registered, Reregistered, Unregistered time.Time
+	// Suppressed lists the roles for which it wants no offers, in order of name, and
+	// OfferConstraints is nil unless it has given some.
+	Suppressed       []string
+	OfferConstraints *pb.OfferConstraints
 	// Offers and InverseOffers are those that are outstanding.
 	Offers        []*pb.Offer
 	InverseOffers []*pb.InverseOffer
@@ -108,13 +112,15 @@ func (o *Operator) Frameworks() []FrameworkView {
 
 func (m *Master) viewOf(f *framework) FrameworkView {
 	view := FrameworkView{
-		Info:         proto.CloneOf(f.info),
-		Connected:    f.stream != nil,
-		Recovered:    f.isRecovered && !f.removed,
-		Removed:      f.removed,
-		Registered:   f.registered,
-		Reregistered: f.reregistered,
-		Unregistered: f.unregistered,
+		Info:             proto.CloneOf(f.info),
+		Connected:        f.stream != nil,
+		Recovered:        f.isRecovered && !f.removed,
+		Removed:          f.removed,
+		Suppressed:       slices.Sorted(maps.Keys(f.suppressed)),
+		OfferConstraints: proto.CloneOf(f.constraints),
+		Registered:       f.registered,
+		Reregistered:     f.reregistered,
+		Unregistered:     f.unregistered,
 	}
 	if f.info == nil {
 		view.Info = &pb.FrameworkInfo{Id: f.idMessage(), Name: proto.String(""), User: proto.String("")}
