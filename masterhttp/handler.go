@@ -4,20 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
 	"sync"
 	"time"
 
-	pb "github.com/allot/allot/gen/v1"
 	"github.com/allot/allot/sdk/v1/mastertest"
 )
-
-// Path is where a master serves the scheduler API. A [Handler] answers on whatever
-// path it is given.
-const Path = "/api/v1/scheduler"
-
-const streamIDHeader = "Mesos-Stream-Id"
 
 // Options configures a [Handler]. A limit that is zero has its default.
 type Options struct {
@@ -27,7 +19,7 @@ type Options struct {
 	// measured in protobuf. Past it, the client is disconnected. The default is 64 MiB.
 	MaxBacklogBytes int
 	// Timeout is the time that a client has to send a request's body, or to take
-	// each piece of its stream. The default is 30 seconds.
+	// each piece of a reply. The default is 30 seconds.
 	Timeout time.Duration
 	// OnError, if not nil, is told of each request that is refused before it reaches
 	// the master, and of each client that the handler disconnects. It may be called
@@ -37,8 +29,10 @@ type Options struct {
 }
 
 // A Handler serves one master. It is safe for concurrent use. The master's clock
-// stands still unless [Handler.Run] or [Handler.Do] moves it.
+// stands still unless [Handler.Run] or [Handler.Do] moves it. The zero value serves a
+// master that has no agents.
 type Handler struct {
+	setUp   sync.Once
 	options Options
 
 	// mutex guards all that follows, and every client's backlog. It is never held
@@ -58,15 +52,22 @@ func NewHandler(master *mastertest.Master, options Options) (*Handler, error) {
 	if options.MaxRequestBytes < 0 || options.MaxBacklogBytes < 0 || options.Timeout < 0 {
 		return nil, errors.New("new handler: a limit is negative")
 	}
-	options.MaxRequestBytes = cmp.Or(options.MaxRequestBytes, 16<<20)
-	options.MaxBacklogBytes = cmp.Or(options.MaxBacklogBytes, 64<<20)
-	options.Timeout = cmp.Or(options.Timeout, 30*time.Second)
 	return &Handler{options: options, master: master}, nil
+}
+
+func (h *Handler) fillDefaults() {
+	h.options.MaxRequestBytes = cmp.Or(h.options.MaxRequestBytes, 16<<20)
+	h.options.MaxBacklogBytes = cmp.Or(h.options.MaxBacklogBytes, 64<<20)
+	h.options.Timeout = cmp.Or(h.options.Timeout, 30*time.Second)
+	if h.master == nil {
+		h.master = &mastertest.Master{}
+	}
 }
 
 // Do runs use while nothing else uses the master, and then sends the events that
 // it caused. That is how a test plays the cluster or moves the clock.
 func (h *Handler) Do(use func(*mastertest.Master)) {
+	h.setUp.Do(h.fillDefaults)
 	h.mutex.Lock()
 	defer h.mutex.Unlock()
 	if use != nil {
@@ -110,57 +111,19 @@ func (h *Handler) Close() {
 
 var errClosed = &requestError{http.StatusServiceUnavailable, errors.New("the master has stopped")}
 
-// ServeHTTP answers one call, with the status that Mesos gives. For a SUBSCRIBE it
-// returns only when the stream has ended.
-func (h *Handler) ServeHTTP(w http.ResponseWriter, request *http.Request) {
-	call, err := h.readCall(w, request)
-	switch {
-	case err != nil:
-	case call.GetType() == pb.Call_SUBSCRIBE:
-		err = h.serveSubscribe(w, request, call)
-	default:
-		err = h.serveCall(w, request, call)
-	}
-
-	var refusal mastertest.Refusal
-	var badRequest *requestError
-	switch {
-	case errors.As(err, &refusal):
-		writeError(w, refusal.Status, refusal.Err)
-	case errors.As(err, &badRequest):
-		h.report(fmt.Errorf("%d %s: %w", badRequest.status, http.StatusText(badRequest.status), badRequest.err))
-		writeError(w, badRequest.status, badRequest.err)
-	}
-}
-
-func (h *Handler) serveCall(w http.ResponseWriter, request *http.Request, call *pb.Call) error {
+// use is Do for a request, which fails once the handler is closed.
+func (h *Handler) use(serve func(*mastertest.Master) error) error {
 	var err error = errClosed
 	h.Do(func(master *mastertest.Master) {
 		if !h.closed {
-			err = master.Call(request.Header.Get(streamIDHeader), call)
+			err = serve(master)
 		}
 	})
-	if err != nil {
-		return err
-	}
-	if call.GetType() == pb.Call_UPDATE_FRAMEWORK {
-		w.WriteHeader(http.StatusOK)
-	} else {
-		w.WriteHeader(http.StatusAccepted)
-	}
-	return nil
+	return err
 }
 
 func (h *Handler) report(err error) {
 	if h.options.OnError != nil {
 		h.options.OnError(err)
 	}
-}
-
-// writeError sends plain text, which a browser is told not to take for anything else.
-func writeError(w http.ResponseWriter, status int, err error) {
-	if status == http.StatusMethodNotAllowed {
-		w.Header().Set("Allow", http.MethodPost)
-	}
-	http.Error(w, err.Error(), status)
 }

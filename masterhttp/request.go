@@ -11,11 +11,10 @@ import (
 	"time"
 
 	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
 
-	pb "github.com/allot/allot/gen/v1"
 	"github.com/allot/allot/internal/wire/jsondoc"
 	"github.com/allot/allot/internal/wire/mesosjson"
-	sdk "github.com/allot/allot/sdk/v1"
 )
 
 // A requestError refuses a request before it reaches the master.
@@ -38,26 +37,23 @@ const (
 	protobufType mediaType = "application/x-protobuf"
 )
 
-func (h *Handler) readCall(w http.ResponseWriter, request *http.Request) (*pb.Call, error) {
-	if request.Method != http.MethodPost {
-		return nil, refusef(http.StatusMethodNotAllowed, "the method is %.80q, and has to be POST", request.Method)
-	}
+// readCall reads a scheduler's or an operator's call.
+func (h *Handler) readCall(w http.ResponseWriter, request *http.Request, call proto.Message) error {
 	encoding := mediaType(request.Header.Get("Content-Type"))
 	if encoding == "" {
-		return nil, refusef(http.StatusBadRequest, "the request has no Content-Type")
+		return refusef(http.StatusBadRequest, "the request has no Content-Type")
 	}
 	if encoding != jsonType && encoding != protobufType {
-		return nil, refusef(http.StatusUnsupportedMediaType, "the Content-Type is %.80q, and has to be exactly %s or %s", encoding, jsonType, protobufType)
+		return refusef(http.StatusUnsupportedMediaType, "the Content-Type is %.80q, and has to be exactly %s or %s", encoding, jsonType, protobufType)
 	}
 	body, err := h.readBody(w, request)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	call, err := encoding.decode(body)
-	if err != nil {
-		return nil, refusef(http.StatusBadRequest, "the body is not a Call in %s: %w", encoding, err)
+	if err := encoding.decode(body, call); err != nil {
+		return refusef(http.StatusBadRequest, "the body is not a Call in %s: %w", encoding, err)
 	}
-	return call, nil
+	return nil
 }
 
 func (h *Handler) readBody(w http.ResponseWriter, request *http.Request) ([]byte, error) {
@@ -80,30 +76,54 @@ func (h *Handler) readBody(w http.ResponseWriter, request *http.Request) ([]byte
 	return body, nil
 }
 
-func (encoding mediaType) decode(body []byte) (*pb.Call, error) {
-	call := &pb.Call{}
+func (encoding mediaType) decode(body []byte, call proto.Message) error {
 	if encoding == protobufType {
-		return call, proto.Unmarshal(body, call)
+		if err := (proto.UnmarshalOptions{AllowPartial: true}).Unmarshal(body, call); err != nil {
+			return err
+		}
+		dropUnnamedEnums(call.ProtoReflect())
+		return proto.CheckInitialized(call)
 	}
 	// A key that Mesos would skip is skipped here too, or a scheduler that spells
 	// its keys in camel case would pass its tests and fail on a real master.
 	object, err := jsondoc.Parse(body)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return call, mesosjson.DecodeExact(object, call)
+	return mesosjson.DecodeExact(object, call)
 }
 
-func (encoding mediaType) encode(event *pb.Event) ([]byte, error) {
+// dropUnnamedEnums clears each enum field whose value has no name. Go keeps such a
+// value, but to Mesos the field is absent, and so the call is bad if it is required.
+func dropUnnamedEnums(message protoreflect.Message) {
+	message.Range(func(field protoreflect.FieldDescriptor, value protoreflect.Value) bool {
+		switch {
+		case field.IsMap():
+			// No map of the protocol has an enum within it.
+		case field.IsList() && field.Message() != nil:
+			for i := range value.List().Len() {
+				dropUnnamedEnums(value.List().Get(i).Message())
+			}
+		case field.Message() != nil:
+			dropUnnamedEnums(value.Message())
+		case field.Enum() != nil && !field.IsList() && field.Enum().Values().ByNumber(value.Enum()) == nil:
+			message.Clear(field)
+		}
+		return true
+	})
+}
+
+// appendMessage appends an event or a response to b.
+func (encoding mediaType) appendMessage(b []byte, message proto.Message) ([]byte, error) {
 	if encoding == protobufType {
-		return proto.Marshal(event)
+		return proto.MarshalOptions{}.MarshalAppend(b, message)
 	}
-	data, _, err := sdk.EncodeJSON(event)
-	return data, err
+	b, _, err := mesosjson.Append(b, message)
+	return b, err
 }
 
-// streamEncoding chooses as Mesos does: JSON if the Accept header allows it.
-func streamEncoding(request *http.Request) (mediaType, error) {
+// replyEncoding chooses as Mesos does: JSON if the Accept header allows it.
+func replyEncoding(request *http.Request) (mediaType, error) {
 	accept := strings.Join(request.Header.Values("Accept"), ",")
 	switch {
 	case accept == "" || allows(accept, jsonType):

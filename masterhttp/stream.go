@@ -10,6 +10,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	pb "github.com/allot/allot/gen/v1"
+	"github.com/allot/allot/internal/wire/recordio"
 	"github.com/allot/allot/sdk/v1/mastertest"
 )
 
@@ -30,7 +31,7 @@ type client struct {
 }
 
 func (h *Handler) serveSubscribe(w http.ResponseWriter, request *http.Request, call *pb.Call) error {
-	encoding, err := streamEncoding(request)
+	encoding, err := replyEncoding(request)
 	if err != nil {
 		return err
 	}
@@ -53,7 +54,10 @@ func (h *Handler) serveSubscribe(w http.ResponseWriter, request *http.Request, c
 	}
 	if err != nil {
 		h.report(fmt.Errorf("disconnected framework %.80q: %w", c.stream.FrameworkID(), err))
+		return nil
 	}
+	// The server has yet to write the end of the stream.
+	h.allowTimeToWrite(w)
 	return nil
 }
 
@@ -62,15 +66,12 @@ func (h *Handler) connect(call *pb.Call, connection *http.ResponseController) (*
 		wake:      make(chan struct{}, 1),
 		interrupt: func() { _ = connection.SetWriteDeadline(time.Now()) },
 	}
-	var err error = errClosed
-	h.Do(func(master *mastertest.Master) {
-		if h.closed {
-			return
-		}
+	err := h.use(func(master *mastertest.Master) (err error) {
 		c.stream, err = master.Connect(call)
 		if err == nil {
 			h.clients = append(h.clients, c)
 		}
+		return err
 	})
 	return c, err
 }
@@ -130,28 +131,50 @@ func (h *Handler) writeStream(ctx context.Context, w http.ResponseWriter, c *cli
 	}
 }
 
-// pieceBytes is how much a client has to take within the timeout.
-const pieceBytes = 1 << 20
+// batchBytes is how much is gathered for one write.
+const batchBytes = 64 << 10
 
 func (h *Handler) writeEvents(w http.ResponseWriter, events []*pb.Event, encoding mediaType) error {
-	connection := http.NewResponseController(w)
-	for _, event := range events {
-		data, err := encoding.encode(event)
+	var record, batch []byte
+	for i, event := range events {
+		var err error
+		record, err = encoding.appendMessage(record[:0], event)
 		if err != nil {
 			return err
 		}
-		record := fmt.Appendf(nil, "%d\n%s", len(data), data)
-		for piece := range slices.Chunk(record, pieceBytes) {
-			// A writer that has no deadlines is still bounded by the backlog's limit.
-			_ = connection.SetWriteDeadline(time.Now().Add(h.options.Timeout))
-			if _, err := w.Write(piece); err != nil {
-				return err
-			}
+		batch = recordio.Append(batch, record)
+		if len(batch) < batchBytes && i < len(events)-1 {
+			continue
 		}
+		if err := h.write(w, batch); err != nil {
+			return err
+		}
+		batch = batch[:0]
 	}
+	connection := http.NewResponseController(w)
 	if err := connection.Flush(); err != nil {
 		return err
 	}
+	// A stream may be silent for longer than any timeout.
 	_ = connection.SetWriteDeadline(time.Time{})
 	return nil
+}
+
+// pieceBytes is how much a client has to take within the timeout.
+const pieceBytes = 1 << 20
+
+func (h *Handler) write(w http.ResponseWriter, data []byte) error {
+	for piece := range slices.Chunk(data, pieceBytes) {
+		h.allowTimeToWrite(w)
+		if _, err := w.Write(piece); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// allowTimeToWrite does nothing for a writer that has no deadlines. A stream to one is
+// still bounded by the backlog's limit.
+func (h *Handler) allowTimeToWrite(w http.ResponseWriter) {
+	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(h.options.Timeout))
 }

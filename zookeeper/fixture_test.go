@@ -1,16 +1,16 @@
 package zookeeper
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"os"
 	"strings"
 	"testing"
 	"time"
-
-	"github.com/google/go-cmp/cmp"
 
 	"github.com/allot/allot/internal/dev/zktest"
 	"github.com/allot/allot/sdk/v1/placement"
@@ -116,11 +116,14 @@ func (c *candidate) isRefused(text string) {
 
 func (c *candidate) holds(want changes) *candidate {
 	c.t.Helper()
-	if got := must(c.store.Load()); !cmp.Equal(want, got) {
+	if got := must(c.store.Load()); !maps.EqualFunc(want, got, isSame) {
 		c.t.Errorf("the store has %d records, want %d; %.200q", len(got), len(want), fmt.Sprintf("%s", got))
 	}
 	return c
 }
+
+// isSame tells an empty value from nil, which would stand for a deletion.
+func isSame(a, b []byte) bool { return bytes.Equal(a, b) && (a == nil) == (b == nil) }
 
 // inspect returns a session of the test's own, and the path of an address.
 func inspect(t *testing.T, address string) (*session, string) {

@@ -39,8 +39,10 @@ func New(a *cli.App) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "master FILE",
 		Short: "Run a master to test a framework against",
-		Long: `Serve Mesos's scheduler API at /api/v1/scheduler, in JSON and protobuf, until
-interrupted. Tasks go to TASK_RUNNING by themselves, and nothing is ever executed.
+		Long: `Serve Mesos's scheduler API at /api/v1/scheduler and its operator API at /api/v1,
+in JSON and protobuf, until interrupted. /state and the other endpoints that allot
+reads are there too. Tasks go to TASK_RUNNING and pass their health checks by
+themselves, and nothing is ever executed. A POST to /failover elects a new leader.
 
 This is a test tool with no authentication. Whoever can reach it can act as any
 framework, so keep it on a loopback address.

@@ -131,9 +131,9 @@ frameworks: [{name: simulated, task: "cpus:1"}]`, "-", "--interval", "10ms")
 	}
 	// Only an allocation cycle, and so the passing of time, brings this offer.
 	m.await(pb.Event_OFFERS)
-	m.post("/api/v1", sdk.ReviveCall(offer.FrameworkID()), http.StatusNotFound)
+	m.post("/api/v2", sdk.ReviveCall(offer.FrameworkID()), http.StatusNotFound)
 
-	o := m.stop().Logs("no authentication", "frameworks are not played", "operation 1 (RESERVE): not-offered: ", "bad-id", `404 Not Found: "/api/v1"`)
+	o := m.stop().Logs("no authentication", "frameworks are not played", "operation 1 (RESERVE): not-offered: ", "bad-id", `404 Not Found: this master has nothing at "/api/v2"`)
 	if strings.Contains(o.Stderr, "\x1b") || strings.Contains(o.Stderr, "warning") {
 		t.Errorf("the log has an escape or a warning: %q", o.Stderr)
 	}
@@ -180,7 +180,7 @@ func TestMasterWarnsOfAnyAddressButLoopback(t *testing.T) {
 	for ip, warns := range map[string]bool{"127.0.0.1": false, "::1": false, "0.0.0.0": true, "::": true, "192.0.2.1": true} {
 		var stderr strings.Builder
 		// Nothing listens on this address: it is only announced.
-		if err := announceMaster(cli.NewApp(nil, io.Discard, &stderr), &net.TCPAddr{IP: net.ParseIP(ip), Port: 5050}); err != nil {
+		if err := announceMaster(cli.NewApp(nil, io.Discard, &stderr), &net.TCPAddr{IP: net.ParseIP(ip), Port: 5050}, "URL"); err != nil {
 			t.Fatal(err)
 		}
 		if strings.Contains(stderr.String(), "warning: ") != warns {

@@ -2,15 +2,13 @@ package master
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"net"
-	"net/http"
 	"sync"
 	"time"
 
 	"github.com/allot/allot/cmd/allot/internal/cli"
 	"github.com/allot/allot/cmd/allot/internal/output"
+	"github.com/allot/allot/internal/system/webserver"
 	"github.com/allot/allot/masterhttp"
 	"github.com/allot/allot/sdk/v1/mastertest"
 )
@@ -29,57 +27,33 @@ func serveMaster(ctx context.Context, a *cli.App, master *mastertest.Master, add
 		return err
 	}
 	defer func() { _ = listener.Close() }()
-	if err := announceMaster(a, listener.Addr()); err != nil {
+	server := handler.Server()
+	if err := announceMaster(a, listener.Addr(), webserver.URL(server, listener)); err != nil {
 		return err
 	}
 
-	server := &http.Server{Handler: masterRoutes(handler, log), ReadHeaderTimeout: 30 * time.Second, IdleTimeout: 10 * time.Minute}
 	ctx, stop := context.WithCancel(ctx)
 	served := make(chan error, 1)
 	go func() {
 		defer stop()
-		served <- server.Serve(listener)
+		served <- webserver.Serve(ctx, server, listener)
 	}()
 	handler.Run(ctx)
-
-	// Streams end in good order, unless their clients have stopped reading.
-	handler.Close()
-	grace, endGrace := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
-	defer endGrace()
-	if server.Shutdown(grace) != nil {
-		_ = server.Close()
-	}
-	if err := <-served; !errors.Is(err, http.ErrServerClosed) {
-		return err
-	}
-	return nil
+	return <-served
 }
 
 // announceMaster prints the URL, and warns if other machines can reach it.
-func announceMaster(a *cli.App, address net.Addr) error {
+func announceMaster(a *cli.App, address net.Addr, url string) error {
 	if tcp, isTCP := address.(*net.TCPAddr); !isTCP || !tcp.IP.IsLoopback() {
 		a.Warn("%v is not a loopback address, and this master has no authentication: whoever can reach it can act as any framework", address)
 	}
-	url := "http://" + address.String()
 	if a.WantsJSON {
 		a.Out.Linef(`{"url": %q}`, url)
 	} else {
 		a.Out.Linef("%s", url)
 	}
-	a.Log.Line(output.Faint.Textf("Serving %s as a test tool, with no authentication. Nothing is executed.", masterhttp.Path))
+	a.Log.Line(output.Faint.Text("This master is a test tool, with no authentication. Nothing is executed."))
 	return a.Flush()
-}
-
-// masterRoutes serves the scheduler API on both paths that Mesos has for it.
-func masterRoutes(handler http.Handler, log *masterLog) http.Handler {
-	routes := http.NewServeMux()
-	routes.Handle(masterhttp.Path, handler)
-	routes.Handle("/master"+masterhttp.Path, handler)
-	routes.HandleFunc("/", func(w http.ResponseWriter, request *http.Request) {
-		log.httpError(fmt.Errorf("404 Not Found: %.80q", request.URL.Path))
-		http.Error(w, "this master serves only "+masterhttp.Path, http.StatusNotFound)
-	})
-	return routes
 }
 
 // A masterLog prints a line for each thing that goes wrong. It is safe for concurrent use.
