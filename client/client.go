@@ -30,6 +30,7 @@ type Options struct {
 	// HTTPClient sends the requests. Its Timeout and CheckRedirect are not used, since
 	// the one would end streams and the other would bypass Trusted. If TLS is set too,
 	// its Transport has to be nil or an [*http.Transport], which is then copied.
+	// Without one, [Subscription.Send] is faster, since it can pipeline calls.
 	HTTPClient *http.Client
 	// JSON has calls and events sent as JSON, which is slower than protobuf.
 	JSON bool
@@ -113,6 +114,7 @@ func newClient(masters *directory, options Options) (*Client, error) {
 	}
 
 	options.Credentials = Credentials{}
+	options.TLS = options.TLS.Clone()
 	options.Timeout = cmp.Or(options.Timeout, 20*time.Second)
 	options.OperatorTimeout = cmp.Or(options.OperatorTimeout, 2*time.Minute)
 	options.Patience = cmp.Or(options.Patience, 30*time.Second)
@@ -170,16 +172,23 @@ func newHTTPClient(options Options) (*http.Client, *http.Transport, error) {
 	return &sender, own, nil
 }
 
+const (
+	maxHeaderBytes = 1 << 20
+	// A call fails if it meets a connection just as that is closed, so the client lets
+	// go before the 60 seconds that proxies commonly allow.
+	idleTimeout = 45 * time.Second
+)
+
+var dialer = &net.Dialer{Timeout: 5 * time.Second}
+
 func newTransport() *http.Transport {
 	return &http.Transport{
 		Proxy:                  http.ProxyFromEnvironment,
-		DialContext:            (&net.Dialer{Timeout: 5 * time.Second}).DialContext,
+		DialContext:            dialer.DialContext,
 		TLSHandshakeTimeout:    10 * time.Second,
 		MaxIdleConnsPerHost:    16,
-		MaxResponseHeaderBytes: 1 << 20,
-		// A call fails if it meets a connection just as that is closed, so the client
-		// lets go before the 60 seconds that proxies commonly allow.
-		IdleConnTimeout: 45 * time.Second,
+		MaxResponseHeaderBytes: maxHeaderBytes,
+		IdleConnTimeout:        idleTimeout,
 	}
 }
 

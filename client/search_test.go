@@ -152,8 +152,9 @@ func TestTLS(t *testing.T) {
 		clientOf(t, follower.host(), client.Options{TLS: trusting, HTTPClient: &http.Client{Transport: &http.Transport{}}}),
 		newClient(t, client.Options{HTTPClient: leader.Client()}, follower),
 	} {
-		if s := must(c.Subscribe(t.Context(), subscribe)); s.Master() != leader.URL {
-			t.Errorf("the master is %s", s.Master())
+		s := must(c.Subscribe(t.Context(), subscribe))
+		if err := s.Send(t.Context(), revive); err != nil || s.Master() != leader.URL {
+			t.Errorf("the master is %s, and a call gets %v", s.Master(), err)
 		}
 	}
 	_, err := newClient(t, client.Options{}, leader).Subscribe(t.Context(), subscribe)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"time"
 
 	"google.golang.org/protobuf/proto"
@@ -19,6 +20,8 @@ import (
 type Subscription struct {
 	stream      *stream[*pb.Event]
 	frameworkID *pb.FrameworkID
+	// calls is nil if they go through the HTTP client.
+	calls *pipeline
 }
 
 // Subscribe sends a SUBSCRIBE call to the leader, and returns once the master has
@@ -74,6 +77,10 @@ func (s *Subscription) open(ctx context.Context, c *Client, master endpoint, r *
 	}
 	s.stream = opened
 	s.frameworkID = &pb.FrameworkID{Value: &id}
+	s.calls = newPipeline(ctx, c, master)
+	if s.calls != nil {
+		context.AfterFunc(opened.life, s.calls.close)
+	}
 	opened.start(subscribed)
 	return nil
 }
@@ -139,13 +146,14 @@ func (s *Subscription) Close() {
 	}
 }
 
-// Send sends calls in order, each once the master has taken the one before. A call
-// that has no framework_id is sent with the subscription's. If one cannot be encoded,
-// none is sent.
+// Send has the master take calls in order. It is much faster to give it many at once
+// than one at a time. A call that has no framework_id is sent with the subscription's.
+// If one cannot be encoded, none is sent.
 //
-// Any other failure ends the subscription, and the later calls are not sent. Do not
-// send the failed one again, since it may have arrived: subscribe again, which frees
-// the offers, and reconcile.
+// Any other failure ends the subscription. Some of the later acknowledgements, declines,
+// kills and reconciliations may have been sent, but no other call. Do not send the failed
+// one again, since it may have arrived: subscribe again, which frees the offers, and
+// reconcile.
 func (s *Subscription) Send(ctx context.Context, calls ...*pb.Call) error {
 	if err := s.Err(); err != nil {
 		return err
@@ -158,12 +166,14 @@ func (s *Subscription) Send(ctx context.Context, calls ...*pb.Call) error {
 		}
 		requests[i] = r
 	}
-	for i, r := range requests {
+	for sent := 0; sent < len(requests); {
 		if err := s.Err(); err != nil {
 			return err
 		}
-		if err := s.send(ctx, r); err != nil {
-			return s.fail(calls[i], err)
+		succeeded, err := s.send(ctx, requests[sent:])
+		sent += succeeded
+		if err != nil {
+			return s.fail(calls[sent], markUncertain(err))
 		}
 	}
 	return nil
@@ -179,18 +189,28 @@ func (s *Subscription) newRequest(call *pb.Call) (*request, error) {
 		return nil, err
 	}
 	r.streamID = s.stream.id
+	r.isChange = !slices.Contains(repeatableCalls, call.GetType())
 	return r, nil
 }
 
-func (s *Subscription) send(ctx context.Context, r *request) error {
-	ctx, cancel := r.bound(ctx)
+// repeatableCalls come in great numbers, and do no harm if they arrive twice.
+var repeatableCalls = []pb.Call_Type{
+	pb.Call_ACKNOWLEDGE, pb.Call_ACKNOWLEDGE_OPERATION_STATUS, pb.Call_DECLINE, pb.Call_KILL, pb.Call_RECONCILE,
+}
+
+// send is [pipeline.send], with or without a pipeline.
+func (s *Subscription) send(ctx context.Context, requests []*request) (succeeded int, err error) {
+	if s.calls != nil {
+		return s.calls.send(ctx, requests)
+	}
+	ctx, cancel := requests[0].bound(ctx)
 	defer cancel()
-	reply, err := s.stream.client.open(ctx, s.stream.master, r)
+	reply, err := s.stream.client.open(ctx, s.stream.master, requests[0])
 	if err != nil {
-		return markUncertain(err)
+		return 0, err
 	}
 	readProse(reply)
-	return nil
+	return 1, nil
 }
 
 // errorPatience is how long a refused call waits for the ERROR that explains it.
