@@ -26,8 +26,10 @@ const runningTasks = 1000
 
 // A benchClient is a subscribed framework, with either library.
 type benchClient interface {
-	// acknowledge sends one ACKNOWLEDGE.
-	acknowledge()
+	// acknowledgeAll reads an update of every task, and acknowledges each.
+	acknowledgeAll()
+	// suppress sends one call, and waits for its answer.
+	suppress()
 	// reconcile sends one RECONCILE, and reads the update of every task.
 	reconcile()
 }
@@ -35,13 +37,21 @@ type benchClient interface {
 // BenchmarkClient has both clients speak to one master over loopback, with their default
 // settings. The master is in this process, so each figure includes its share.
 func BenchmarkClient(b *testing.B) {
-	url, info := busyMaster(b)
+	url, info, resendAll := busyMaster(b)
 	for _, encoding := range []string{"protobuf", "json"} {
 		for name, subscribe := range map[string]func(*testing.B, string, *pb.FrameworkInfo, bool) benchClient{"allot": newAllotClient, "mesos-go": newMesosGoClient} {
-			b.Run("calls/"+encoding+"/"+name, func(b *testing.B) {
+			b.Run("updates/"+encoding+"/"+name, func(b *testing.B) {
 				c := subscribe(b, url, info, encoding == "json")
 				for b.Loop() {
-					c.acknowledge()
+					resendAll()
+					c.acknowledgeAll()
+				}
+				b.ReportMetric(float64(b.N)*runningTasks/b.Elapsed().Seconds(), "updates/s")
+			})
+			b.Run("call/"+encoding+"/"+name, func(b *testing.B) {
+				c := subscribe(b, url, info, encoding == "json")
+				for b.Loop() {
+					c.suppress()
 				}
 				b.ReportMetric(float64(b.N)/b.Elapsed().Seconds(), "calls/s")
 			})
@@ -56,11 +66,11 @@ func BenchmarkClient(b *testing.B) {
 	}
 }
 
-func busyMaster(b *testing.B) (url string, info *pb.FrameworkInfo) {
+func busyMaster(b *testing.B) (url string, info *pb.FrameworkInfo, resendAll func()) {
 	info = sdk.NewFrameworkInfo("bench", "web")
 	info.Id = &pb.FrameworkID{Value: new("0b5e7a1c-3d42-4f68-9a10-5c2e8d7b6f34-0000")}
 	info.FailoverTimeout = new(3600.0)
-	master := mastertest.MustNew(mastertest.Options{OnRefusal: func(mastertest.Refusal) {}})
+	master := mastertest.MustNew(mastertest.Options{OnRefusal: func(refusal mastertest.Refusal) { b.Error(refusal) }})
 	each, _ := sdk.MustParse("cpus:1; mem:128").Allocate("web")
 	agent := mastertest.Agent{ID: "0b5e7a1c-3d42-4f68-9a10-5c2e8d7b6f34-S1", Resources: sdk.MustParse(fmt.Sprintf("cpus:%d; mem:%d", runningTasks, 128*runningTasks))}
 	for i := range runningTasks {
@@ -73,7 +83,21 @@ func busyMaster(b *testing.B) (url string, info *pb.FrameworkInfo) {
 	server := httptest.NewServer(handler)
 	b.Cleanup(server.Close)
 	b.Cleanup(handler.Close)
-	return server.URL + masterhttp.Path, info
+
+	// Each task gets an update of its own, which can then be sent again and again.
+	first := newAllotClient(b, server.URL, info, false)
+	forAll := func(do func(taskID string) error) {
+		handler.Do(func(*mastertest.Master) {
+			for _, task := range agent.Tasks {
+				orFail(b, do(task.ID))
+			}
+		})
+	}
+	forAll(func(id string) error { return master.ReportTask(info.Id.GetValue(), id, pb.TaskState_TASK_RUNNING) })
+	first.acknowledgeAll()
+	return server.URL + masterhttp.Path, info, func() {
+		forAll(func(id string) error { return master.ResendUpdate(info.Id.GetValue(), id) })
+	}
 }
 
 func orFail(b *testing.B, err error) {
@@ -82,8 +106,6 @@ func orFail(b *testing.B, err error) {
 		b.Fatal(err)
 	}
 }
-
-var updateID = []byte("0123456789abcdef")
 
 type allotClient struct {
 	b            *testing.B
@@ -99,12 +121,27 @@ func newAllotClient(b *testing.B, url string, info *pb.FrameworkInfo, isJSON boo
 	return allotClient{b, subscription}
 }
 
-func (c allotClient) acknowledge() {
-	orFail(c.b, c.subscription.Send(c.b.Context(), &pb.Call{
-		Type:        pb.Call_ACKNOWLEDGE.Enum(),
-		FrameworkId: &pb.FrameworkID{Value: new(c.subscription.FrameworkID())},
-		Acknowledge: &pb.Call_Acknowledge{AgentId: &pb.AgentID{Value: new("a1")}, TaskId: &pb.TaskID{Value: new("web-1.1")}, Uuid: updateID},
-	}))
+func (c allotClient) suppress() {
+	orFail(c.b, c.subscription.Send(c.b.Context(), sdk.SuppressCall(c.subscription.FrameworkID())))
+}
+
+// acknowledgeAll answers all the events that are waiting at once, as framework.Run does.
+func (c allotClient) acknowledgeAll() {
+	var answers []*pb.Call
+	for left := runningTasks; left > 0; {
+		event, isOpen := <-c.subscription.Events()
+		if !isOpen {
+			c.b.Fatal(c.subscription.Err())
+		}
+		if answer := sdk.AcknowledgeCall(c.subscription.FrameworkID(), event); answer != nil {
+			answers = append(answers, answer)
+			left--
+		}
+		if left == 0 || len(c.subscription.Events()) == 0 {
+			orFail(c.b, c.subscription.Send(c.b.Context(), answers...))
+			answers = answers[:0]
+		}
+	}
 }
 
 func (c allotClient) reconcile() {
@@ -151,7 +188,18 @@ func (c mesosGoClient) send(call *scheduler.Call) {
 	orFail(c.b, calls.CallNoData(c.ctx, c.caller, call.With(calls.Framework(c.frameworkID))))
 }
 
-func (c mesosGoClient) acknowledge() { c.send(calls.Acknowledge("a1", "web-1.1", updateID)) }
+func (c mesosGoClient) suppress() { c.send(calls.Suppress()) }
+
+func (c mesosGoClient) acknowledgeAll() {
+	for left := runningTasks; left > 0; {
+		event := &scheduler.Event{}
+		orFail(c.b, c.decode(event))
+		if status := event.GetUpdate().GetStatus(); len(status.UUID) > 0 {
+			c.send(calls.Acknowledge(status.AgentID.Value, status.TaskID.Value, status.UUID))
+			left--
+		}
+	}
+}
 
 func (c mesosGoClient) reconcile() {
 	c.send(calls.Reconcile(calls.ReconcileTasks(nil)))

@@ -223,9 +223,12 @@ func (p *replay) newEvent() proto.Message {
 	return &master.Event{}
 }
 
-// decode sets a message from recorded JSON, of which it may skip nothing.
+// decode sets a message from recorded JSON, of which it may skip only a field of
+// v0 that Mesos writes in v1's JSON too.
 func (p *replay) decode(text []byte, message proto.Message) proto.Message {
-	if skipped, err := sdk.DecodeJSON(text, message); err != nil || len(skipped) > 0 {
+	skipped, err := sdk.DecodeJSON(text, message)
+	skipped = slices.DeleteFunc(skipped, func(path string) bool { return strings.HasSuffix(path, "agent_info.checkpoint") })
+	if err != nil || len(skipped) > 0 {
 		p.t.Errorf("the recording's %T: %v; skipped %q", message, err, skipped)
 	}
 	return message

@@ -93,7 +93,7 @@ func agentsDocument(o *mastertest.Operator) object {
 	document := object{}
 	document.setAgents(o.Agents(), func(agent mastertest.AgentView) object {
 		reserved := object{}
-		for role, resources := range agent.Total.ByReservationRole() {
+		for role, resources := range agent.Total.Reserved().ByReservationRole() {
 			reserved[role] = embedAll(inBothFormats(resources))
 		}
 		described := agentObject(agent, info)
@@ -143,7 +143,7 @@ func agentInfoObject(agent mastertest.AgentView) object {
 
 func agentObject(agent mastertest.AgentView, master *pb.MasterInfo) object {
 	reserved := object{}
-	for role, resources := range agent.Total.ByReservationRole() {
+	for role, resources := range agent.Total.Reserved().ByReservationRole() {
 		reserved[role] = flatten(resources)
 	}
 	described := agentInfoObject(agent)

@@ -151,7 +151,9 @@ func TestTheEndpointsAndTheCallsDescribeOneCluster(t *testing.T) {
 		for _, role := range read.Roles {
 			got = append(got, fmt.Sprint(role.Name, " ", role.Weight, " ", role.Guarantees, " ", role.Limits))
 		}
-		const want = ""
+		const want = `a1 active  cpus:4; mem:4096 1 true
+a2 drained rack:r1;size:2;vlans:[1-3] cpus:2; cpus(reservations: [(STATIC,db)]):1; disk(reservations: [(STATIC,db)]):100; kinds:{x, y}; ports:[1-2, 5-9] 0 false
+web 2 cpus:2 cpus:6`
 		if strings.Join(got, "\n") != want || len(read.Warnings) > 0 {
 			t.Errorf("got\n%s\nwith the warnings %q", strings.Join(got, "\n"), read.Warnings)
 		}
