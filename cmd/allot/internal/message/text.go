@@ -11,6 +11,7 @@ import (
 
 	v0 "github.com/allot/allot/gen/v0"
 	pb "github.com/allot/allot/gen/v1"
+	"github.com/allot/allot/internal/wire/flat"
 	"github.com/allot/allot/internal/wire/jsondoc"
 	"github.com/allot/allot/internal/wire/recode"
 )
@@ -111,6 +112,9 @@ func unmarshalOffer(text string) (*pb.Offer, error) {
 	if offer.Id == nil {
 		return nil, errors.New("found resources with no offer's id before them; if a line was wrapped or cut, paste it whole")
 	}
+	for _, resource := range offer.Resources {
+		flat.ClearResidue(resource)
+	}
 	return offer, checkResources(offer)
 }
 
@@ -191,6 +195,6 @@ func bareResourcesInText(log string) ([][]*pb.Resource, error) {
 func unmarshalResource(text string) (*pb.Resource, error) {
 	resource := &pb.Resource{}
 	err := unmarshalText(text, resource)
-	clearResidue(resource)
+	flat.ClearResidue(resource)
 	return resource, err
 }

@@ -5,8 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/allot/allot/cmd/allot/internal/message"
 	"github.com/allot/allot/cmd/allot/internal/shape"
+	pb "github.com/allot/allot/gen/v1"
+	"github.com/allot/allot/internal/wire/flat"
 	"github.com/allot/allot/internal/wire/jsondoc"
 	sdk "github.com/allot/allot/sdk/v1"
 )
@@ -34,11 +35,18 @@ func readJSON(text string) (sdk.Resources, error) {
 	if stream.Err() == nil && list.IsString() {
 		return parseList(list.Text()) // An agent's /flags gives the text of its flag.
 	}
-	resources := message.Resources(list)
+	var resources []sdk.Resource
+	for place, message := range flat.Resources[pb.Resource](list) {
+		resource, err := sdk.ResourceFromProto(message)
+		if err != nil {
+			place.Fail(err)
+		}
+		resources = append(resources, resource)
+	}
 	if err := stream.Err(); err != nil {
 		return sdk.Resources{}, err
 	}
-	return sdk.FromProto(resources...)
+	return sdk.Of(resources...), nil
 }
 
 // findList returns the value in document that is resources, or fails document.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/allot/allot/cmd/allot/internal/message"
 	pb "github.com/allot/allot/gen/v1"
+	"github.com/allot/allot/internal/wire/flat"
 	sdk "github.com/allot/allot/sdk/v1"
 )
 
@@ -127,7 +128,7 @@ func parseList(text string) (sdk.Resources, error) {
 
 func zeroIfResidue(match string) string {
 	amount, err := strconv.ParseFloat(strings.TrimLeft(match, ": "), 64)
-	if err == nil && message.IsResidue(amount) {
+	if err == nil && flat.IsResidue(amount) {
 		return ":0"
 	}
 	return match

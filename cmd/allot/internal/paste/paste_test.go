@@ -103,7 +103,7 @@ var refusals = map[string]string{
 	`{"slaves": [{"resources": {"cpus": 1}}]}`:   "for 'allot usage'",
 	`{"resources": {}, "used_resources": {}}`:    `several lists of resources, such as "resources" and "used_resources"`,
 	`{"a": [1]}`:                     `found an object with the key "a"`,
-	`{"cpus": "1;mem:2"}`:            "expected one amount",
+	`{"cpus": "1;mem:2"}`:            "is not a decimal number",
 	`{'cpus': 4}`:                    "Python",
 	"HTTP/1.1 200 OK\n\n" + bothJSON: "HTTP headers",
 	"resources { " + cpusText:        "cut short",
