@@ -13,7 +13,7 @@ import (
 // busyState returns a master's /state in which each agent runs two tasks.
 func busyState(agents int) string {
 	const (
-		agent = `{"id":"S%[1]d","hostname":"h%[1]d","attributes":{"rack":"r%[2]d"},"active":true,
+		agent = `{"id":"S%[1]d","hostname":"h%[1]d","attributes":{"rack":"r%[2]d"},"active":true,"reserved_resources":{"db":{"mem":1024}},
 			"resources":{"cpus":32,"mem":131072,"ports":"[31000-32000]"},"used_resources":{"cpus":%[3]d,"mem":8192,"ports":"[31000-31001]"}}`
 		task = `{"id":"t%[1]d","name":"app","slave_id":"S%[1]d","state":"TASK_RUNNING","resources":{"cpus":%[2]d,"mem":4096,"ports":"[%[3]d-%[3]d]"}}`
 	)
@@ -51,6 +51,8 @@ func BenchmarkQuestions(b *testing.B) {
 			{"", []string{"usage", state, "--by", "rack"}},
 			{"", []string{"fit", state, "cpus:2; mem:4Gi; ports:1", "--where", "rack:MAX_PER:100"}},
 			{"", []string{"why", state, "web"}},
+			{"", []string{"drain", state}},
+			{"", []string{"reserved", state}},
 			{fmt.Sprintf(`tasks: [{name: new, need: "cpus:2; ports:1", count: %d}]`, agents), []string{"place", "-", "--from", state}},
 			{fmt.Sprintf(`{lose: [h7], frameworks: [{name: new, task: "cpus:2", tasks: %d}]}`, agents), []string{"simulate", "-", "--from", state}},
 		} {

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -59,7 +60,7 @@ func checkSample(t *testing.T, path string, want sampleTotals) {
 	case want.Agents == nil:
 		same("total", want.Total, ask("calc", "@"+path).Quantities)
 	default:
-		got := ask("usage", path)
+		got := ask("usage", firstDocument(t, path))
 		if *got.Agents != *want.Agents || got.RecoveredAgents != want.RecoveredAgents {
 			t.Errorf("%d and %d recovered agents, want %d and %d", *got.Agents, got.RecoveredAgents, *want.Agents, want.RecoveredAgents)
 		}
@@ -80,4 +81,14 @@ func exactly(amounts map[string]json.Number) string {
 		text += name + ":" + string(amount) + ";"
 	}
 	return sdk.MustParseQuantities(text).String()
+}
+
+// firstDocument returns a file that has only the first JSON document of another. The
+// expected figures of an event stream are those of its snapshot.
+func firstDocument(t *testing.T, path string) string {
+	var first json.RawMessage
+	if err := json.NewDecoder(strings.NewReader(clitest.ContentOf(t, path))).Decode(&first); err != nil {
+		t.Fatal(err)
+	}
+	return clitest.TempFile(t, "first.json", string(first))
 }

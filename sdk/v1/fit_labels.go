@@ -109,3 +109,21 @@ func (s selector) appendLabelsAndMode(b []byte) []byte {
 	}
 	return b
 }
+
+// MayTake reports whether a task that asks for r may be given a resource, as far as
+// labels go. A reservation with labels is some task's own, so it is only for a request
+// that names those labels or that volume. [Offer.Fit] does not hold to this by itself:
+// pass it as [Policy].Allow.
+func (r Request) MayTake(resource Resource) bool {
+	if !resource.IsLabelled() {
+		return true
+	}
+	for i := range r.needs {
+		n := &r.needs[i]
+		isSpecific := len(n.labels) > 0 || n.disk.volume != ""
+		if isSpecific && n.name == resource.Name() && n.disk.volume == resource.VolumeID() && n.labels.areOn(resource.meta()) {
+			return true
+		}
+	}
+	return false
+}

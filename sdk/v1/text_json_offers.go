@@ -3,66 +3,35 @@
 package sdk
 
 import (
-	"slices"
-
 	pb "github.com/allot/allot/gen/v1"
+	"github.com/allot/allot/internal/wire/flat"
 	"github.com/allot/allot/internal/wire/jsondoc"
-	"github.com/allot/allot/internal/wire/mesosjson"
 )
 
 // ParseOffers reads offers from JSON: one offer, an array of them, or an OFFERS
 // event, whose offers may be one level deep or two. Spellings and limits are
 // those of [DecodeJSON].
 //
-// The resources of each offer are valid, so [FromProto] accepts them. The error
-// is a [*ParseError].
+// It also reads offers as a master's /state and Marathon's launch queue write them.
+// What those lack is empty, as the hostname is in /state. And /state gives only
+// amounts, so that all counts as unreserved and on the root disk.
+//
+// The resources of each offer are valid, so [FromProto] accepts them. An amount
+// that rounds to zero is zero. The error is a [*ParseError].
 func ParseOffers(data []byte) ([]*pb.Offer, error) {
 	document, err := jsondoc.Parse(data)
 	if err != nil {
 		return nil, jsonError(err)
 	}
-	var offers []*pb.Offer
-	for _, value := range findOffers(document, 0) {
-		offer := &pb.Offer{}
-		if _, err := mesosjson.Decode(value, offer); err != nil {
-			break
-		}
-		if _, err := FromProto(offer.Resources...); err != nil {
-			value.Fail(err)
-		}
-		offers = append(offers, offer)
-	}
+	offers := flat.Offers[pb.Offer, *pb.Offer]{Check: func(offer *pb.Offer) error {
+		_, err := FromProto(offer.Resources...)
+		return err
+	}}
+	offers.Read(document)
 	if err := document.Err(); err != nil {
 		return nil, jsonError(err)
 	}
-	return offers, nil
-}
-
-// findOffers returns the offers in a value that lies under depth keys named
-// "offers". It fails a value of any other shape.
-func findOffers(value jsondoc.Value, depth int) []jsondoc.Value {
-	if value.IsArray() {
-		return slices.Collect(value.Items())
-	}
-	object := value.MaybeObject().WithoutNulls()
-	isOtherEvent := object.Type() != "" && object.Type() != "OFFERS"
-	if value.IsObject() && !isOtherEvent {
-		switch {
-		case depth < 2 && object.Has("offers"):
-			return findOffers(object.Get("offers"), depth+1)
-		case depth == 1 && len(object.Members) == 0:
-			return nil // Protobuf's JSON leaves out an empty list.
-		case depth == 0 && looksLikeOffer(object):
-			return []jsondoc.Value{value}
-		}
-	}
-	value.Expected("an offer, an array of offers or an OFFERS event")
-	return nil
-}
-
-// looksLikeOffer admits an offer that lacks a field, so that the error names the field.
-func looksLikeOffer(object jsondoc.Object) bool {
-	return object.Get("id").IsObject() || object.Get("framework_id").IsObject() || object.Get("resources").IsArray()
+	return offers.List, nil
 }
 
 // AgentOf returns the id of the agent that an offer is from. The two protocol

@@ -137,10 +137,16 @@ func CheckRecordedDumpsBoundWhatFits(t *testing.T) {
 	summary, _ := clusterRecorded(t, "state-summary")
 	for _, role := range []string{"*", "eng", "eng/web", "eng/batch", "data/db", "ops"} {
 		for _, need := range []string{"cpus:1", "cpus:0.25; mem:3000", "cpus:3; mem:100; ports:400", "mem:20000"} {
-			want := 0
+			// Only some frameworks are offered an agent that has gpus.
+			want, withGPUs := 0, 0
 			for _, agent := range truth.Agents {
 				if agent.State == "active" {
-					want += clusterTasksIn(agent.Total.Sub(agent.Used).AllocatableTo(role).NonRevocable(), sdk.MustParseQuantities(need))
+					free := agent.Total.Sub(agent.Used).AllocatableTo(role).NonRevocable()
+					tasks := clusterTasksIn(free.Sub(free.Filter(sdk.Resource.IsLabelled)), sdk.MustParseQuantities(need))
+					withGPUs += tasks
+					if agent.Total.Named("gpus").IsEmpty() {
+						want += tasks
+					}
 				}
 			}
 			for name, c := range map[string]*cluster.Cluster{"slaves": full, "state": flat, "state-summary": summary} {
@@ -148,8 +154,8 @@ func CheckRecordedDumpsBoundWhatFits(t *testing.T) {
 				if err != nil {
 					t.Fatal(err)
 				}
-				if got.Count > want || got.AtMost < want || c == full && got.Count != got.AtMost {
-					t.Errorf("%s gives %d to %d of %s for %s, and the truth is %d", name, got.Count, got.AtMost, need, role, want)
+				if got.Count > want || got.AtMost < withGPUs || c == full && (got.Count != want || got.AtMost != withGPUs) {
+					t.Errorf("%s gives %d to %d of %s for %s, and the truth is %d to %d", name, got.Count, got.AtMost, need, role, want, withGPUs)
 				}
 			}
 		}

@@ -1,4 +1,4 @@
-// Package suggest guesses which resource a misspelled name stands for.
+// Package suggest guesses which resource, field or role a misspelled name stands for.
 package suggest
 
 import (
@@ -38,13 +38,21 @@ func Name(name string, known []string) string {
 	}
 	candidates := slices.Concat(known, standard)
 	lower := strings.ToLower(strings.TrimSpace(name))
+	guess := Among(name, candidates)
+	if synonym, found := synonyms[lower]; found && !strings.EqualFold(guess, lower) {
+		return synonym
+	}
+	return guess
+}
+
+// Among returns the first of the candidates that is name in another case, or else the
+// first of which name is a typo, or else "".
+func Among(name string, candidates []string) string {
+	lower := strings.ToLower(strings.TrimSpace(name))
 	for _, candidate := range candidates {
 		if strings.EqualFold(candidate, lower) {
 			return candidate
 		}
-	}
-	if synonym, found := synonyms[lower]; found {
-		return synonym
 	}
 	for _, candidate := range candidates {
 		if isTypo([]rune(lower), []rune(strings.ToLower(candidate))) {

@@ -150,11 +150,18 @@ func (f Framework) addTo(a *allocator.Allocator) error {
 }
 
 func (a *Agent) addTo(target *allocator.Allocator) error {
-	used := map[string]sdk.Resources{}
+	sums := map[string]*sum{}
 	for holder := range a.users() {
 		for _, part := range holder.withKnownRoles() {
-			used[part.Framework] = used[part.Framework].Add(part.Resources)
+			if sums[part.Framework] == nil {
+				sums[part.Framework] = &sum{}
+			}
+			sums[part.Framework].add(part.Resources)
 		}
+	}
+	used := make(map[string]sdk.Resources, len(sums))
+	for framework, all := range sums {
+		used[framework] = all.total()
 	}
 	if err := target.AddAgent(a.Info(), a.capabilities(), used); err != nil {
 		return err
@@ -191,18 +198,16 @@ func (h Holder) withKnownRoles() []Holder {
 	case h.Role != "":
 		return []Holder{h}
 	}
-	byRole := h.Resources.Reserved().ByReservationRole()
-	if byRole == nil {
-		byRole = map[string]sdk.Resources{}
-	}
-	if unreserved := h.Resources.Unreserved(); !unreserved.IsEmpty() {
-		byRole["*"] = unreserved
+	byRole := h.Resources.ByAllocationRole()
+	unallocated := byRole[""]
+	delete(byRole, "")
+	for role, resources := range unallocated.ByReservationRole() {
+		role = cmp.Or(role, "*")
+		byRole[role] = byRole[role].Add(resources)
 	}
 	var parts []Holder
 	for _, role := range slices.Sorted(maps.Keys(byRole)) {
-		// The role of a reservation is a valid one, so this cannot fail.
-		resources, _ := byRole[role].Allocate(role)
-		parts = append(parts, Holder{ID: h.ID, Framework: h.Framework, Role: role, Resources: resources})
+		parts = append(parts, Holder{ID: h.ID, Framework: h.Framework, Role: role, Resources: allocated(byRole[role], role)})
 	}
 	return parts
 }

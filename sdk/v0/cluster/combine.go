@@ -4,11 +4,9 @@ package cluster
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
-	"strings"
-
-	sdk "github.com/allot/allot/sdk/v0"
 )
 
 // combine returns all that the dumps say together, as one Dump. It passes over
@@ -16,30 +14,111 @@ import (
 // and among equals the last. The dumps are left as they are.
 func combine(dumps []*Dump) *Dump {
 	dumps = slices.DeleteFunc(slices.Clone(dumps), func(d *Dump) bool { return d == nil })
-	all := &Dump{kind: Empty, suppressed: map[string][]string{}}
+	all := newDump()
+	all.kind, all.suppressed, all.given = Empty, map[string][]string{}, map[Kind]bool{}
 	for _, d := range dumps {
 		if slices.Index(kindsInOrder, d.kind) < slices.Index(kindsInOrder, all.kind) && d.kind != "" {
 			all.kind = d.kind
 		}
 		all.says |= d.says
-		all.recoveredAgents = max(all.recoveredAgents, d.recoveredAgents)
+		all.given[d.kind] = true
+		if len(d.recovered) > len(all.recovered) {
+			all.recovered = d.recovered
+		}
 		all.eventsLeft += d.eventsLeft
 		all.warnings.addAll(d.warnings)
 
+		all.dropReplacedAgents(d.agents)
 		all.agents = mergeLists(all.agents, d.agents, (*agentRecord).key, all.mergeAgents)
 		all.frameworks = mergeLists(all.frameworks, d.frameworks, func(f *frameworkRecord) string { return f.ID }, mergeFrameworks)
 		all.holders = mergeLists(all.holders, d.holders, func(h *holderRecord) holderKey { return h.holderKey }, mergeHolders)
-		all.roles = mergeLists(all.roles, d.roles, func(r roleRecord) string { return r.name }, all.mergeRoles)
-		all.windows = append(all.windows, d.windows...)
+		all.roles = mergeLists(all.roles, d.roles, roleRecord.key, all.mergeRoles)
+		if d.kind == Schedule && d.changes.schedule == nil {
+			// A schedule is always set as a whole.
+			all.windows = d.windows
+		}
+		all.draining = append(all.draining, d.draining...)
+		all.down = append(all.down, d.down...)
 		all.settings.domain = cmp.Or(d.settings.domain, all.settings.domain)
-		all.settings.options = cmp.Or(d.settings.options, all.settings.options)
+		if d.settings.options != nil {
+			all.settings.options, all.settings.unmodelled = d.settings.options, d.settings.unmodelled
+		}
+		maps.Copy(all.unreadable, d.unreadable)
 		maps.Copy(all.suppressed, d.suppressed)
 	}
 	if all.says.has(saysTasks) {
 		// The master lists tasks and executors apart, so the agents' own sums would count twice.
 		all.holders = slices.DeleteFunc(all.holders, func(h *holderRecord) bool { return h.includesTasks })
 	}
+	for _, d := range dumps {
+		all.roles = mergeLists(all.roles, d.gaugedQuota, roleRecord.key, func(role, gauged roleRecord) roleRecord {
+			role.quota = cmp.Or(role.quota, gauged.quota)
+			return role
+		})
+	}
+	for _, d := range dumps {
+		all.applyChanges(d.changes)
+	}
+	// From here on the agents are changed, so they must be no longer the dumps' own.
+	for i, agent := range all.agents {
+		all.agents[i] = pointer(*agent)
+	}
+	all.doubtUnlistedAgents(dumps)
+	all.applyMaintenance()
 	return all
+}
+
+// dropReplacedAgents drops the agents whose hosts a later dump lists under new IDs. Such
+// dumps are of different clusters, or of one before and after its agents were replaced.
+func (d *Dump) dropReplacedAgents(later []*agentRecord) {
+	if len(d.agents) == 0 || len(later) == 0 {
+		return
+	}
+	earlierIDs, laterIDs := keysOf(d.agents), keysOf(later)
+	newOnHost := map[string]*agentRecord{}
+	for _, agent := range later {
+		if !earlierIDs[agent.key()] && agent.id != "" && agent.hostname != "" {
+			newOnHost[agent.hostname] = agent
+		}
+	}
+	d.agents = slices.DeleteFunc(d.agents, func(old *agentRecord) bool {
+		replacement := newOnHost[old.hostname]
+		if replacement == nil || laterIDs[old.key()] || old.pid != replacement.pid && old.pid != "" && replacement.pid != "" {
+			return false
+		}
+		if d.conflict == nil {
+			d.conflict = fmt.Errorf("the host %.80s is %s in one dump and %s in another, so the dumps are of different moments or clusters",
+				old.hostname, old.label(), replacement.label())
+			d.warnings.add("%v; the last counts", d.conflict)
+		}
+		return true
+	})
+}
+
+func keysOf(agents []*agentRecord) map[string]bool {
+	keys := make(map[string]bool, len(agents))
+	for _, agent := range agents {
+		keys[agent.key()] = true
+	}
+	return keys
+}
+
+// doubtUnlistedAgents doubts each agent that one of the master's lists lacks. It may be gone.
+func (d *Dump) doubtUnlistedAgents(dumps []*Dump) {
+	for _, dump := range dumps {
+		// A list of just one among several agents is taken to be the reply to /slaves?slave_id=.
+		isOfOne := dump.kind == AgentList && len(dump.agents) == 1 && len(d.agents) > 2
+		if !dump.says.has(saysAllAgents) || isOfOne || len(dump.agents) == len(d.agents) {
+			continue
+		}
+		listed := keysOf(dump.agents)
+		for _, agent := range d.agents {
+			if !listed[agent.key()] {
+				agent.mayBeGone = true
+				agent.doubt = "only some of the dumps list it, as if they were taken at different moments"
+			}
+		}
+	}
 }
 
 // mergeLists adds the items of one dump to those of the dumps before it. An item
@@ -88,29 +167,38 @@ func (a *agentRecord) hasFullTotal() bool {
 
 // mergeAgents takes all of an agent's resources from one dump, so that they are of one moment.
 func (d *Dump) mergeAgents(earlier, later *agentRecord) *agentRecord {
-	merged, other := *later, earlier
-	if earlier.fullness() > later.fullness() {
-		merged, other = *earlier, later
-	}
-	found := differences(merged.total.quantities, other.total.quantities)
-	if found == "" && merged.used != nil && other.used != nil {
-		found = differences(merged.used.quantities, other.used.quantities)
+	main, other := later, earlier
+	found := differences(later.total.quantities, earlier.total.quantities)
+	if found == "" && later.used != nil && earlier.used != nil {
+		found = differences(later.used.quantities, earlier.used.quantities)
 	}
 	if found != "" {
-		d.warnings.add("the dumps disagree about %s (%s), as if taken at different moments; the first figure counts", merged.label(), found)
+		d.warnings.add("the dumps disagree about %s (%s), as if filtered or taken at different moments; the difference is not free", later.label(), found)
 	}
-	merged.hostname = cmp.Or(merged.hostname, other.hostname)
-	merged.ip = cmp.Or(merged.ip, other.ip)
-	merged.domain = cmp.Or(merged.domain, other.domain)
-	merged.capabilities = cmp.Or(merged.capabilities, other.capabilities)
-	if merged.attributes.Len() == 0 {
-		merged.attributes = other.attributes
+	if earlier.fullness() > later.fullness() {
+		main, other = earlier, later
+	}
+	merged := *main
+	merged.others = slices.Clone(main.others)
+	merged.absorb(other)
+	return &merged
+}
+
+// absorb adds what else another description says of the agent. Its resources stay.
+func (a *agentRecord) absorb(other *agentRecord) {
+	a.others = append(append(a.others, other.others...), other)
+	a.doubt = cmp.Or(a.doubt, other.doubt)
+	a.hostname = cmp.Or(a.hostname, other.hostname)
+	a.pid = cmp.Or(a.pid, other.pid)
+	a.domain = cmp.Or(a.domain, other.domain)
+	a.capabilities = cmp.Or(a.capabilities, other.capabilities)
+	if a.attributes.Len() == 0 {
+		a.attributes = other.attributes
 	}
 	// An agent's own /state does not know that the master has deactivated it.
-	if merged.state == Active {
-		merged.state = other.state
+	if a.state == Active {
+		a.state = other.state
 	}
-	return &merged
 }
 
 func mergeFrameworks(earlier, later *frameworkRecord) *frameworkRecord {
@@ -159,53 +247,11 @@ func (d *Dump) checkAgents(ifRepeated string) {
 			d.warnings.add("%s is listed again; %s", agent.label(), ifRepeated)
 		}
 		listed[agent.id] = true
+		if agent.doubt != "" {
+			d.warnings.add("nothing on %s is surely free: %s", agent.label(), agent.doubt)
+		}
 		if agent.used != nil && !agent.total.quantities.Contains(agent.used.quantities) {
 			d.warnings.add("%s uses %.200s more than its total", agent.label(), agent.used.quantities.Sub(agent.total.quantities))
 		}
 	}
-}
-
-// maintenanceWindows returns the window of each agent that has one. As in Mesos,
-// a machine is named by its hostname in any case, by its address, or by both.
-func (d *Dump) maintenanceWindows() map[*agentRecord]sdk.Unavailability {
-	windows := map[*agentRecord]sdk.Unavailability{}
-	if !d.says.has(saysMaintenance) {
-		// An offer in a reply to GET_STATE carries its agent's window.
-		offered := map[string]sdk.Unavailability{}
-		for _, holder := range d.holders {
-			if !holder.window.IsZero() {
-				offered[holder.agent] = holder.window
-			}
-		}
-		for _, agent := range d.agents {
-			if window, found := offered[agent.id]; found {
-				windows[agent] = window
-			}
-		}
-		return windows
-	}
-	type machine struct{ hostname, ip string }
-	agentsOf := map[machine][]*agentRecord{}
-	for _, agent := range d.agents {
-		hostname := strings.ToLower(agent.hostname)
-		for _, name := range []machine{{hostname, agent.ip}, {hostname, ""}, {"", agent.ip}} {
-			agentsOf[name] = append(agentsOf[name], agent)
-		}
-	}
-	delete(agentsOf, machine{})
-	for _, record := range d.windows {
-		hostname := strings.ToLower(record.hostname)
-		agents := agentsOf[machine{hostname, record.ip}]
-		if len(agents) == 0 {
-			// Without a pid, an agent's address is not known, and its hostname decides.
-			agents = slices.DeleteFunc(slices.Clone(agentsOf[machine{hostname, ""}]), func(a *agentRecord) bool { return a.ip != "" })
-		}
-		if len(agents) == 0 && len(d.agents) > 0 {
-			d.warnings.add("the maintenance schedule names the machine %.80q, which has no agent", strings.TrimSpace(record.hostname+" "+record.ip))
-		}
-		for _, agent := range agents {
-			windows[agent] = record.window
-		}
-	}
-	return windows
 }

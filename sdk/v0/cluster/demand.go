@@ -86,7 +86,12 @@ func (d *demand) mayFit(r *room) bool {
 
 // fits reports whether the task fits resources that are allocated to no role.
 func (d *demand) fits(r *room) bool {
-	return d.mayFit(r) && len(d.shortfalls(r.resources.AllocatableTo(d.role))) == 0
+	return d.mayFit(r) && len(d.shortfalls(d.usable(r.resources))) == 0
+}
+
+// usable returns the part of some resources that is not reserved for other roles or other tasks.
+func (d *demand) usable(resources sdk.Resources) sdk.Resources {
+	return resources.AllocatableTo(d.role).Filter(d.task.MayTake)
 }
 
 // obstacle says why the task does not fit what is free of an agent's total. It
@@ -96,7 +101,16 @@ func (d *demand) obstacle(total, free sdk.Resources) Reason {
 	if reason := d.mismatch(total); reason.Rule != "" {
 		return reason
 	}
-	usable := free.AllocatableTo(d.role)
+	usable := d.usable(free)
+	if own := free.AllocatableTo(d.role); !own.Equal(usable) && len(d.shortfalls(own)) == 0 {
+		if short := d.shortfalls(usable); len(short) > 0 {
+			return Reason{
+				Rule:   allocator.Reserved,
+				Text:   "what is left of " + namesOfNeeds(short, "and") + " is in reservations with labels, which are other tasks' own",
+				Remedy: "name those labels in the need, or unreserve what is idle",
+			}
+		}
+	}
 	if !total.Reserved().IsEmpty() {
 		if short := d.shortfalls(total.AllocatableTo(d.role)); len(short) > 0 {
 			return Reason{Rule: allocator.Reserved, Text: "too much of the agent's " + namesOfNeeds(short, "and") + " is reserved for other roles"}
@@ -111,7 +125,7 @@ func (d *demand) obstacle(total, free sdk.Resources) Reason {
 		if free.IsEmpty() {
 			return Reason{Rule: allocator.NothingFree, Text: "nothing is free on the agent"}
 		}
-		return Reason{Rule: allocator.Minimum, Text: "not enough " + joined(namesIn(lacking), "or") + " free"}
+		return Reason{Rule: Short, Text: "not enough " + joined(namesIn(lacking), "or") + " free"}
 	}
 	short := d.shortfalls(usable)
 	if len(short) == 0 {

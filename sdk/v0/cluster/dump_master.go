@@ -4,9 +4,13 @@ package cluster
 
 import (
 	"cmp"
+	"fmt"
+	"slices"
 	"strings"
 
 	pb "github.com/allot/allot/gen/v0"
+	"github.com/allot/allot/internal/value/fixed"
+	"github.com/allot/allot/internal/wire/flat"
 	"github.com/allot/allot/internal/wire/jsondoc"
 	sdk "github.com/allot/allot/sdk/v0"
 	"github.com/allot/allot/sdk/v0/allocator"
@@ -17,6 +21,8 @@ type settings struct {
 	domain sdk.Domain
 	// options is nil if no dump has the master's flags.
 	options *allocator.Options
+	// unmodelled has a sentence for each flag that the answers take no account of.
+	unmodelled []string
 }
 
 // masterSettings reads the master's domain and flags, where o has them.
@@ -43,7 +49,32 @@ func (r *reader) masterSettings(o jsondoc.Object) {
 	}
 	if o.Get("flags").Err() == nil {
 		r.settings.options = &options
+		r.settings.unmodelled = unmodelledIn(flags)
 	}
+}
+
+// unmodelledFlags are those that change what a master offers, unless they have one of their usual values.
+var unmodelledFlags = []struct {
+	name   string
+	usual  []string
+	effect string
+}{
+	{"allocator", []string{"hierarchical", "HierarchicalDRF"}, "the answers follow Mesos's own allocator"},
+	{"role_sorter", []string{"drf"}, "the answers order roles by their dominant shares"},
+	{"user_sorter", []string{"drf"}, "the answers order roles by their dominant shares"},
+	{"framework_sorter", []string{"drf"}, "the answers order frameworks by their dominant shares"},
+	{"whitelist", []string{"*"}, "the answers count every agent, though only those on that list are offered"},
+	{"roles", nil, "the answers allow any role, though only those may be used"},
+}
+
+func unmodelledIn(flags jsondoc.Object) []string {
+	var sentences []string
+	for _, flag := range unmodelledFlags {
+		if value := textOf(flags.Get(flag.name)); value != "" && !slices.Contains(flag.usual, value) {
+			sentences = append(sentences, fmt.Sprintf("the master's flag --%s=%.80s is not modelled: %s", flag.name, value, flag.effect))
+		}
+	}
+	return sentences
 }
 
 // isListSeparator reports whether a character is part of the frame of "{ a, b }",
@@ -98,34 +129,35 @@ func (r *reader) metrics(o jsondoc.Object) Kind {
 			r.suppressed[id] = append(r.suppressed[id], role)
 		}
 	}
+	r.quotaGauges(o)
 	return Metrics
 }
 
-// A windowRecord is one machine's place in the maintenance schedule.
-type windowRecord struct {
-	hostname, ip string
-	window       sdk.Unavailability
-}
-
-// schedule reads the windows of /maintenance/schedule.
-func (r *reader) schedule(windows jsondoc.Value) Kind {
-	r.says |= saysMaintenance
-	for item := range windows.Items() {
-		o := item.Object()
-		if !o.Has("unavailability") {
-			item.Expected(`a window with an "unavailability"`)
+// quotaGauges reads the gauges named allocator/mesos/quota/roles/ROLE/resources/NAME/guarantee
+// and .../limit. Unlike /quota, they are not filtered by access lists.
+func (r *reader) quotaGauges(o jsondoc.Object) {
+	amounts := map[string]map[string][]flat.Item{}
+	for _, member := range o.Members {
+		rest, isQuota := strings.CutPrefix(member.Key, "allocator/mesos/quota/roles/")
+		role, rest, _ := strings.Cut(rest, "/resources/")
+		slash := strings.LastIndexByte(rest, '/')
+		if !isQuota || slash <= 0 || !member.Value.Exists() {
+			continue
 		}
-		window := windowOf(o.Get("unavailability"))
-		for machine := range o.Get("machine_ids").Items() {
-			id := machine.Object()
-			r.windows = append(r.windows, windowRecord{hostname: textOf(id.Get("hostname")), ip: id.Get("ip").Text(), window: window})
+		amount, err := fixed.Parse(member.Value.Text())
+		if err != nil {
+			member.Value.Failf("%s %w", member.Value.Describe(), err)
+		}
+		if amounts[role] == nil {
+			amounts[role] = map[string][]flat.Item{}
+		}
+		gauge := rest[slash+1:]
+		amounts[role][gauge] = append(amounts[role][gauge], flat.Item{Name: rest[:slash], Amount: amount})
+	}
+	for _, role := range sortedKeys(amounts) {
+		quota := &quotaRecord{guarantees: sumOfItems(amounts[role]["guarantee"]), limits: limitsOf(amounts[role]["limit"])}
+		if !quota.guarantees.IsEmpty() || !quota.limits.IsUnlimited() {
+			r.gaugedQuota = append(r.gaugedQuota, roleRecord{name: role, quota: quota})
 		}
 	}
-	return Schedule
-}
-
-func windowOf(v jsondoc.Value) sdk.Unavailability {
-	var message pb.Unavailability
-	decode(v, &message)
-	return sdk.UnavailabilityFromProto(&message)
 }

@@ -9,6 +9,7 @@ import (
 	"strconv"
 
 	"github.com/allot/allot/internal/value/quantity"
+	"github.com/allot/allot/internal/wire/flat"
 	"github.com/allot/allot/internal/wire/jsondoc"
 	sdk "github.com/allot/allot/sdk/v0"
 )
@@ -26,6 +27,8 @@ type roleRecord struct {
 	// usedHasOffers says that used is what is allocated plus what is offered.
 	usedHasOffers bool
 }
+
+func (r roleRecord) key() string { return r.name }
 
 type quotaRecord struct {
 	guarantees sdk.ResourceQuantities
@@ -75,7 +78,7 @@ func (r *reader) roleQuota(o jsondoc.Object) *quotaRecord {
 	quota := r.quota(o)
 	if !o.Has("limit") && !o.Has("limits") {
 		items := r.quotaItems(o.Get("guarantee").Or(o.Get("guarantees")))
-		quota.limits = limitsOf(slices.DeleteFunc(items, func(item flatItem) bool { return item.amount == 0 }))
+		quota.limits = limitsOf(slices.DeleteFunc(items, func(item flat.Item) bool { return item.Amount == 0 }))
 	}
 	return quota
 }
@@ -125,27 +128,31 @@ func (r *reader) quota(o jsondoc.Object) *quotaRecord {
 
 // quotaItems reads a flat map or an array of resources. It keeps the amounts
 // that are zero, since a limit of zero is a limit.
-func (r *reader) quotaItems(v jsondoc.Value) []flatItem {
+func (r *reader) quotaItems(v jsondoc.Value) []flat.Item {
 	if !v.IsArray() {
-		return flatItems(v)
+		items, isWhole := flat.Items(v)
+		if !isWhole {
+			v.Failf("an amount of the quota is null; give a number, or leave the name out")
+		}
+		return items
 	}
 	sums := r.listing(v).quantities
-	var items []flatItem
+	var items []flat.Item
 	listed := map[string]bool{}
 	for resource := range v.Items() {
 		name := resource.Get("name").Text()
 		if !listed[name] {
-			items = append(items, flatItem{name: name, amount: sums.Thousandths(name)})
+			items = append(items, flat.Item{Name: name, Amount: sums.Thousandths(name)})
 		}
 		listed[name] = true
 	}
 	return items
 }
 
-func limitsOf(items []flatItem) sdk.ResourceLimits {
+func limitsOf(items []flat.Item) sdk.ResourceLimits {
 	limits := make([]quantity.Item, len(items))
 	for i, item := range items {
-		limits[i] = quantity.Item{Name: item.name, Amount: item.amount}
+		limits[i] = quantity.Item{Name: item.Name, Amount: item.Amount}
 	}
 	return sdk.ResourceLimits(quantity.LimitsOf(limits...))
 }
@@ -153,14 +160,45 @@ func limitsOf(items []flatItem) sdk.ResourceLimits {
 // weightList reads /weights or GET_WEIGHTS.
 func (r *reader) weightList(list jsondoc.Value) Kind {
 	r.says |= saysWeights
+	r.roles = weightsIn(list)
+	return WeightList
+}
+
+func weightsIn(list jsondoc.Value) []roleRecord {
+	var records []roleRecord
 	for item := range list.Items() {
 		o := item.MaybeObject()
 		if !o.Has("role", "weight") {
 			item.Expected(`a "role" with its "weight"`)
 		}
-		r.roles = append(r.roles, roleRecord{name: textOf(o.Get("role")), weight: numberOf(o.Get("weight"))})
+		weight := numberOf(o.Get("weight"))
+		if weight != nil && *weight <= 0 {
+			o.Get("weight").Expected("a weight above zero")
+		}
+		records = append(records, roleRecord{name: textOf(o.Get("role")), weight: weight})
 	}
-	return WeightList
+	return records
+}
+
+// roleUse returns the most that each role and those below it may be using, by a list
+// of roles. It is nil if there is no such list.
+func (d *Dump) roleUse() map[string]sdk.ResourceQuantities {
+	if !d.given[RoleList] {
+		return nil
+	}
+	use := map[string]sdk.ResourceQuantities{}
+	for _, role := range d.roles {
+		if role.used == nil {
+			continue
+		}
+		// An old list has a row only for each role itself, so its ancestors are given the sum.
+		for name := range lineage(role.name) {
+			if name == role.name || role.usedHasOffers {
+				use[name] = use[name].Add(role.used.quantities)
+			}
+		}
+	}
+	return use
 }
 
 func numberOf(v jsondoc.Value) *float64 {

@@ -31,6 +31,12 @@ func (x *explainer) describe(e allocator.Explanation, f *Framework, role string,
 		return inactiveReason(agent)
 	case allocator.Capability:
 		reason.Remedy = capabilityRemedy(e.Capability)
+		if e.Capability == "GPU_RESOURCES" {
+			reason.Text += ", and the agent has gpus"
+		}
+		if e.Region != "" && x.cluster.Domain.Region == unknownRegion {
+			reason.Text = fmt.Sprintf("the framework lacks the capability %s, and the region %.80q may be remote", e.Capability, e.Region)
+		}
 	case allocator.OfferConstraint:
 		reason.Remedy = "loosen its offer constraints with UPDATE_FRAMEWORK"
 	case allocator.NothingFree:
@@ -47,7 +53,7 @@ func (x *explainer) describe(e allocator.Explanation, f *Framework, role string,
 	case allocator.Limit:
 		return x.limit(e, role)
 	case allocator.Headroom:
-		return x.headroom(e, role, agent)
+		return x.headroom(e, agent)
 	case allocator.Eligible:
 		reason.Text = "no rule in the dumps stops an offer"
 		reason.Remedy = "if none comes, it has declined the agent and must send REVIVE, or frameworks with lower shares take each offer first"
@@ -97,18 +103,6 @@ func (x *explainer) limit(e allocator.Explanation, role string) Reason {
 	return reason
 }
 
-// governors returns the roles whose quota applies to a role, starting with itself.
-func (x *explainer) governors(role string) []allocator.RoleStatus {
-	var statuses []allocator.RoleStatus
-	for name := range lineage(role) {
-		status, err := x.allocator.Role(name)
-		if err == nil && (name == role || x.cluster.Options.NestedQuota) {
-			statuses = append(statuses, status)
-		}
-	}
-	return statuses
-}
-
 // consumption returns the likes of "4 of 4 cpus and 512 of 8192 mem".
 func consumption(status allocator.RoleStatus) string {
 	var parts []string
@@ -120,14 +114,14 @@ func consumption(status allocator.RoleStatus) string {
 }
 
 // headroom says whose guarantee keeps an agent from a role, and whether anything will come of that.
-func (x *explainer) headroom(e allocator.Explanation, role string, agent *Agent) Reason {
+func (x *explainer) headroom(e allocator.Explanation, agent *Agent) Reason {
 	if e.QuotaRole == "" {
 		return Reason{Rule: e.Rule, Text: e.String(), Remedy: "lower the guarantees, or add agents"}
 	}
 	reason := Reason{
 		Rule:   e.Rule,
 		Text:   fmt.Sprintf("what is free is held back for the guarantee of %s, which lacks %v", e.QuotaRole, e.Unmet),
-		Remedy: fmt.Sprintf("lower the guarantee of %s, give %s one of its own, or add agents", e.QuotaRole, role),
+		Remedy: fmt.Sprintf("lower the guarantee of %s, give this role one of its own, or add agents", e.QuotaRole),
 	}
 	switch {
 	case !e.Excess.IsEmpty():

@@ -29,12 +29,14 @@ type Reason struct {
 const (
 	// TooLarge says that the agent would not hold the task even if it were empty.
 	TooLarge allocator.Rule = "too-large"
+	// Short says that less is free than the task needs.
+	Short allocator.Rule = "short"
 	// NoFit says that the amounts are there, but not of the kind that the task
 	// asks for, as when its port is taken.
 	NoFit allocator.Rule = "no-fit"
 	// Constrained says that one of [Query.Where] refuses the task.
 	Constrained allocator.Rule = "constraint"
-	// UseUnknown says that the dumps do not give the agent's use.
+	// UseUnknown says that the dumps do not give the agent's use, or leave it in doubt.
 	UseUnknown allocator.Rule = "use-unknown"
 	// HoldsOffer says that the framework has an offer from the agent already.
 	HoldsOffer allocator.Rule = "holds-offer"
@@ -45,6 +47,8 @@ const (
 )
 
 var useUnknown = Reason{Rule: UseUnknown, Text: "the dumps do not say what is used on the agent", Remedy: "give the master's /state or /slaves"}
+
+var inDoubt = Reason{Rule: UseUnknown, Text: "the dumps leave in doubt whether the rest is free", Remedy: "fetch them together, as a principal that may see all roles"}
 
 // reasonCounter adds up the agents that have the same reason. The zero value is empty.
 type reasonCounter struct {
@@ -82,7 +86,7 @@ func (c *Cluster) unknownNames(names []string) []string {
 	}
 	var sentences []string
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
-		if known[name] {
+		if known[name] || len(sentences) > maxWarnings {
 			continue
 		}
 		sentence := fmt.Sprintf("no agent has %.80q", name)

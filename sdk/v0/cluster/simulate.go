@@ -24,8 +24,8 @@ type Scenario struct {
 	// Workloads are the tasks that frameworks want to launch.
 	Workloads []Workload
 	// NoRelaunch leaves the tasks of lost agents lost. Otherwise their frameworks
-	// ask for the same amounts again, from any reservations and on any ports. A
-	// task that had a persistent volume is never launched again.
+	// ask for the same amounts again, from any reservations. Which tasks can move,
+	// and which keep their ports, is as for [Cluster.Drain].
 	NoRelaunch bool
 
 	// Rounds stops the run after so many. If zero, it goes on until nothing changes.
@@ -71,7 +71,8 @@ type Workload struct {
 // In each round every agent is offered once, and its framework launches what it
 // has waiting. The tasks that run in c go on for ever, and its outstanding offers
 // count as declined. A dump does not say what its frameworks want next, so they
-// ask only for their workloads and for the tasks that they lose.
+// ask only for their workloads and for the tasks that they lose. What the dumps
+// leave open counts against the workloads, as it does in [Cluster.Capacity].
 //
 // The same cluster and scenario always give the same report. If ctx ends first, that is the error.
 func (c *Cluster) Simulate(ctx context.Context, scenario Scenario) (*Report, error) {

@@ -28,7 +28,7 @@ func (s *simulation) classify() ([]*agentClass, Totals, error) {
 	isConstrained := slices.ContainsFunc(s.queues, func(q *queue) bool { return q.left > 0 && q.scheduler.OfferConstraints != nil })
 	isWaiting := slices.ContainsFunc(s.queues, func(q *queue) bool { return q.left > 0 })
 	var classes []*agentClass
-	var total, free tally
+	var sums totalsBuilder
 	byState := map[state]*agentClass{}
 	for i := range s.cluster.Agents {
 		agent := &s.cluster.Agents[i]
@@ -36,8 +36,11 @@ func (s *simulation) classify() ([]*agentClass, Totals, error) {
 		if err != nil {
 			return nil, Totals{}, err
 		}
-		total.add(status.Total.Quantities())
-		free.add(status.Free.Quantities())
+		var used sum
+		for _, holding := range status.Holdings {
+			used.add(holding.Launched)
+		}
+		sums.add(agent, used.total())
 		if !isWaiting {
 			continue
 		}
@@ -51,7 +54,7 @@ func (s *simulation) classify() ([]*agentClass, Totals, error) {
 		}
 		byState[key].agents++
 	}
-	return classes, *newTotals(len(s.agents), total.total(), free.total()), nil
+	return classes, sums.totals(), nil
 }
 
 // A reasonFinder says why the frameworks of a simulation wait.
@@ -109,16 +112,25 @@ func (f *reasonFinder) reasonsOf(owner *scheduler) ([]Reason, error) {
 	return slices.Clone(f.found[key]), nil
 }
 
-// limitInTheWay names a limit that another task would pass. Its Rule is empty if there is none.
+// limitInTheWay names a limit that leaves no room for another task. Its Rule is empty if there is none.
 func (f *reasonFinder) limitInTheWay(d *demand) Reason {
-	for _, status := range f.explainer.governors(d.role) {
-		if !status.Limits.Sub(status.Consumed).Allows(quotaCharge(d.task)) {
-			return Reason{
-				Rule:   allocator.Limit,
-				Text:   fmt.Sprintf("another task would pass the limits of %s (%v)", status.Role, status.Limits),
-				Remedy: "raise the limits of " + status.Role,
-			}
+	// The role has been checked, and so have those above it.
+	room, _ := f.allocator.Room(d.role)
+	for _, bound := range room.Bounds {
+		budget := allowanceOf(bound)
+		if bound.Rule != allocator.Limit || budget.tasks(budget.fullCost(d.task)) > 0 {
+			continue
 		}
+		status, _ := f.allocator.Role(bound.Roles[0])
+		reason := Reason{
+			Rule:   allocator.Limit,
+			Text:   fmt.Sprintf("another task would pass the limits of %s (%v)", status.Role, status.Limits),
+			Remedy: "raise the limits of " + status.Role,
+		}
+		if !bound.Kept.IsEmpty() {
+			reason.Text += fmt.Sprintf(", of which %v is kept for the guarantees of other roles below it", bound.Kept)
+		}
+		return reason
 	}
 	return Reason{}
 }
@@ -139,7 +151,7 @@ func (f *reasonFinder) reasonOn(class *agentClass, q *queue, limit Reason) (Reas
 		allocator.NothingFree, allocator.Minimum, allocator.Reserved, allocator.Limit, allocator.Headroom,
 	}, e.Rule)
 	switch {
-	case wouldBeOffered && len(q.shortfalls(e.Resources)) == 0:
+	case wouldBeOffered && len(q.shortfalls(q.usable(e.Resources))) == 0:
 		return Reason{Rule: allocator.Eligible, Text: "there is room, but the run ended first"}, nil
 	case limit.Rule != "":
 		return limit, nil
@@ -149,7 +161,7 @@ func (f *reasonFinder) reasonOn(class *agentClass, q *queue, limit Reason) (Reas
 		return obstacle, nil
 	case wouldBeOffered:
 		// The task fits what is free but not the offer, so quota has kept the rest.
-		lacking := namesOfNeeds(q.shortfalls(e.Resources), "or")
+		lacking := namesOfNeeds(q.shortfalls(q.usable(e.Resources)), "or")
 		return Reason{Rule: allocator.Headroom, Text: "quota leaves too little " + lacking + " in what would be offered"}, nil
 	}
 	return f.explainer.describe(e, q.scheduler.Framework, q.role, class.first), nil

@@ -54,16 +54,22 @@ func (s *simulation) run(ctx context.Context) (*Report, error) {
 			return nil, err
 		}
 		if next == never {
-			return s.report(ctx, s.lastChange)
+			return s.finish(ctx, s.lastChange, true)
 		}
 		s.round = next
 	}
-	report, err := s.report(ctx, min(s.round-1, lastRound))
+	return s.finish(ctx, min(s.round-1, lastRound), false)
+}
+
+// finish reports on a run that has settled, or else has reached a limit.
+func (s *simulation) finish(ctx context.Context, rounds int, isSettled bool) (*Report, error) {
+	report, err := s.report(ctx, rounds)
 	if err != nil {
 		return nil, err
 	}
 	// The last round may just have sufficed.
-	report.Settled = s.nextEvent() == never && !report.hasRoom()
+	report.Settled = isSettled || s.nextEvent() == never && !report.hasRoom()
+	report.LostForGood = s.listLostForGood(report.Settled)
 	return report, nil
 }
 
@@ -261,9 +267,9 @@ func (s *simulation) answer(offer allocator.Offer) error {
 func (s *simulation) launch(q *queue, launched launch) error {
 	owner := q.scheduler
 	s.launched += launched.tasks
-	owner.running += launched.tasks
+	owner.running += launched.tasks * q.members
 	owner.holds = owner.holds.Add(launched.resources.Quantities())
-	owner.waits[s.round-q.start] += launched.tasks
+	owner.waits[s.round-q.start] += launched.tasks * q.members
 	launched.agent.checkedAt = notChecked
 	if q.duration > 0 {
 		q.ending = append(q.ending, launched)
@@ -282,7 +288,8 @@ func (s *simulation) launch(q *queue, launched launch) error {
 
 // fitSeveral takes up to so many tasks from an offer.
 func fitSeveral(offered sdk.Resources, task sdk.Request, most int) (rest sdk.Resources, tasks int, err error) {
-	offer, err := sdk.NewOffer(offered)
+	usable := offered.Filter(task.MayTake)
+	offer, err := sdk.NewOffer(usable)
 	if err != nil {
 		return offered, 0, err
 	}
@@ -296,7 +303,7 @@ func fitSeveral(offered sdk.Resources, task sdk.Request, most int) (rest sdk.Res
 		}
 		offer = fit.Remaining
 	}
-	return offer.Resources(), tasks, nil
+	return offer.Resources().Add(offered.Sub(usable)), tasks, nil
 }
 
 // recordHistory notes the end of a round for each framework that it changed.

@@ -4,6 +4,7 @@ package cluster
 
 import (
 	"iter"
+	"slices"
 	"strings"
 
 	"github.com/allot/allot/internal/value/quantity"
@@ -26,6 +27,28 @@ func (t *tally) total() sdk.ResourceQuantities {
 	sum := sdk.ResourceQuantities(t.builder.Vector())
 	t.add(sum)
 	return sum
+}
+
+// A sum adds up resources at the end. Unlike repeated Add, it stays cheap when each
+// task brings a port of its own. The zero sum is empty.
+type sum struct {
+	first sdk.Resources
+	rest  []sdk.Resource
+}
+
+func (s *sum) add(resources sdk.Resources) {
+	if s.first.IsEmpty() {
+		s.first = resources
+		return
+	}
+	s.rest = slices.AppendSeq(s.rest, resources.All())
+}
+
+func (s *sum) total() sdk.Resources {
+	if len(s.rest) == 0 {
+		return s.first
+	}
+	return s.first.Add(sdk.Of(s.rest...))
 }
 
 // A ledger is a tally for each role, framework or agent. A nil ledger stands for

@@ -22,7 +22,7 @@ type Usage struct {
 	// RecoveredAgents counts those that have not come back since the master
 	// failed over. They add nothing to any figure.
 	RecoveredAgents int `json:"recovered_agents"`
-	// EventsLeft counts the events of a stream that were not applied to its snapshot.
+	// EventsLeft counts the events of a stream that are of no known type, and so were not applied.
 	EventsLeft int `json:"events_left"`
 	// Amounts is the sum over all agents.
 	Amounts
@@ -66,7 +66,8 @@ type AgentUsage struct {
 
 // A Window is a time for which maintenance is planned.
 type Window struct {
-	Start time.Time `json:"start"`
+	// Start is the zero time if the dumps say only that maintenance is planned.
+	Start time.Time `json:"start,omitzero"`
 	// End is the zero time if no end is known.
 	End time.Time `json:"end,omitzero"`
 }
@@ -74,6 +75,9 @@ type Window struct {
 // String returns the likes of "from 2027-03-01 00:00 to 2027-03-01 02:00 UTC".
 func (w Window) String() string {
 	const layout = "2006-01-02 15:04"
+	if w.Start.IsZero() {
+		return "at a time that only the schedule gives"
+	}
 	if w.End.IsZero() {
 		return "from " + w.Start.UTC().Format(layout) + " UTC, with no end"
 	}
@@ -103,7 +107,7 @@ func Summarize(dumps ...*Dump) *Usage { return SummarizeAgents(nil, dumps...) }
 func SummarizeAgents(keep func(AgentUsage) bool, dumps ...*Dump) *Usage {
 	d := combine(dumps)
 	d.checkAgents("each row counts")
-	u := &Usage{Kind: d.kind, RecoveredAgents: d.recoveredAgents, EventsLeft: d.eventsLeft, ByAgent: d.agentUsages()}
+	u := &Usage{Kind: d.kind, RecoveredAgents: len(d.recovered), EventsLeft: d.eventsLeft, ByAgent: d.agentUsages()}
 	if keep != nil {
 		u.ByAgent = d.narrow(u.ByAgent, keep)
 	}
@@ -118,7 +122,6 @@ func SummarizeAgents(keep func(AgentUsage) bool, dumps ...*Dump) *Usage {
 }
 
 func (d *Dump) agentUsages() []AgentUsage {
-	windows := d.maintenanceWindows()
 	tasks := d.taskLedger(func(task *holderRecord) string { return task.agent })
 	rows := make([]AgentUsage, len(d.agents))
 	for i, agent := range d.agents {
@@ -133,8 +136,8 @@ func (d *Dump) agentUsages() []AgentUsage {
 		if row.Used != nil {
 			row.Free = pointer(row.Total.Sub(*row.Used))
 		}
-		if window, planned := windows[agent]; planned {
-			row.Maintenance = pointer(Window(window))
+		if !agent.window.IsZero() || agent.scheduled {
+			row.Maintenance = pointer(Window(agent.window))
 		}
 	}
 	return rows

@@ -70,6 +70,15 @@ func counted(n int, noun string) string {
 
 func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }
 
+// someOf lists a few names, and counts the rest.
+func someOf(names []string) string {
+	const mostListed = 4
+	if len(names) > mostListed {
+		names = append(slices.Clone(names[:mostListed-1]), fmt.Sprintf("%d others", len(names)-mostListed+1))
+	}
+	return joined(names, "and")
+}
+
 // joined returns the likes of "a, b or c", given the last word.
 func joined(words []string, conjunction string) string {
 	last := len(words) - 1

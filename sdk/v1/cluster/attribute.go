@@ -3,7 +3,6 @@
 package cluster
 
 import (
-	"maps"
 	"slices"
 
 	sdk "github.com/allot/allot/sdk/v1"
@@ -13,9 +12,11 @@ import (
 // counts, and its tasks and executors are found within that. So no holder has
 // anything that the agent lacks, and none but a shared volume is held twice.
 func (b *builder) attribute(agent *Agent, record *agentRecord, holders []*holderRecord) {
-	var users []*holderRecord
+	var users, offers []*holderRecord
 	for _, holder := range holders {
-		if holder.kind != offerHolder {
+		if holder.kind == offerHolder {
+			offers = append(offers, holder)
+		} else {
 			users = append(users, holder)
 		}
 	}
@@ -26,18 +27,12 @@ func (b *builder) attribute(agent *Agent, record *agentRecord, holders []*holder
 		b.attributeFull(agent, b.usedByReservation(agent.Total, record.usedParts), users)
 	case record.used != nil:
 		b.attributeFlat(agent, b.resources(record.used, ""), users)
-	case b.says.has(saysTasks):
-		var used sdk.Resources
-		for _, user := range users {
-			used = used.Add(b.plain(user))
-		}
-		b.attributeFlat(agent, used, users)
 	default:
-		agent.UseUnknown = true
-		agent.Unattributed = agent.Total
+		b.attributeFlat(agent, b.plainSum(users), users)
 	}
-	if len(users) < len(holders) {
-		b.attributeOffers(agent, holders)
+	b.noteDoubts(agent, record, users)
+	if len(offers) > 0 {
+		b.shareOut(agent, offers, agent.Free())
 	}
 }
 
@@ -55,68 +50,103 @@ func (b *builder) usedByReservation(total sdk.Resources, parts *split) sdk.Resou
 func (b *builder) attributeFull(agent *Agent, used sdk.Resources, users []*holderRecord) {
 	// left is what no user has claimed yet, by the role that it is allocated to.
 	left := used.ByAllocationRole()
-	allocationRoles := slices.Sorted(maps.Keys(left))
 	free := agent.Total
-	for _, role := range allocationRoles {
+	var claimed sdk.Resources
+	for _, role := range sortedKeys(left) {
 		left[role] = within(left[role].Unallocate(), free)
 		free = free.Sub(left[role].NonShared())
 	}
-	var claimedVolumes sdk.Resources
+	bySource := map[string][]*holderRecord{}
 	for _, user := range users {
 		source := user.role
 		if _, found := left[source]; !found {
 			source = ""
 		}
-		taken := b.find(user, left[source])
-		left[source] = left[source].Sub(taken.NonShared())
-		claimedVolumes = claimedVolumes.Add(taken.Shared())
-		b.add(agent, user, taken)
+		bySource[source] = append(bySource[source], user)
 	}
-	for _, role := range allocationRoles {
-		agent.Unattributed = agent.Unattributed.Add(b.allocate(left[role].Sub(claimedVolumes), role))
+	for _, source := range sortedKeys(bySource) {
+		taken := b.shareOut(agent, bySource[source], left[source])
+		if rest, found := left[source]; found {
+			left[source] = rest.Sub(taken.NonShared())
+		}
+		claimed = claimed.Add(taken.Shared())
+	}
+	for _, role := range sortedKeys(left) {
+		agent.Unattributed = agent.Unattributed.Add(b.allocate(left[role].Sub(claimed), role))
 	}
 }
 
 // attributeFlat divides up a use that is given as plain amounts.
 func (b *builder) attributeFlat(agent *Agent, used sdk.Resources, users []*holderRecord) {
-	free := agent.Total
-	agent.ReservationsInUseUnknown = !used.Scalars().IsEmpty() && !free.Reserved().Scalars().IsEmpty()
-	for _, user := range users {
-		wanted := within(b.plain(user), used)
-		taken, missing := take(free, wanted, user.role)
-		free = free.Sub(taken.NonShared())
-		used = used.Sub(wanted).Add(missing)
-		b.add(agent, user, taken)
-	}
-	agent.Unattributed, _ = take(free, used, "")
+	free := agent.Total.Scalars()
+	amounts := used.Scalars()
+	agent.ReservationsInUseUnknown = !amounts.IsEmpty() && !free.Reserved().IsEmpty()
+	members, _ := take(agent.Total, used.Sub(amounts), "")
+
+	taken := b.eachWithin(users, members, func(user *holderRecord, members sdk.Resources) sdk.Resources {
+		asked := b.plain(user)
+		wanted := within(asked.Scalars(), amounts)
+		scalars, missing := take(free, wanted, user.role)
+		free = free.Sub(scalars.NonShared())
+		amounts = amounts.Sub(wanted).Add(missing)
+		own, _ := take(members, membersOf(asked), "")
+		b.add(agent, user, scalars.Add(own))
+		return own
+	})
+	rest, _ := take(free, amounts, "")
+	agent.Unattributed = rest.Add(members.Sub(taken))
 }
 
-func (b *builder) attributeOffers(agent *Agent, holders []*holderRecord) {
-	free := agent.Free()
-	for _, offer := range holders {
-		if offer.kind == offerHolder {
-			taken := b.find(offer, free)
-			free = free.Sub(taken.NonShared())
-			b.add(agent, offer, taken)
+// shareOut gives each holder its part of a pool, and returns what they have together.
+func (b *builder) shareOut(agent *Agent, holders []*holderRecord, pool sdk.Resources) sdk.Resources {
+	return b.eachWithin(holders, pool, func(holder *holderRecord, left sdk.Resources) sdk.Resources {
+		var taken sdk.Resources
+		if holder.resources.isFull {
+			taken = within(holder.resources.full.Unallocate(), left)
+		} else {
+			taken, _ = take(left, b.plain(holder), holder.role)
 		}
-	}
+		b.add(agent, holder, taken)
+		return taken
+	})
 }
 
-// find returns the part of pool that a holder has.
-func (b *builder) find(holder *holderRecord, pool sdk.Resources) sdk.Resources {
-	if holder.resources.isFull {
-		return within(holder.resources.full.Unallocate(), pool)
+// eachWithin lets each holder in turn claim from what is left of a pool, and returns
+// the sum of the claims.
+//
+// Taking one port from a pool copies all of its ranges. So a long list is halved, and
+// each half is shown only the ports that it asks for, which changes no claim.
+func (b *builder) eachWithin(holders []*holderRecord, pool sdk.Resources, claim func(*holderRecord, sdk.Resources) sdk.Resources) sdk.Resources {
+	const fewHolders = 32
+	var claimed sdk.Resources
+	if len(holders) <= fewHolders {
+		for _, holder := range holders {
+			taken := claim(holder, pool)
+			pool = pool.Sub(taken.NonShared())
+			claimed = claimed.Add(taken)
+		}
+		return claimed
 	}
-	taken, _ := take(pool, b.plain(holder), holder.role)
-	return taken
+	for half := range slices.Chunk(holders, (len(holders)+1)/2) {
+		asked, _ := take(pool, membersOf(b.plainSum(half)), "")
+		taken := b.eachWithin(half, pool.Scalars().Add(asked), claim)
+		pool = pool.Sub(taken.NonShared())
+		claimed = claimed.Add(taken)
+	}
+	return claimed
 }
 
-// plain returns a holder's resources without reservations or a role.
+// plain returns a holder's resources as a flat listing would give them.
 func (b *builder) plain(holder *holderRecord) sdk.Resources {
-	if holder.resources.isFull {
-		return holder.resources.full.Unallocate().ToUnreserved()
+	return flatten(b.resources(holder.resources, ""))
+}
+
+func (b *builder) plainSum(holders []*holderRecord) sdk.Resources {
+	var all sum
+	for _, holder := range holders {
+		all.add(b.plain(holder))
 	}
-	return b.resources(holder.resources, "")
+	return all.total()
 }
 
 func (b *builder) add(agent *Agent, record *holderRecord, resources sdk.Resources) {

@@ -10,7 +10,6 @@ import (
 
 	"github.com/allot/allot/internal/value/fixed"
 	sdk "github.com/allot/allot/sdk/v1"
-	"github.com/allot/allot/sdk/v1/placement"
 )
 
 // maxSingleFits limits the tasks of one query that are fitted one by one.
@@ -47,37 +46,6 @@ type filling struct {
 	before, after, outOfReach sdk.ResourceQuantities
 }
 
-func (t *taskCounter) roomOn(agent *Agent) (agentRoom, error) {
-	room := agentRoom{agent: agent, free: agent.leastFree(t.role)}
-	var err error
-	room.filled, err = t.fill(room.free, math.MaxInt)
-	room.atMost = room.filled.tasks
-	if err == nil && (agent.UseUnknown || agent.ReservationsInUseUnknown) {
-		var most filling
-		most, err = t.fill(agent.mostFree(t.role), math.MaxInt)
-		room.atMost = max(room.atMost, most.tasks)
-	}
-	return room, err
-}
-
-// stopOn cuts an agent's tasks down to its share, and says what keeps one more from it.
-func (t *taskCounter) stopOn(room *agentRoom, share placement.Share) (Reason, error) {
-	switch {
-	case share.Count < room.filled.tasks:
-		var err error
-		room.filled, err = t.fill(room.free, share.Count)
-		return Reason{Rule: Constrained, Text: fmt.Sprintf("%.200s allows no more", share.StoppedBy)}, err
-	case room.agent.UseUnknown:
-		return useUnknown, nil
-	}
-	reason := t.obstacle(room.agent.Total, room.free.Sub(room.filled.taken))
-	if reason.Rule == "" {
-		// Only a port that the agent has in two reservations leads here.
-		reason = Reason{Rule: NoFit, Text: fmt.Sprintf("%.200s is in use", t.named)}
-	}
-	return reason, nil
-}
-
 func (t *taskCounter) asksFor(resource sdk.Resource) bool {
 	return slices.ContainsFunc(t.needs, func(n sdk.Need) bool { return n.Name == resource.Name() && n.Revocable == resource.IsRevocable() })
 }
@@ -85,7 +53,7 @@ func (t *taskCounter) asksFor(resource sdk.Resource) bool {
 // fill fits at most so many tasks to free.
 func (t *taskCounter) fill(free sdk.Resources, most int) (filling, error) {
 	free = free.Filter(t.asksFor)
-	usable := free.AllocatableTo(t.role)
+	usable := t.usable(free)
 	offer := sdk.Offer{}.WithResources(usable)
 	if !t.named.IsEmpty() {
 		most = min(most, 1)

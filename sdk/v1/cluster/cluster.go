@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -43,6 +44,11 @@ type Cluster struct {
 	Gaps []Gap
 	// Warnings has the first 20 things in the dumps that look wrong, and then a count of the rest.
 	Warnings []string
+
+	// roleUse is the most that each role may be using. It is nil without a list of roles.
+	roleUse map[string]sdk.ResourceQuantities
+	// regionUnknown says that the agents are in several regions, and the dumps do not give the master's.
+	regionUnknown bool
 }
 
 // A Framework is a scheduler that is registered with the master.
@@ -118,10 +124,11 @@ func ReadFiles(paths ...string) (*Cluster, error) {
 		if err != nil {
 			return nil, err
 		}
-		dumps[i], err = ParseDump(data)
+		dump, err := ParseDump(data)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", path, err)
 		}
+		dumps[i] = dump.From(filepath.Base(path))
 	}
 	return New(dumps...)
 }

@@ -21,7 +21,12 @@ const MaxDumpMiB = jsondoc.MaxStreamMiB
 // ErrNotDump is wrapped by the error for JSON that is no dump at all, as
 // opposed to a dump with a fault in it.
 var ErrNotDump = errors.New("expected a master's /state, /state-summary, /slaves, /roles, /quota, /weights or /maintenance/schedule, " +
-	"an agent's /state, a reply to GET_STATE, GET_AGENTS, GET_ROLES, GET_QUOTA or the like, or an event stream with SUBSCRIBED")
+	"an agent's /state, a reply to GET_STATE, GET_AGENTS, GET_ROLES, GET_QUOTA or the like, an event stream with SUBSCRIBED, " +
+	"or a body that changes quota, weights or maintenance")
+
+// ErrRecovering is wrapped by the error for a master's /state that lists no agent and no
+// framework. A new leader answers so until it has recovered, whatever the cluster has.
+var ErrRecovering = errors.New("the master lists no agents and no frameworks, as a leader does that is still recovering; fetch the dump again")
 
 // A Kind is a sort of dump.
 type Kind string
@@ -30,7 +35,7 @@ type Kind string
 const (
 	// MasterState is a master's /state, /state-summary or reply to GET_STATE.
 	MasterState Kind = "master_state"
-	// EventStream is an operator's event stream, of which the snapshot is read.
+	// EventStream is an operator's event stream: a snapshot, and the events since.
 	EventStream Kind = "event_stream"
 	// AgentList is /slaves, a reply to GET_AGENTS, or an array of agents.
 	AgentList Kind = "agents"
@@ -38,26 +43,31 @@ const (
 	AgentState Kind = "agent_state"
 	// RoleList is /roles or a reply to GET_ROLES.
 	RoleList Kind = "roles"
-	// QuotaList is /quota or a reply to GET_QUOTA.
+	// QuotaList is /quota, a reply to GET_QUOTA, or a body that sets or removes quota.
 	QuotaList Kind = "quota"
-	// WeightList is /weights or a reply to GET_WEIGHTS.
+	// WeightList is /weights, a reply to GET_WEIGHTS, or a body that sets weights.
 	WeightList Kind = "weights"
 	// FrameworkList is /frameworks or a reply to GET_FRAMEWORKS.
 	FrameworkList Kind = "frameworks"
-	// Schedule is /maintenance/schedule or a reply to GET_MAINTENANCE_SCHEDULE.
+	// Schedule is /maintenance/schedule, a reply to GET_MAINTENANCE_SCHEDULE, or a
+	// body that sets the schedule.
 	Schedule Kind = "maintenance"
+	// MaintenanceStatus is /maintenance/status, a reply to GET_MAINTENANCE_STATUS, or a
+	// body that starts or stops maintenance. A bare list of machines starts it.
+	MaintenanceStatus Kind = "maintenance_status"
 	// Settings is /flags, or a reply to GET_FLAGS or GET_MASTER.
 	Settings Kind = "settings"
-	// Metrics is /metrics/snapshot or a reply to GET_METRICS. Only the roles that
-	// frameworks have suppressed are read from it.
+	// Metrics is /metrics/snapshot or a reply to GET_METRICS. Only quota, and the
+	// roles that frameworks have suppressed, are read from it.
 	Metrics Kind = "metrics"
 	// Empty is {} or [], which is a master's reply when it has no quota, no
-	// weights or no schedule. It does not say which.
+	// weights or no schedule. It does not say which: see [Dump.From].
 	Empty Kind = "empty"
 )
 
 var kindsInOrder = []Kind{
-	MasterState, EventStream, AgentList, AgentState, RoleList, QuotaList, WeightList, FrameworkList, Schedule, Settings, Metrics, Empty,
+	MasterState, EventStream, AgentList, AgentState, RoleList, QuotaList, WeightList, FrameworkList, Schedule,
+	MaintenanceStatus, Settings, Metrics, Empty,
 }
 
 // A Dump is what one reply of a master or an agent says. Get one from
@@ -66,13 +76,22 @@ var kindsInOrder = []Kind{
 type Dump struct {
 	kind Kind
 
-	agents          []*agentRecord
-	recoveredAgents int
-	frameworks      []*frameworkRecord
-	holders         []*holderRecord
-	roles           []roleRecord
-	windows         []windowRecord
-	settings        settings
+	agents []*agentRecord
+	// recovered has the IDs of the agents that have not come back since a failover.
+	recovered  []string
+	frameworks []*frameworkRecord
+	holders    []*holderRecord
+	roles      []roleRecord
+	windows    []windowRecord
+	// draining and down are the machines of the maintenance status.
+	draining, down []machine
+	changes        changes
+	settings       settings
+	// gaugedQuota is the quota that the metrics show.
+	gaugedQuota []roleRecord
+	// unreadable has the IDs of the agents on which a task could not be read, and ""
+	// if it is not known on which.
+	unreadable map[string]bool
 	// suppressed has the roles that each framework has suppressed, by its ID.
 	suppressed map[string][]string
 
@@ -81,6 +100,11 @@ type Dump struct {
 	warnings   warnings
 	// isNarrowed says that some agents have been left out on purpose.
 	isNarrowed bool
+
+	// The remaining fields are set only in a combined dump. given has the kinds that it
+	// was made of, and conflict says why they cannot be of one cluster.
+	given    map[Kind]bool
+	conflict error
 }
 
 // facts is a set of things that a dump lists in full, so that an empty list means none.
@@ -88,6 +112,8 @@ type facts uint
 
 const (
 	saysAgents facts = 1 << iota
+	// saysAllAgents is for a master's list, as opposed to an agent's own state.
+	saysAllAgents
 	saysFrameworks
 	saysTasks
 	saysQuota
@@ -106,21 +132,43 @@ func (d *Dump) Kind() Kind {
 	return d.kind
 }
 
+// From returns d as read from an endpoint or a file of that name. That matters only
+// for {}, which says that there is no quota if the name has "quota" in it, and that no
+// maintenance is planned if it has "schedule" or "maintenance". Otherwise it says both.
+func (d *Dump) From(name string) *Dump {
+	if d.Kind() != Empty || d.says.has(saysWeights) {
+		return d
+	}
+	named := *d
+	name = strings.ToLower(name)
+	switch {
+	case strings.Contains(name, "quota"):
+		named.says = saysQuota
+	case strings.Contains(name, "status"):
+		named.says = 0
+	case strings.Contains(name, "schedule"), strings.Contains(name, "maintenance"):
+		named.says = saysMaintenance
+	}
+	return &named
+}
+
 // HasAgents reports whether d is of a kind that lists agents.
 func (d *Dump) HasAgents() bool { return d != nil && d.says.has(saysAgents) }
 
 // ParseDump reads a dump of any [Kind] from any release of Mesos, in Mesos's
 // spelling of JSON or protobuf's. An event stream has one event after another,
-// with or without RecordIO's lengths. The result does not refer to data.
+// with or without RecordIO's lengths, and each is applied to the snapshot before it.
+// The result does not refer to data.
 //
 // A fault in an agent's total or use is an error, which gives its line, column
-// and path. A part that no total depends on is left out with a warning instead.
+// and path. A part that no total depends on is left out with a warning instead,
+// and what it may have held does not count as free.
 func ParseDump(data []byte) (*Dump, error) {
 	stream, err := jsondoc.ParseStream(data)
 	if err != nil {
 		return nil, err
 	}
-	r := &reader{Dump: &Dump{}, stream: stream}
+	r := &reader{Dump: newDump(), stream: stream}
 	r.documents(stream.Documents)
 	if err := stream.Err(); err != nil {
 		return nil, err
@@ -134,13 +182,12 @@ func ParseDump(data []byte) (*Dump, error) {
 	return r.Dump, nil
 }
 
+func newDump() *Dump { return &Dump{unreadable: map[string]bool{}} }
+
 // A reader fills one Dump.
 type reader struct {
 	*Dump
 	stream *jsondoc.Stream
-
-	// badReservations says that some agent's reservations could not be read.
-	badReservations bool
 
 	// Agents and tasks are much alike, so most of their JSON has been read before.
 	listings     memo[string, *listing]
@@ -154,37 +201,57 @@ func (r *reader) documents(documents []jsondoc.Value) {
 	if len(documents) == 1 && documents[0].First().MaybeObject().Has("subscribed") {
 		documents = slices.Collect(documents[0].Items())
 	}
+	var events *replay
 	for _, document := range documents {
-		if r.kind == "" {
-			r.kind = r.document(document)
-			if r.kind != "" {
-				continue
-			}
+		object := document.MaybeObject()
+		if r.kind == EventStream && object.Has("subscribed") {
+			// The stream was opened again, and the new snapshot replaces all before it.
+			r.Dump, events = newDump(), nil
 		}
 		switch {
-		case document.MaybeObject().Type() != "":
-			r.eventsLeft++
 		case r.kind == "":
-			refuse(document)
+			r.kind = r.document(document, object)
+			if r.kind == "" && object.Type() == "" {
+				refuse(document)
+			}
+		case r.kind == EventStream && object.Type() != "", r.kind == MasterState && isEvent(object):
+			if events == nil {
+				events = r.newReplay()
+			}
+			events.apply(object)
 		default:
-			document.Expected("an event or the end of the file")
+			document.Expected("the end of the file, or an event after a snapshot; give each dump in a file of its own")
 		}
 	}
 	if r.kind == "" {
 		refuse(documents[0])
 	}
+	if events != nil {
+		events.finish()
+	}
+	if r.eventsLeft > 0 {
+		r.warnings.add("left out %s of unknown type", counted(r.eventsLeft, "event"))
+	}
+}
+
+// isEvent tells an event of the operator's stream from a reply or a call.
+func isEvent(o jsondoc.Object) bool {
+	subject, _, _ := strings.Cut(o.Type(), "_")
+	return slices.Contains([]string{"TASK", "AGENT", "FRAMEWORK", "HEARTBEAT"}, subject)
 }
 
 // document reads v if it is of a known kind, and otherwise returns "".
-func (r *reader) document(v jsondoc.Value) Kind {
-	object := v.MaybeObject()
+func (r *reader) document(v jsondoc.Value, object jsondoc.Object) Kind {
 	switch {
 	case v.IsArray():
 		return r.array(v)
 	case !v.IsObject():
 		return ""
 	case len(object.Members) == 0:
+		r.says = saysQuota | saysMaintenance
 		return Empty
+	case isQuotaBody(object):
+		return r.quotaRequest(v)
 	case isFlatAgent(object):
 		r.agentState(v, object)
 		return AgentState
@@ -194,7 +261,15 @@ func (r *reader) document(v jsondoc.Value) Kind {
 		}
 		return EventStream
 	}
-	return r.reply(object)
+	if kind := r.change(object); kind != "" {
+		return kind
+	}
+	kind := r.reply(object)
+	isLeadersState := object.Has("elected_time") || object.Has("leader_info") || object.Has("leader")
+	if r.says.has(saysAgents) && isLeadersState && len(r.agents)+len(r.recovered)+len(r.frameworks) == 0 {
+		v.Fail(ErrRecovering)
+	}
+	return kind
 }
 
 func (r *reader) array(v jsondoc.Value) Kind {
@@ -205,7 +280,12 @@ func (r *reader) array(v jsondoc.Value) Kind {
 		return AgentList
 	case first.Has("role", "weight"):
 		return r.weightList(v)
+	case isQuotaBody(first):
+		return r.quotaConfigs(v)
+	case isMachine(first):
+		return r.changeMachines(v, true)
 	case !v.First().Exists() && !v.First().IsNull():
+		r.says = saysWeights
 		return Empty
 	}
 	return ""
@@ -230,6 +310,12 @@ func (r *reader) reply(o jsondoc.Object) Kind {
 		return r.schedule(o.Get("get_maintenance_schedule").Get("schedule").Get("windows"))
 	case o.Has("windows"):
 		return r.schedule(o.Get("windows"))
+	case o.Has("schedule"):
+		return r.schedule(o.Get("schedule").Get("windows"))
+	case o.Has("get_maintenance_status"):
+		return r.maintenanceStatus(o.Get("get_maintenance_status").Get("status").Object())
+	case o.Has("draining_machines"), o.Has("down_machines"):
+		return r.maintenanceStatus(o)
 	case o.Has("get_master"):
 		r.masterSettings(o.Get("get_master").Get("master_info").Object())
 		return Settings

@@ -11,6 +11,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	pb "github.com/allot/allot/gen/v1"
+	roles "github.com/allot/allot/internal/value/role"
 	"github.com/allot/allot/internal/wire/jsondoc"
 	sdk "github.com/allot/allot/sdk/v1"
 )
@@ -18,7 +19,8 @@ import (
 // An agentRecord is what the dumps say of one agent.
 type agentRecord struct {
 	id, hostname string
-	ip           string
+	// pid and port tell apart the agents of one host.
+	pid, port    string
 	attributes   sdk.Attributes
 	domain       sdk.Domain
 	capabilities *sdk.AgentCapabilities // It is nil if the dump does not say.
@@ -30,6 +32,26 @@ type agentRecord struct {
 	parts *split
 	// usedParts does the same for used. Only an agent's own /state has it.
 	usedParts *split
+
+	window    sdk.Unavailability
+	scheduled bool
+
+	// useIsNull says that the dump has null for the use, or for one of its amounts.
+	useIsNull bool
+	// isReply marks an agent of the operator API, whose use lacks that of the roles that an
+	// access list hides. isFiltered says that its dump shows signs of such a list.
+	isReply, isFiltered bool
+	// doubt, unless empty, says why nothing on the agent is surely free. If mayBeGone
+	// is set, it is the agent that is in doubt, and not its use.
+	doubt     string
+	mayBeGone bool
+	// others are its descriptions in other dumps or rows.
+	others []*agentRecord
+}
+
+// hasWitness reports whether some other description gives the agent's whole use.
+func (a *agentRecord) hasWitness() bool {
+	return slices.ContainsFunc(a.others, func(other *agentRecord) bool { return !other.isReply && other.used != nil })
 }
 
 // A split divides some of an agent's resources by the role that they are reserved for.
@@ -48,16 +70,21 @@ func (s *split) sum() *listing {
 	if s == nil || s.unreserved == nil {
 		return nil
 	}
-	sum := &listing{quantities: s.unreserved.quantities, flat: slices.Clone(s.unreserved.flat)}
+	sum := &listing{quantities: s.unreserved.quantities, items: slices.Clone(s.unreserved.items)}
 	for _, part := range s.reserved {
 		sum.quantities = sum.quantities.Add(part.quantities)
-		sum.flat = append(sum.flat, part.flat...)
+		sum.items = append(sum.items, part.items...)
 	}
 	return sum
 }
 
 func (a *agentRecord) label() string {
-	return fmt.Sprintf("agent %.80s", cmp.Or(a.id, a.hostname, "without an id"))
+	const longest = 80
+	name := cmp.Or(a.id, a.hostname, "without an id")
+	if len(name) > longest {
+		name = fmt.Sprintf("%.*s", longest, name)
+	}
+	return "agent " + name
 }
 
 // isFlatAgent tells an agent from a framework, a role or an offer, which have flat resources too.
@@ -71,7 +98,7 @@ func isMasterNode(o jsondoc.Object) bool { return strings.HasPrefix(o.Type(), "m
 // agentList reads a master's agents. Those in recovered have not come back since
 // a failover, so they have nothing to offer.
 func (r *reader) agentList(list, recovered jsondoc.Value) {
-	r.says |= saysAgents
+	r.says |= saysAgents | saysAllAgents
 	for item := range list.Items() {
 		if !item.Exists() {
 			item.Expected("an agent")
@@ -85,12 +112,14 @@ func (r *reader) agentList(list, recovered jsondoc.Value) {
 			r.agents = append(r.agents, r.endpointAgent(item, object))
 		}
 	}
-	for range recovered.Items() {
-		r.recoveredAgents++
+	for item := range recovered.Items() {
+		r.recovered = append(r.recovered, idOf(item.MaybeObject().Get("id")))
 	}
-	if r.badReservations {
+	// An access list holds for the whole reply, though it may show on one agent only.
+	if at := slices.IndexFunc(r.agents, func(a *agentRecord) bool { return a.isFiltered }); at >= 0 {
+		r.warnings.add("%s has less than it registered with, so an access list hides some roles, and what they use, from this reply", r.agents[at].label())
 		for _, agent := range r.agents {
-			agent.parts = nil
+			agent.isFiltered = agent.isReply
 		}
 	}
 }
@@ -99,25 +128,36 @@ func (r *reader) agentList(list, recovered jsondoc.Value) {
 func (r *reader) replyAgent(o jsondoc.Object) *agentRecord {
 	info := o.Get("agent_info").Object()
 	agent := r.describedAgent(o, info)
-	agent.total = cmp.Or(r.listing(o.Get("total_resources").Or(info.Get("resources"))), emptyListing)
-	agent.used = cmp.Or(r.listing(o.Get("allocated_resources")), emptyListing)
+	agent.isReply = true
+	registered := cmp.Or(r.listing(info.Get("resources")), emptyListing)
+	agent.total = cmp.Or(r.listing(o.Get("total_resources")), registered)
+	agent.isFiltered = !agent.total.quantities.Contains(registered.quantities)
 	agent.offered = cmp.Or(r.listing(o.Get("offered_resources")), emptyListing)
+	r.setUse(agent, o.Get("allocated_resources"), cmp.Or(r.listing(o.Get("allocated_resources")), emptyListing))
 	return agent
+}
+
+// setUse notes what an agent uses, unless the dump has null for any of it.
+func (r *reader) setUse(agent *agentRecord, written jsondoc.Value, used *listing) {
+	agent.useIsNull = used != nil && used.lacksAmounts || written.IsNull() && (used == nil || used == emptyListing)
+	if agent.useIsNull {
+		r.warnings.add("%s has null for an amount in use, so its use is unknown", agent.label())
+		return
+	}
+	agent.used = used
 }
 
 // endpointAgent reads an agent of /state or /slaves.
 func (r *reader) endpointAgent(v jsondoc.Value, o jsondoc.Object) *agentRecord {
 	agent := r.describedAgent(o, o)
 	agent.total = r.listing(o.Get("resources"))
-	agent.used = r.fullest(o, "used_resources", "used_resources_full")
+	r.setUse(agent, o.Get("used_resources"), r.fullest(o, "used_resources", "used_resources_full"))
 	agent.offered = r.fullest(o, "offered_resources", "offered_resources_full")
-	switch {
-	case agent.total == nil:
+	if agent.total == nil {
 		agent.parts = r.reservations(o)
 		agent.total = agent.parts.sum()
-	case !r.badReservations:
-		r.badReservations = !r.optional("all reservations", func() { agent.parts = r.reservations(o) })
-		r.compare(agent, "its total", agent.total, "reserved plus unreserved", agent.parts.sum())
+	} else {
+		r.divideTotal(agent, o)
 	}
 	if agent.total == nil {
 		if agent.id == "" && agent.hostname == "" {
@@ -129,12 +169,26 @@ func (r *reader) endpointAgent(v jsondoc.Value, o jsondoc.Object) *agentRecord {
 	return agent
 }
 
+// divideTotal reads the reservations of an agent whose total is known. If they cannot
+// be read, only what is said to be unreserved is kept, and the rest is hidden.
+func (r *reader) divideTotal(agent *agentRecord, o jsondoc.Object) {
+	if r.optional("the reservations of "+agent.label(), func() { agent.parts = r.reservations(o) }) {
+		r.compare(agent, "its total", agent.total, "reserved plus unreserved", agent.parts.sum())
+		return
+	}
+	var unreserved *listing
+	if r.stream.Try(func() { unreserved = r.fullest(o, "unreserved_resources", "unreserved_resources_full") }) != nil {
+		unreserved = nil
+	}
+	agent.parts = &split{unreserved: cmp.Or(unreserved, &listing{})}
+}
+
 // fullest reads resources that /slaves gives both flat and in full. It keeps the
 // flat form only if the other is missing or adds up to something else.
 func (r *reader) fullest(o jsondoc.Object, flatKey, fullKey string) *listing {
-	flat, full := r.listing(o.Get(flatKey)), r.listing(o.Get(fullKey))
-	if flat != nil && (full == nil || !full.quantities.Equal(flat.quantities)) {
-		return flat
+	amounts, full := r.listing(o.Get(flatKey)), r.listing(o.Get(fullKey))
+	if amounts != nil && (full == nil || !full.quantities.Equal(amounts.quantities)) {
+		return amounts
 	}
 	return full
 }
@@ -151,19 +205,26 @@ func (r *reader) reservations(o jsondoc.Object) *split {
 
 func (r *reader) reservedParts(byRole jsondoc.Value) []reservedPart {
 	var parts []reservedPart
-	for _, member := range byRole.Object().WithoutNulls().Members {
-		parts = append(parts, reservedPart{member.Key, r.listing(member.Value)})
+	for _, member := range byRole.Object().Members {
+		part := reservedPart{member.Key, cmp.Or(r.listing(member.Value), &listing{lacksAmounts: true})}
+		if part.lacksAmounts {
+			member.Value.Failf("an amount of the reservation is null")
+		}
+		if err := roles.Validate(part.role); err != nil {
+			member.Value.Fail(err)
+		}
+		parts = append(parts, part)
 	}
 	return parts
 }
 
 // compare warns if two figures that should agree do not. The second may be nil.
 func (r *reader) compare(agent *agentRecord, firstName string, first *listing, secondName string, second *listing) {
-	if second == nil || r.badReservations {
+	if first == nil || second == nil {
 		return
 	}
 	if found := differences(first.quantities, second.quantities); found != "" {
-		r.warnings.add("%s: %s differs from %s (%s); the first counts", agent.label(), firstName, secondName, found)
+		r.warnings.add("%s: %s differs from %s (%s); the difference is not free", agent.label(), firstName, secondName, found)
 	}
 }
 
@@ -172,13 +233,10 @@ func (r *reader) agentState(v jsondoc.Value, o jsondoc.Object) {
 	r.says |= saysAgents
 	agent := r.endpointAgent(v, o)
 	r.agents = append(r.agents, agent)
-	if r.badReservations {
-		agent.parts = nil
-	}
 	if o.Has("frameworks") {
-		agent.used = r.agentFrameworks(agent, o.Get("frameworks"))
+		r.setUse(agent, o.Get("frameworks"), r.agentFrameworks(agent, o.Get("frameworks")))
 	}
-	if unreserved := r.listing(o.Get("unreserved_resources_allocated")); unreserved != nil {
+	if unreserved := r.listing(o.Get("unreserved_resources_allocated")); unreserved != nil && !unreserved.lacksAmounts {
 		parts := &split{unreserved: unreserved, reserved: r.reservedParts(o.Get("reserved_resources_allocated"))}
 		agent.usedParts = parts
 		agent.used = cmp.Or(agent.used, parts.sum())
@@ -198,26 +256,20 @@ func (r *reader) describedAgent(o, info jsondoc.Object) *agentRecord {
 	}
 	err := r.stream.Try(func() {
 		agent.state = cmp.Or(drainStates[o.Get("drain_info").Get("state").Text()], agent.state)
-		agent.ip = addressIn(o.Get("pid").Text())
+		agent.pid, agent.port = textOf(o.Get("pid")), info.Get("port").Text()
 		agent.domain = domainOf(info)
 		if capabilities := o.Get("capabilities"); capabilities.Exists() {
 			agent.capabilities = readOnce(&r.capabilities, capabilities, agentCapabilitiesOf)
 		}
-		agent.attributes = readOnce(&r.attributes, info.Get("attributes"), attributesOf)
 	})
 	if err != nil {
-		r.warnings.add("left out the attributes of %s: %v", agent.label(), err)
+		agent.doubt = err.Error()
 	}
+	r.optional("the attributes of "+agent.label(), func() { agent.attributes = readOnce(&r.attributes, info.Get("attributes"), attributesOf) })
 	return agent
 }
 
 var drainStates = map[string]AgentStatus{"DRAINING": Draining, "DRAINED": Drained}
-
-// addressIn returns the IP address in the likes of "slave(1)@10.0.0.7:5051".
-func addressIn(pid string) string {
-	_, address, _ := strings.Cut(pid, "@")
-	return address[:max(strings.LastIndexByte(address, ':'), 0)]
-}
 
 // domainOf reads the domain of an agent or a master. DC/OS gives region and zone as keys of their own.
 func domainOf(o jsondoc.Object) sdk.Domain {

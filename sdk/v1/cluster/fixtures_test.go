@@ -104,7 +104,7 @@ func guarantee(role, amounts string) cluster.Role {
 
 func constraints(text string) placement.Constraints { return placement.MustParseConstraints(text) }
 
-// rules returns the likes of "2 minimum, 1 reserved".
+// rules returns the likes of "2 short, 1 reserved".
 func rules(reasons []cluster.Reason) string {
 	var parts []string
 	for _, reason := range reasons {

@@ -42,6 +42,10 @@ type simulation struct {
 	round, launched int
 	// lastChange is the last round in which anything happened.
 	lastChange int
+
+	lostForGood []LostTask
+	// roleGaps is about the roles of workloads that nothing else mentions.
+	roleGaps []Gap
 }
 
 // A scheduler plays one framework.
@@ -53,9 +57,9 @@ type scheduler struct {
 	waiting []*queue
 
 	running, finished int
-	// lost counts the tasks on lost agents, and stuck is those of them that had a volume.
-	lost, stuck int
-	holds       sdk.ResourceQuantities
+	// lost counts the tasks on lost agents.
+	lost  int
+	holds sdk.ResourceQuantities
 	// waits counts the tasks that were launched, by the rounds that they waited.
 	waits   map[int]int
 	history []Step
@@ -71,6 +75,10 @@ type queue struct {
 	started                   bool
 	// ending has the tasks that will end, in that order.
 	ending []launch
+	// relaunches has the lost units that the queue stands for, if any. members is how
+	// many tasks each of those has, and is otherwise 1.
+	relaunches []lostUnit
+	members    int
 }
 
 // A sharedDemand is a kind of task, with the number of queues that have one waiting.
@@ -88,6 +96,13 @@ func newSimulation(before *Cluster, scenario *Scenario) (*simulation, error) {
 	if err != nil {
 		return nil, err
 	}
+	if len(before.Agents) > 0 {
+		var asked []string
+		for _, workload := range scenario.Workloads {
+			asked = append(asked, cmp.Or(workload.Role, "*"))
+		}
+		s.roleGaps = s.cluster.roleGaps(asked...)
+	}
 	owners, err := s.addFrameworks()
 	if err != nil {
 		return nil, err
@@ -101,8 +116,9 @@ func newSimulation(before *Cluster, scenario *Scenario) (*simulation, error) {
 		}
 	}
 	for _, scheduler := range s.schedulers {
-		scheduler.prepare()
+		scheduler.prepare(s.cluster.Options.Minimum)
 	}
+	s.settleAgents()
 	for id, held := range s.cluster.holdings() {
 		if scheduler := s.schedulersByID[id]; scheduler != nil {
 			scheduler.running, scheduler.holds = held.tasks, held.amounts.total()
@@ -115,7 +131,7 @@ func newSimulation(before *Cluster, scenario *Scenario) (*simulation, error) {
 	return s, err
 }
 
-// applyChanges sets up the agents, and returns those that are lost.
+// applyChanges makes the scenario's changes, and returns the agents that are lost.
 func (s *simulation) applyChanges() (lost []Agent, err error) {
 	changes := s.Changes
 	if changes.Lose != nil {
@@ -134,13 +150,22 @@ func (s *simulation) applyChanges() (lost []Agent, err error) {
 	if len(s.cluster.Agents)+len(lost) == 0 {
 		return nil, errors.New("there are no agents")
 	}
+	return lost, nil
+}
+
+// settleAgents sets up the agents, with what the dumps leave open settled against the waiting tasks.
+func (s *simulation) settleAgents() {
+	waiting := map[string]bool{}
+	for _, q := range s.queues {
+		waiting[q.role] = true
+	}
+	s.cluster = s.cluster.worstFor(sortedKeys(waiting)...)
 	s.agentsByID = make(map[string]*simulatedAgent, len(s.cluster.Agents))
 	for i := range s.cluster.Agents {
 		agent := &simulatedAgent{Agent: &s.cluster.Agents[i], checkedAt: notChecked}
 		s.agents = append(s.agents, agent)
 		s.agentsByID[agent.ID] = agent
 	}
-	return lost, nil
 }
 
 // addFrameworks makes a scheduler for every framework, and returns the ID of each workload's.
@@ -162,7 +187,9 @@ func (s *simulation) addFrameworks() (owners []string, err error) {
 			id = f.ID
 		} else if !isAdded[id] {
 			isAdded[id] = true
-			frameworks = append(frameworks, Framework{ID: id, Name: id, Active: true, Capabilities: sdk.FrameworkCapabilities{ReservationRefinement: true}})
+			added := frameworkFor()
+			added.ID, added.Name, added.Active = id, id, true
+			frameworks = append(frameworks, added)
 		}
 		owners = append(owners, id)
 	}
@@ -197,7 +224,7 @@ func (s *simulation) addWorkload(owner *scheduler, workload Workload) error {
 		s.demands[key] = &sharedDemand{demand: demand}
 	}
 	q := &queue{
-		sharedDemand: s.demands[key], scheduler: owner, left: workload.Tasks,
+		sharedDemand: s.demands[key], scheduler: owner, left: workload.Tasks, members: 1,
 		perOffer: cmp.Or(workload.TasksPerOffer, 1), start: cmp.Or(workload.Start, 1), duration: workload.Duration,
 	}
 	if workload.Endless {
@@ -208,12 +235,8 @@ func (s *simulation) addWorkload(owner *scheduler, workload Workload) error {
 	if !slices.Contains(owner.Roles, role) {
 		owner.Roles = append(owner.Roles, role)
 	}
-	added := workload.Capabilities
-	for _, need := range workload.Task.Needs() {
-		added.GPUResources = added.GPUResources || need.Name == "gpus"
-		added.RevocableResources = added.RevocableResources || need.Revocable
-	}
-	owner.Capabilities = sdk.FrameworkCapabilitiesFromProto(append(owner.Capabilities.Proto(), added.Proto()...)...)
+	owner.Capabilities = sdk.FrameworkCapabilitiesFromProto(append(owner.Capabilities.Proto(), workload.Capabilities.Proto()...)...)
+	owner.enable(workload.Task)
 	return nil
 }
 
@@ -226,21 +249,53 @@ func (f *Framework) onlyRole() string {
 }
 
 // prepare suppresses the framework's roles until its tasks arrive. Its tasks are
-// its minimum, so that it is not offered what is too small for any of them.
-func (s *scheduler) prepare() {
+// its minimum, so that it is not offered what is too small for any of them. An offer
+// must reach the minimum that it had, or else the master's, all the same.
+func (s *scheduler) prepare(masters []sdk.ResourceQuantities) {
 	const mostAlternatives = 16
 	s.Suppressed = s.Roles
 	sizes := map[string][]*pb.OfferFilters_ResourceQuantities{}
 	for _, q := range s.queues {
-		sizes[q.role] = append(sizes[q.role], &pb.OfferFilters_ResourceQuantities{Quantities: q.amounts.Proto()})
+		sizes[q.role] = append(sizes[q.role], raisedTo(q.amounts, s.minimumUnder(q.role, masters))...)
 	}
+	filters := s.OfferFilters
 	s.OfferFilters = map[string]*pb.OfferFilters{}
 	for role, alternatives := range sizes {
 		if len(alternatives) > mostAlternatives {
-			alternatives = nil
+			if own := filters[role]; own != nil {
+				s.OfferFilters[role] = own
+			}
+			continue
 		}
 		s.OfferFilters[role] = &pb.OfferFilters{MinAllocatableResources: &pb.OfferFilters_MinAllocatableResources{Quantities: alternatives}}
 	}
+}
+
+// minimumUnder returns the alternatives of which an offer to the framework must reach one.
+func (f *Framework) minimumUnder(role string, masters []sdk.ResourceQuantities) []sdk.ResourceQuantities {
+	own := f.OfferFilters[role].GetMinAllocatableResources()
+	if own == nil {
+		return masters
+	}
+	var alternatives []sdk.ResourceQuantities
+	for _, message := range own.GetQuantities() {
+		// What is not valid is no minimum.
+		amounts, _ := sdk.QuantitiesFromProto(message.GetQuantities())
+		alternatives = append(alternatives, amounts)
+	}
+	return alternatives
+}
+
+// raisedTo returns the least amounts that hold a task and reach a minimum.
+func raisedTo(task sdk.ResourceQuantities, minimum []sdk.ResourceQuantities) []*pb.OfferFilters_ResourceQuantities {
+	if len(minimum) == 0 || slices.ContainsFunc(minimum, task.Contains) {
+		minimum = []sdk.ResourceQuantities{task}
+	}
+	var raised []*pb.OfferFilters_ResourceQuantities
+	for _, least := range minimum {
+		raised = append(raised, &pb.OfferFilters_ResourceQuantities{Quantities: task.Add(least.Sub(task)).Proto()})
+	}
+	return raised
 }
 
 // A holding is what one framework has across the cluster.
@@ -252,17 +307,20 @@ type holding struct {
 // holdings goes by the ID of the framework. A shared volume counts once for each framework that uses it.
 func (c *Cluster) holdings() map[string]*holding {
 	all := map[string]*holding{}
-	onAgent := map[string]sdk.Resources{}
+	onAgent := map[string]*sum{}
 	for i := range c.Agents {
 		clear(onAgent)
 		for holder := range c.Agents[i].users() {
-			onAgent[holder.Framework] = onAgent[holder.Framework].Add(holder.Resources)
+			if onAgent[holder.Framework] == nil {
+				onAgent[holder.Framework] = &sum{}
+			}
+			onAgent[holder.Framework].add(holder.Resources)
 		}
 		for id, resources := range onAgent {
 			if all[id] == nil {
 				all[id] = &holding{}
 			}
-			all[id].amounts.add(resources.Quantities())
+			all[id].amounts.add(resources.total().Quantities())
 		}
 		for _, task := range c.Agents[i].Tasks {
 			all[task.Framework].tasks++

@@ -65,7 +65,7 @@ func TestSimulateLeavesATaskWithAVolumeLost(t *testing.T) {
 	}
 	r := must(c.Simulate(t.Context(), cluster.Scenario{Changes: cluster.Changes{Lose: func(a cluster.Agent) bool { return a.ID == "lost" }}}))
 	is(t, []any{r.Frameworks[0].Lost, r.Frameworks[0].Running}, "[1 0]")
-	mentions(t, r.Warnings, "1 task with a persistent volume")
+	is(t, r.LostForGood, "[{t postgres lost it has the persistent volume v}]")
 }
 
 func TestSimulateGivesAFrameworkOfTheDumpMoreTasks(t *testing.T) {

@@ -72,8 +72,9 @@ func (c *Cluster) Why(framework string) (*Diagnosis, error) {
 	if err != nil {
 		return nil, err
 	}
+	isSuppressed := setOf(f.Suppressed)
 	for i, role := range f.Roles {
-		if !f.Active || slices.Contains(f.Suppressed, role) {
+		if !f.Active || isSuppressed[role] {
 			diagnosis.Roles[i].IfRevived = then.Roles[i].Reasons
 		}
 	}
@@ -86,13 +87,19 @@ func (c *Cluster) diagnose(f Framework) (*Diagnosis, error) {
 		return nil, err
 	}
 	// A rule that would hold even if every offer were declined comes first.
-	findings := make([]finding, len(f.Roles))
+	findings := make([]*finding, len(f.Roles))
+	byLikeness := map[string]*finding{}
+	likeness := c.roleLikeness(&f)
 	x := &explainer{cluster: c, allocator: a}
 	for i, role := range f.Roles {
-		findings[i] = finding{framework: &f, role: role}
-		if err := findings[i].findLastingRules(x); err != nil {
-			return nil, err
+		key := likeness(role)
+		if byLikeness[key] == nil {
+			byLikeness[key] = &finding{framework: &f, role: role}
+			if err := byLikeness[key].findLastingRules(x); err != nil {
+				return nil, err
+			}
 		}
+		findings[i] = byLikeness[key]
 	}
 	if err := c.addOffers(a); err != nil {
 		return nil, err
@@ -100,25 +107,71 @@ func (c *Cluster) diagnose(f Framework) (*Diagnosis, error) {
 	x = &explainer{cluster: c, allocator: a}
 	diagnosis := &Diagnosis{
 		ID: f.ID, Name: f.Name, Active: f.Active, Agents: len(c.Agents), Warnings: append([]string{}, c.Warnings...),
-		Gaps: c.GapsAbout(TopicUse, TopicReservations, TopicFrameworks, TopicQuota, TopicSettings, TopicRefusals),
+		Gaps: c.GapsAbout(TopicUse, TopicReservations, TopicFrameworks, TopicQuota, TopicSettings, TopicRefusals, TopicUnmodelled),
 	}
-	for i := range findings {
-		role, err := findings[i].finish(x)
+	for i, found := range findings {
+		if found.role == f.Roles[i] {
+			if err := found.finish(x); err != nil {
+				return nil, err
+			}
+		}
+		status, err := a.Role(f.Roles[i])
 		if err != nil {
 			return nil, err
 		}
-		diagnosis.Roles = append(diagnosis.Roles, role)
+		diagnosis.Roles = append(diagnosis.Roles, RoleDiagnosis{
+			Role: status.Role, Eligible: found.eligible, Reasons: slices.Clone(found.sorted), Held: status.Held, Share: status.Share, Weight: status.Weight,
+		})
 	}
 	return diagnosis, nil
 }
 
-// A finding is a RoleDiagnosis in the making.
+// roleLikeness returns a function that gives the same key to those of a framework's roles
+// that no rule tells apart. Beyond being nested or suppressed, only quota, a reservation, an
+// offer, or the framework's own filters and constraints for a role make it differ from its parent.
+func (c *Cluster) roleLikeness(f *Framework) func(role string) string {
+	isSpecial := setOf(slices.Concat(sortedKeys(f.OfferFilters), sortedKeys(f.OfferConstraints.GetRoleConstraints())))
+	for _, role := range c.Roles {
+		isSpecial[role.Name] = isSpecial[role.Name] || role.HasQuota()
+	}
+	for i := range c.Agents {
+		for resource := range c.Agents[i].Total.Reserved().All() {
+			isSpecial[resource.ReservationRole()] = true
+		}
+		for _, offer := range c.Agents[i].Offers {
+			isSpecial[offer.Role] = true
+		}
+	}
+	isSuppressed := setOf(f.Suppressed)
+	return func(role string) string {
+		nearest := ""
+		for name := range lineage(role) {
+			if nearest == "" && isSpecial[name] {
+				nearest = name
+			}
+		}
+		return fmt.Sprint(nearest == role, isNested(role), isSuppressed[role], " ", nearest)
+	}
+}
+
+func setOf(names []string) map[string]bool {
+	set := make(map[string]bool, len(names))
+	for _, name := range names {
+		set[name] = true
+	}
+	return set
+}
+
+// A finding is what keeps offers from one role, and from those that are like it.
 type finding struct {
 	framework *Framework
 	role      string
 	reasons   reasonCounter
 	// open has the agents that no lasting rule keeps from the framework.
 	open []*Agent
+	// eligible and sorted are the result.
+	eligible int
+	sorted   []Reason
 }
 
 func (f *finding) findLastingRules(x *explainer) error {
@@ -140,25 +193,20 @@ func (f *finding) findLastingRules(x *explainer) error {
 }
 
 // finish looks at the open agents again, now that the allocator has the outstanding offers.
-func (f *finding) finish(x *explainer) (RoleDiagnosis, error) {
-	status, err := x.allocator.Role(f.role)
-	if err != nil {
-		return RoleDiagnosis{}, err
-	}
-	diagnosis := RoleDiagnosis{Role: f.role, Held: status.Held, Share: status.Share, Weight: status.Weight}
+func (f *finding) finish(x *explainer) error {
 	rivals := map[string]bool{}
 	for _, agent := range f.open {
 		e, err := x.allocator.Explain(f.framework.ID, f.role, agent.ID)
 		if err != nil {
-			return RoleDiagnosis{}, err
+			return err
 		}
 		reason := x.describe(e, f.framework, f.role, agent)
 		switch {
 		case slices.ContainsFunc(agent.Offers, f.isOwn):
-			diagnosis.Eligible++
+			f.eligible++
 			reason = Reason{Rule: HoldsOffer, Text: "the framework holds an offer from the agent", Remedy: "have its scheduler accept or decline the offer"}
 		case e.Rule == allocator.Eligible:
-			diagnosis.Eligible++
+			f.eligible++
 		case e.Rule == allocator.Limit || e.Rule == allocator.Headroom:
 			reason.Text += ", counting offers that are not answered yet"
 		default:
@@ -169,11 +217,11 @@ func (f *finding) finish(x *explainer) (RoleDiagnosis, error) {
 		}
 		f.reasons.add(reason, agent.Name(), 1)
 	}
-	diagnosis.Reasons = f.reasons.sorted()
-	if at := slices.IndexFunc(diagnosis.Reasons, func(r Reason) bool { return r.Rule == OfferedToOthers }); at >= 0 {
-		diagnosis.Reasons[at].Remedy = fmt.Sprintf("have %s answer, or start the master with --offer_timeout", x.cluster.namesOfFrameworks(rivals))
+	f.sorted = f.reasons.sorted()
+	if at := slices.IndexFunc(f.sorted, func(r Reason) bool { return r.Rule == OfferedToOthers }); at >= 0 {
+		f.sorted[at].Remedy = fmt.Sprintf("have %s answer, or start the master with --offer_timeout", x.cluster.namesOfFrameworks(rivals))
 	}
-	return diagnosis, nil
+	return nil
 }
 
 func (f *finding) isOwn(offer Holder) bool {

@@ -3,6 +3,7 @@
 package cluster_test
 
 import (
+	"fmt"
 	"testing"
 
 	sdk "github.com/allot/allot/sdk/v1"
@@ -67,7 +68,7 @@ func TestAllocatorIsInTheSameState(t *testing.T) {
 }
 
 func TestMasterRunsWhatTheClusterRuns(t *testing.T) {
-	c := read(t, stateDump, `{"slaves": [{"id": "S4", "resources": {"cpus": 4}, "used_resources": {"cpus": 1}}]}`, weightsDump)
+	c := read(t, stateDump, `{"id": "S4", "hostname": "a4", "resources": {"cpus": 4}, "used_resources": {"cpus": 1}}`, weightsDump)
 	master := must(c.Master(mastertest.Options{}))
 	is(t, must(master.Agent("S2")).Used.Quantities(), "cpus:2.5; mem:200")
 	is(t, must(master.Agent("S4")).Tasks[0].FrameworkID, cluster.UnknownFramework)
@@ -75,5 +76,21 @@ func TestMasterRunsWhatTheClusterRuns(t *testing.T) {
 	for _, offer := range master.MustSubscribe(must(c.Framework("postgres")).Info()).Offers() {
 		offered = offered.Add(offer.Resources().Quantities())
 	}
-	is(t, offered, "cpus:13.5; mem:1700; ports:9")
+	is(t, offered, "cpus:10.5; mem:1700; ports:9")
+}
+
+func TestWhyTellsOnlyRolesApartThatDiffer(t *testing.T) {
+	c := idle("cpus(a):4", "cpus(b/x):4")
+	names := []string{"a", "a/x", "b", "b/x", "b/y", "c", "d", "e", "e/x"}
+	c.Roles = []cluster.Role{{Name: "e", Limits: sdk.MustParseLimits("cpus:0")}}
+	c.Agents = append(c.Agents, cluster.Agent{ID: "old", Total: sdk.MustParse("cpus:4"), Capabilities: &sdk.AgentCapabilities{MultiRole: true}})
+	c.Frameworks = []cluster.Framework{{ID: "f", Roles: names, Suppressed: []string{"d"}, Active: true}}
+	for i, together := range must(c.Why("f")).Roles {
+		alone := *c
+		alone.Frameworks = []cluster.Framework{{ID: "f", Roles: names[i : i+1], Active: true}}
+		if names[i] == "d" {
+			alone.Frameworks[0].Suppressed = []string{"d"}
+		}
+		is(t, together, fmt.Sprint(must(alone.Why("f")).Roles[0]))
+	}
 }

@@ -67,6 +67,7 @@ func (d *Domain) proto() *pb.DomainInfo {
 // Having none is no fault, since they may come from a dump.
 func CheckAgents(groups []AgentGroup) error {
 	total := 0
+	var expanded Expansion
 	for i, group := range groups {
 		if err := Between("count", group.Count, 0, MaxAgents); err != nil {
 			return Within("agents", i, group.Name, err)
@@ -77,6 +78,12 @@ func CheckAgents(groups []AgentGroup) error {
 		total += group.Size()
 		if total > MaxAgents {
 			return fmt.Errorf("it is past the limit of %d agents", MaxAgents)
+		}
+		domain := Or(group.Domain, Domain{})
+		err := expanded.Add(group.Size(), group.Resources.Len()+group.Attributes.Len(),
+			group.Name, group.Name, group.Resources.String(), group.Attributes.String(), domain.Region, domain.Zone)
+		if err != nil {
+			return Within("agents", i, group.Name, err)
 		}
 	}
 	return nil

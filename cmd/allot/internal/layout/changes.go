@@ -114,6 +114,9 @@ func matchingAgents(c *cluster.Cluster, written string) ([]string, error) {
 			ids = append(ids, agent.ID)
 		}
 	}
+	if err := cluster.CheckFields(c.Fields(), constraints); err != nil {
+		return nil, err
+	}
 	if len(ids) == 0 {
 		return nil, errors.New("no agent meets this constraint")
 	}

@@ -1,47 +1,174 @@
-// Package load reads the dumps and offers that a command line names.
+// Package load reads the clusters and offers that a command line names.
 package load
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/allot/allot/client"
 	"github.com/allot/allot/cmd/allot/internal/cli"
+	"github.com/allot/allot/cmd/allot/internal/connect"
 	"github.com/allot/allot/cmd/allot/internal/input"
 	"github.com/allot/allot/cmd/allot/internal/output"
 	"github.com/allot/allot/cmd/allot/internal/shape"
 	"github.com/allot/allot/internal/wire/jsondoc"
 	"github.com/allot/allot/sdk/v1/cluster"
-	"github.com/allot/allot/sdk/v1/placement"
 )
 
-// FromFlag adds --from, which may be repeated, and returns where its values will be.
-func FromFlag(cmd *cobra.Command) *[]string {
-	return cmd.Flags().StringArray("from", nil, "start from the cluster in this `dump`; repeat it to add /slaves, /quota, /weights or the like")
+// DumpHelp says, for a command's help, what an argument called DUMP may be.
+const DumpHelp = `DUMP is the address of a master: host:5050, a URL, a list of those, or zk://. Its
+leader is only read. Or DUMP is a file of JSON, as for allot usage. Several combine,
+so a change of quota, weights or maintenance can be tried before it is posted.`
+
+// A Loader turns arguments into a cluster. Each is a file, - or the address of a master.
+type Loader struct {
+	app      *cli.App
+	cmd      *cobra.Command
+	settings *connect.Settings
 }
 
-// Cluster combines the dumps at paths, and warns of what looks wrong in them
-// and of what they do not say about the topics. Without paths the cluster is empty.
-func Cluster(a *cli.App, paths []string, topics ...cluster.Topic) (*cluster.Cluster, error) {
-	if len(paths) == 0 {
+// New returns the loader of a command, and adds the flag for a master's credentials to it.
+func New(a *cli.App, cmd *cobra.Command) *Loader {
+	return &Loader{app: a, cmd: cmd, settings: connect.Flags(cmd)}
+}
+
+// Cluster combines the dumps that the arguments name, and warns of what looks wrong in
+// them and of what they do not say about the topics. Without arguments the cluster is empty.
+func (l *Loader) Cluster(args []string, topics ...cluster.Topic) (*cluster.Cluster, error) {
+	if len(args) == 0 {
 		return &cluster.Cluster{}, nil
 	}
-	dumps, err := Dumps(a, paths)
+	dumps, err := l.Dumps(args)
 	if err != nil {
 		return nil, err
 	}
+	return l.combine(dumps, args, topics...)
+}
+
+// ClusterOrOffers is [Loader.Cluster], unless the one argument is a file that is no dump.
+// The cluster is then nil, and the file is for [OffersIn].
+func (l *Loader) ClusterOrOffers(args []string) (*cluster.Cluster, input.File, error) {
+	if len(args) != 1 || connect.IsAddress(args[0]) {
+		c, err := l.Cluster(args)
+		return c, input.File{}, err
+	}
+	file, err := l.read(args[0])
+	if err != nil {
+		return nil, file, err
+	}
+	dump, err := parseDump(file)
+	switch {
+	case err != nil && !errors.Is(err, cluster.ErrNotDump) && shapeOf(file) == shape.Dump:
+		return nil, file, err
+	case err != nil, dump.Kind() == cluster.Empty, dump.Kind() == cluster.FrameworkList:
+		return nil, file, nil
+	}
+	c, err := l.combine([]*cluster.Dump{dump}, args)
+	return c, input.File{}, err
+}
+
+func (l *Loader) combine(dumps []*cluster.Dump, args []string, topics ...cluster.Topic) (*cluster.Cluster, error) {
+	l.app.Doing("putting the dumps together")
 	c, err := cluster.New(dumps...)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", NamesOfFiles(paths), err)
+		return nil, fmt.Errorf("%s: %w", Names(args), err)
 	}
-	for _, warning := range c.Warnings {
+	Warn(l.app, c.Warnings)
+	NoteGaps(l.app, c.GapsAbout(topics...))
+	l.app.Doing("working")
+	return c, nil
+}
+
+// Dumps reads all that the arguments name.
+func (l *Loader) Dumps(args []string) ([]*cluster.Dump, error) {
+	var dumps []*cluster.Dump
+	for _, arg := range args {
+		read := l.fromFile
+		if connect.IsAddress(arg) {
+			read = l.fromMaster
+		}
+		more, err := read(arg)
+		if err != nil {
+			return nil, err
+		}
+		dumps = append(dumps, more...)
+	}
+	l.app.Doing("working")
+	return dumps, nil
+}
+
+func (l *Loader) read(path string) (input.File, error) {
+	l.app.Doing("reading %s", path)
+	return l.app.In.Bytes(path, cluster.MaxDumpMiB)
+}
+
+func (l *Loader) fromFile(path string) ([]*cluster.Dump, error) {
+	file, err := l.read(path)
+	if err != nil {
+		return nil, err
+	}
+	dump, err := parseDump(file)
+	return []*cluster.Dump{dump}, err
+}
+
+// fromMaster reads from a leader that has recovered. A [client.Leader] can send no change.
+func (l *Loader) fromMaster(address string) (dumps []*cluster.Dump, err error) {
+	masters, err := l.settings.Client(address, client.Options{})
+	if err != nil {
+		return nil, err
+	}
+	defer masters.Close()
+	l.app.Doing("looking for the leader")
+	err = masters.Read(l.cmd.Context(), func(leader *client.Leader) (err error) {
+		dumps, err = cluster.Fetch(l.cmd.Context(), func(ctx context.Context, path string) ([]byte, error) {
+			l.app.Doing("reading %s%s", leader.URL(), path)
+			return leader.Get(ctx, path)
+		})
+		return err
+	})
+	return dumps, err
+}
+
+// parseDump reads a file as it was saved. The error for a file that is meant for
+// another command says which.
+func parseDump(file input.File) (*cluster.Dump, error) {
+	decoded, notText := file.Text()
+	dump, err := cluster.ParseDump(decoded.Data)
+	switch {
+	case err == nil:
+		// A stray byte in some name changes no figure, and the dump warns of it.
+		return dump.From(filepath.Base(file.Name)), nil
+	case notText != nil:
+		return nil, notText
+	case errors.Is(err, cluster.ErrNotDump):
+		if found := shapeOf(file); found != shape.Unknown && found != shape.Dump {
+			err = fmt.Errorf("found %s; %w", found, cluster.ErrNotDump)
+		}
+	}
+	return nil, file.Wrap(err)
+}
+
+// shapeOf returns the shape of the first JSON document in a file.
+func shapeOf(file input.File) shape.Shape {
+	decoded, _ := file.Text()
+	stream, err := jsondoc.ParseStream(decoded.Data)
+	if err != nil {
+		return shape.Unknown
+	}
+	return shape.Of(stream.Documents[0])
+}
+
+// Warn prints each of the warnings.
+func Warn(a *cli.App, warnings []string) {
+	for _, warning := range warnings {
 		a.Warn("%s", warning)
 	}
-	NoteGaps(a, c.GapsAbout(topics...))
-	return c, nil
 }
 
 // NoteGaps says what the dumps leave open, beside the warnings.
@@ -51,72 +178,16 @@ func NoteGaps(a *cli.App, gaps []cluster.Gap) {
 	}
 }
 
-// NamesOfFiles lists paths for a message.
-func NamesOfFiles(paths []string) string {
-	names := slices.Clone(paths)
-	if at := slices.Index(names, "-"); at >= 0 {
-		names[at] = "standard input"
+// Names lists arguments for a message. An address is not repeated, since it may hold a password.
+func Names(args []string) string {
+	names := slices.Clone(args)
+	for i, arg := range args {
+		switch {
+		case arg == "-":
+			names[i] = "standard input"
+		case connect.IsAddress(arg):
+			names[i] = "the master"
+		}
 	}
 	return strings.Join(names, ", ")
-}
-
-// Dumps reads the dump at each path.
-func Dumps(a *cli.App, paths []string) ([]*cluster.Dump, error) {
-	dumps := make([]*cluster.Dump, len(paths))
-	for i, path := range paths {
-		a.Doing("reading %s", path)
-		file, err := a.In.Bytes(path, cluster.MaxDumpMiB)
-		if err != nil {
-			return nil, err
-		}
-		dumps[i], err = ParseDump(file)
-		if err != nil {
-			return nil, err
-		}
-	}
-	a.Doing("working")
-	return dumps, nil
-}
-
-// ParseDump reads a file as it was saved. The error for a file that is meant for
-// another command says which.
-func ParseDump(file input.File) (*cluster.Dump, error) {
-	decoded, notText := file.Text()
-	dump, err := cluster.ParseDump(decoded.Data)
-	switch {
-	case err == nil:
-		// A stray byte in some name changes no figure, and the dump warns of it.
-		return dump, nil
-	case notText != nil:
-		return nil, notText
-	case errors.Is(err, cluster.ErrNotDump):
-		if found := ShapeOf(decoded.Data); found != shape.Unknown && found != shape.Dump {
-			err = fmt.Errorf("found %s; %w", found, cluster.ErrNotDump)
-		}
-	}
-	return nil, file.Wrap(err)
-}
-
-// ShapeOf returns the shape of the first JSON document in data.
-func ShapeOf(data []byte) shape.Shape {
-	stream, err := jsondoc.ParseStream(data)
-	if err != nil {
-		return shape.Unknown
-	}
-	return shape.Of(stream.Documents[0])
-}
-
-// ConstraintsFlag adds a flag that takes constraints and may be repeated. Each
-// use of the flag gives one list.
-func ConstraintsFlag(cmd *cobra.Command, name, usage string) *[]placement.Constraints {
-	lists := new([]placement.Constraints)
-	cmd.Flags().Func(name, usage, func(written string) error {
-		list, err := placement.ParseConstraints(written)
-		if err == nil && len(list) == 0 {
-			err = errors.New("it needs a constraint, such as rack:IS:r1")
-		}
-		*lists = append(*lists, list)
-		return err
-	})
-	return lists
 }

@@ -2,20 +2,19 @@ package placing
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
-	"strconv"
+	"slices"
 
 	"github.com/allot/allot/cmd/allot/internal/layout"
 	"github.com/allot/allot/cmd/allot/internal/output"
 	pb "github.com/allot/allot/gen/v1"
 	sdk "github.com/allot/allot/sdk/v1"
+	"github.com/allot/allot/sdk/v1/allocator"
 	"github.com/allot/allot/sdk/v1/cluster"
 	"github.com/allot/allot/sdk/v1/placement"
 )
-
-// othersApp is the app of all else that runs on an agent. No file would name a task so.
-const othersApp = "\x00others"
 
 // ReadOffers returns offers from a file as if all were made to one framework.
 func ReadOffers(messages []*pb.Offer) ([]sdk.Offer, error) {
@@ -45,9 +44,9 @@ func ReadOffers(messages []*pb.Offer) ([]sdk.Offer, error) {
 	return offers, nil
 }
 
-// Place places a scenario's tasks on its own agents, those of a cluster, and some
-// offers. Of the options it uses only the times.
-func Place(s *Scenario, from *cluster.Cluster, offers []sdk.Offer, options placement.Options) (*Report, error) {
+// Place places a scenario's tasks on its own agents, and on those of a cluster or of
+// some offers. Of the options it uses only the times.
+func Place(ctx context.Context, s *Scenario, from *cluster.Cluster, offers []sdk.Offer, options placement.Options) (*Report, error) {
 	if err := s.check(); err != nil {
 		return nil, err
 	}
@@ -64,52 +63,35 @@ func Place(s *Scenario, from *cluster.Cluster, offers []sdk.Offer, options place
 	if err != nil {
 		return nil, err
 	}
+	options.Strategy, options.Region = s.strategy(), s.Region
+	c.Domain.Region = cmp.Or(s.Region, c.Domain.Region)
+	tasks, instances := s.waiting()
 
-	options.Strategy = s.strategy()
-	options.Region = cmp.Or(s.Region, c.Domain.Region)
-	problem := placement.Problem{Offers: offers, Options: options}
-	notes, err := s.addCluster(&problem, c)
+	var placed *cluster.Layout
+	if len(from.Agents) > 0 {
+		placed, err = c.Place(ctx, cluster.Placing{Tasks: tasks, Framework: s.Framework, Options: options})
+	} else {
+		placed, err = s.placeOnOffers(c, placement.Problem{Offers: offers, Waiting: tasks, Options: options})
+	}
 	if err != nil {
 		return nil, err
 	}
-	var instances []instance
-	problem.Waiting, instances = s.waiting()
-	result, err := placement.Place(problem)
+	report, err := newReport(s, c, placed, instances)
 	if err != nil {
 		return nil, err
 	}
-	report := newReport(s, problem, result, instances)
-	report.Notes = notes
+	report.Notes = s.notes(c, placed)
 	return report, nil
 }
 
-// addCluster adds what is free on each active agent as an offer, and what runs there.
-func (s *Scenario) addCluster(problem *placement.Problem, c *cluster.Cluster) (notes []string, err error) {
+// placeOnOffers places where there is no master to decide what is offered: on the
+// problem's offers, and on all of the file's own agents.
+func (s *Scenario) placeOnOffers(c *cluster.Cluster, problem placement.Problem) (*cluster.Layout, error) {
 	offered := map[string]bool{}
 	for _, offer := range problem.Offers {
 		offered[offer.AgentID()] = true
 	}
-	namesakes := map[string]int{}
-	for _, task := range s.Tasks {
-		namesakes[task.Name] = 0
-	}
-	addRunning := func(task placement.Running) {
-		task.ID = "running-" + strconv.Itoa(len(problem.Running))
-		problem.Running = append(problem.Running, task)
-	}
-
-	inactive := 0
 	for _, agent := range c.Agents {
-		for _, task := range agent.Tasks {
-			if _, listed := namesakes[task.Name]; listed {
-				namesakes[task.Name]++
-				addRunning(placement.Running{App: task.Name, Agent: agent.Fields()})
-			}
-		}
-		if !agent.IsActive() {
-			inactive++
-			continue
-		}
 		if offered[agent.ID] {
 			return nil, fmt.Errorf("the agent %.80q is also among the offers", agent.ID)
 		}
@@ -118,18 +100,55 @@ func (s *Scenario) addCluster(problem *placement.Problem, c *cluster.Cluster) (n
 			return nil, fmt.Errorf("role: %w", err)
 		}
 		problem.Offers = append(problem.Offers, offer)
-		if used := agent.Used(); !used.IsEmpty() {
-			addRunning(placement.Running{App: othersApp, Agent: agent.Fields(), Resources: used})
-		}
+	}
+	agents := make([]placement.Agent, len(problem.Offers))
+	for i, offer := range problem.Offers {
+		agents[i] = placement.AgentOf(offer)
+	}
+	constraints := make([]placement.Constraints, len(s.Tasks))
+	for i, task := range s.Tasks {
+		constraints[i] = task.Constraints
+	}
+	if err := cluster.CheckFields(slices.Values(agents), constraints...); err != nil {
+		return nil, err
 	}
 
+	result, err := placement.Place(problem)
+	placed := &cluster.Layout{Placed: result.Placed, Offers: problem.Offers}
+	for _, left := range result.Unplaced {
+		placed.Unplaced = append(placed.Unplaced, cluster.Unplaced{Unplaced: left})
+	}
+	return placed, err
+}
+
+// notes says what the dumps leave open, which agents were left out, and which running tasks count.
+func (s *Scenario) notes(c *cluster.Cluster, placed *cluster.Layout) []string {
+	var notes []string
+	for _, gap := range placed.Gaps {
+		notes = append(notes, gap.Text)
+	}
+	inactive := 0
+	running := map[string]int{}
+	for _, agent := range c.Agents {
+		if !agent.IsActive() {
+			inactive++
+		}
+		for _, task := range agent.Tasks {
+			running[task.Name]++
+		}
+	}
 	if inactive > 0 {
 		notes = append(notes, "left out: "+output.Count(inactive, "inactive agent"))
 	}
+	for _, reason := range placed.LeftOut {
+		if reason.Rule != allocator.AgentInactive && reason.Rule != allocator.Maintenance {
+			notes = append(notes, fmt.Sprintf("left out: %s, such as %s, since %s", output.Count(reason.Agents, "agent"), reason.Example, reason.Text))
+		}
+	}
 	for _, task := range s.Tasks {
-		if count := namesakes[task.Name]; count > 0 && len(task.Constraints) > 0 {
+		if count := running[task.appName()]; count > 0 && len(task.Constraints) > 0 {
 			notes = append(notes, fmt.Sprintf("the constraints of %s also count %s of that name", task.Name, output.Count(count, "running task")))
 		}
 	}
-	return notes, nil
+	return notes
 }

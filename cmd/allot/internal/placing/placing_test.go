@@ -1,6 +1,7 @@
 package placing
 
 import (
+	"context"
 	"fmt"
 	"strings"
 	"testing"
@@ -8,7 +9,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/allot/allot/cmd/allot/internal/chart"
-	"github.com/allot/allot/cmd/allot/internal/scenario"
 	pb "github.com/allot/allot/gen/v1"
 	sdk "github.com/allot/allot/sdk/v1"
 	"github.com/allot/allot/sdk/v1/cluster"
@@ -16,11 +16,11 @@ import (
 )
 
 func place(text string, from *cluster.Cluster, offers ...sdk.Offer) (*Report, error) {
-	var file Scenario
-	if err := scenario.Decode([]byte(text), &file); err != nil {
+	file, err := Read([]byte(text))
+	if err != nil {
 		return nil, err
 	}
-	return Place(&file, from, offers, placement.Options{})
+	return Place(context.Background(), file, from, offers, placement.Options{})
 }
 
 func TestInstancesAreReportedInTheFilesOrder(t *testing.T) {

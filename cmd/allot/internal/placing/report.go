@@ -2,12 +2,20 @@ package placing
 
 import (
 	"cmp"
+	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 
 	sdk "github.com/allot/allot/sdk/v1"
+	"github.com/allot/allot/sdk/v1/cluster"
 	"github.com/allot/allot/sdk/v1/placement"
 )
+
+// maxReportMiB is the limit on the names, resources and reasons that a report repeats for each instance.
+const maxReportMiB = 256
+
+var errReportTooLarge = fmt.Errorf("the answer expands past the limit of %d MiB; lower the counts, or shorten the agents' names and reservations", maxReportMiB)
 
 // A Report is the answer, as --json prints it.
 type Report struct {
@@ -103,29 +111,39 @@ func (r *Report) AgentsUsed() []Agent {
 	return slices.DeleteFunc(slices.Clone(r.Agents), func(agent Agent) bool { return agent.Tasks == 0 })
 }
 
-func newReport(s *Scenario, problem placement.Problem, result placement.Result, instances []instance) *Report {
+func newReport(s *Scenario, c *cluster.Cluster, result *cluster.Layout, instances []instance) (*Report, error) {
 	report := &Report{Strategy: s.strategy(), Placed: []Placed{}, Unplaced: []Unplaced{}, Agents: []Agent{}, Resources: s.resourceNames()}
 	for _, task := range s.Tasks {
 		report.Tasks = append(report.Tasks, TaskSummary{Name: task.Name, Count: task.count()})
 	}
-	positions := report.addAgents(problem)
+	positions := report.addAgents(result.Offers, c)
 
 	placements := make([]*placement.Placement, len(instances))
 	for i := range result.Placed {
 		placements[positionOf(result.Placed[i].ID)] = &result.Placed[i]
 	}
+	size := 0
 	for i, placed := range placements {
-		if placed != nil {
-			report.addPlaced(instances[i], placed, positions[placed.Agent.ID])
+		if placed == nil {
+			continue
+		}
+		report.addPlaced(instances[i], placed, positions[placed.Agent.ID])
+		size += len(report.Placed[len(report.Placed)-1].Resources) + len(placed.Agent.ID) + len(placed.Agent.Hostname)
+		if size > maxReportMiB<<20 {
+			return nil, errReportTooLarge
 		}
 	}
 	for i := range report.Tasks {
 		report.Tasks[i].mergeAgents()
 	}
 	for _, unplaced := range result.Unplaced {
-		report.addUnplaced(instances[positionOf(unplaced.ID)], unplaced.Reason)
+		report.addUnplaced(instances[positionOf(unplaced.ID)], unplaced)
+		size += len(report.Unplaced[len(report.Unplaced)-1].Reason)
+		if size > maxReportMiB<<20 {
+			return nil, errReportTooLarge
+		}
 	}
-	return report
+	return report, nil
 }
 
 // positionOf undoes the making of an ID from a position, which cannot fail.
@@ -135,24 +153,26 @@ func positionOf(id string) int {
 }
 
 func (s *Scenario) resourceNames() []string {
-	var asked sdk.ResourceQuantities
+	isAsked := map[string]bool{}
 	for _, task := range s.Tasks {
-		asked = asked.Add(task.Need.Quantities())
-	}
-	usual := []string{"cpus", "mem", "gpus", "disk", "ports"}
-	names := slices.DeleteFunc(slices.Clone(usual), func(name string) bool { return asked.Get(name) == 0 })
-	for name := range asked.All() {
-		if !slices.Contains(usual, name) {
-			names = append(names, name)
+		for name := range task.Need.Quantities().All() {
+			isAsked[name] = true
 		}
 	}
-	return names
+	var names []string
+	for _, name := range []string{"cpus", "mem", "gpus", "disk", "ports"} {
+		if isAsked[name] {
+			names = append(names, name)
+		}
+		delete(isAsked, name)
+	}
+	return append(names, slices.Sorted(maps.Keys(isAsked))...)
 }
 
 // addAgents lists the agents of the offers, and returns the place of each by its id.
-func (r *Report) addAgents(problem placement.Problem) map[string]int {
+func (r *Report) addAgents(offers []sdk.Offer, c *cluster.Cluster) map[string]int {
 	positions := map[string]int{}
-	for _, offer := range problem.Offers {
+	for _, offer := range offers {
 		if _, seen := positions[offer.AgentID()]; !seen {
 			positions[offer.AgentID()] = len(r.Agents)
 			r.Agents = append(r.Agents, Agent{ID: offer.AgentID(), Hostname: offer.Hostname()})
@@ -160,9 +180,9 @@ func (r *Report) addAgents(problem placement.Problem) map[string]int {
 		agent := &r.Agents[positions[offer.AgentID()]]
 		agent.Offered = agent.Offered.Add(offer.Resources().Quantities())
 	}
-	for _, task := range problem.Running {
-		if position, found := positions[task.Agent.ID]; found {
-			r.Agents[position].Running = r.Agents[position].Running.Add(task.Resources.Quantities())
+	for _, agent := range c.Agents {
+		if position, found := positions[agent.ID]; found {
+			r.Agents[position].Running = agent.Used().Quantities()
 		}
 	}
 	return positions
@@ -197,7 +217,7 @@ func (t *TaskSummary) mergeAgents() {
 	t.Agents = merged
 }
 
-func (r *Report) addUnplaced(which instance, reason placement.Reason) {
+func (r *Report) addUnplaced(which instance, left cluster.Unplaced) {
 	task := &r.Tasks[which.task]
 	if task.Reason != "" {
 		// The instances of a task are alike, and have one reason.
@@ -206,7 +226,8 @@ func (r *Report) addUnplaced(which instance, reason placement.Reason) {
 		r.Unplaced = append(r.Unplaced, unplaced)
 		return
 	}
-	task.Reason = reason.String()
+	reason := left.Reason
+	task.Reason = left.String()
 	unplaced := Unplaced{Task: task.Name, Instance: which.number, Reason: task.Reason, Causes: []Cause{}}
 	for _, count := range reason.Counts {
 		unplaced.Causes = append(unplaced.Causes, Cause(count))

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/allot/allot/cmd/allot/internal/layout"
+	"github.com/allot/allot/cmd/allot/internal/scenario"
 	"github.com/allot/allot/sdk/v1/placement"
 )
 
@@ -26,6 +27,18 @@ type Scenario struct {
 	Strategy placement.Strategy  `json:"strategy"`
 	Role     string              `json:"role"`
 	Region   string              `json:"region"`
+
+	// Framework is the one of the cluster that launches the tasks, if any. No file gives it.
+	Framework string
+}
+
+// Read reads a scenario, or else Marathon's JSON.
+func Read(data []byte) (*Scenario, error) {
+	if s, err := readMarathon(data); s != nil {
+		return s, err
+	}
+	s := &Scenario{}
+	return s, scenario.Decode(data, s)
 }
 
 // A Task is one item of the file's tasks: some instances that are alike.
@@ -38,7 +51,12 @@ type Task struct {
 	Priority         int                   `json:"priority"`
 	AllowMaintenance bool                  `json:"allow_maintenance"`
 	AllowRemote      bool                  `json:"allow_remote"`
+
+	// Only Marathon's files give these. app is the name of its running tasks, if that is not Name.
+	app, role string
 }
+
+func (t Task) appName() string { return cmp.Or(t.app, t.Name) }
 
 func (t Task) count() int { return layout.Or(t.Count, 1) }
 
@@ -78,6 +96,7 @@ func (s *Scenario) check() error {
 	names := map[string]bool{}
 	priorities := map[string]int{}
 	total := 0
+	var expanded layout.Expansion
 	for i, task := range s.Tasks {
 		err := layout.Between("count", task.Count, 0, MaxTasks)
 		priority, inGang := priorities[task.gangName()]
@@ -94,6 +113,8 @@ func (s *Scenario) check() error {
 			err = fmt.Errorf("the tasks add up to more than the limit of %d", MaxTasks)
 		case inGang && priority != task.Priority:
 			err = fmt.Errorf("it has the priority %d, but the rest of its gang has %d", task.Priority, priority)
+		default:
+			err = expanded.Add(task.count(), len(task.Need.Needs()), task.Name, task.Need.String(), task.gangName())
 		}
 		if err != nil {
 			return layout.Within("tasks", i, task.Name, err)
@@ -116,9 +137,9 @@ func (s *Scenario) waiting() (tasks []placement.Task, instances []instance) {
 		for number := range task.count() {
 			tasks = append(tasks, placement.Task{
 				ID:               strconv.Itoa(len(tasks)),
-				App:              task.Name,
+				App:              task.appName(),
 				Request:          task.Need.Request,
-				Role:             s.Role,
+				Role:             cmp.Or(s.Role, task.role),
 				Constraints:      task.Constraints,
 				Gang:             task.gangName(),
 				Priority:         task.Priority,

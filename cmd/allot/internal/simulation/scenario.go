@@ -76,6 +76,7 @@ func (f *File) Apply(c *cluster.Cluster) (*cluster.Cluster, cluster.Scenario, er
 
 func (f *File) workloads() ([]cluster.Workload, error) {
 	var workloads []cluster.Workload
+	var expanded layout.Expansion
 	isNamed := map[string]bool{}
 	for i, item := range f.Frameworks {
 		workload, err := item.workload()
@@ -85,6 +86,9 @@ func (f *File) workloads() ([]cluster.Workload, error) {
 		count := layout.Or(item.Count, 1)
 		if len(workloads)+count > MaxFrameworks {
 			return nil, fmt.Errorf("it is past the limit of %d frameworks", MaxFrameworks)
+		}
+		if err := expanded.Add(count, len(item.Task.Needs()), item.Name, item.Role, item.Task.String()); err != nil {
+			return nil, layout.Within("frameworks", i, item.Name, err)
 		}
 		for index := range count {
 			if count > 1 {

@@ -23,7 +23,12 @@ const (
 	Deactivated  AgentStatus = "deactivated"  // An operator has stopped its offers.
 	Draining     AgentStatus = "draining"     // It is deactivated, and its tasks are being killed.
 	Drained      AgentStatus = "drained"      // It is deactivated, and its tasks are gone.
+	Down         AgentStatus = "down"         // Its machine is down for maintenance.
 )
+
+// HiddenRole stands for the roles of reservations that the dumps hide or garble. An
+// agent's total then has more than its parts, and the difference is reserved for this role.
+const HiddenRole = "(hidden)"
 
 // An Agent is one machine, with all that it has and all that runs on it.
 type Agent struct {
@@ -32,6 +37,9 @@ type Agent struct {
 	Domain       sdk.Domain
 	// Unavailability is its maintenance window, if one is known.
 	Unavailability sdk.Unavailability
+	// Scheduled says that the maintenance status lists its machine as draining, which
+	// means that it has a window, known or not. It is still offered.
+	Scheduled bool
 	// Capabilities is nil if they are not known. The agent then counts as having all.
 	Capabilities *sdk.AgentCapabilities
 	// Status counts as [Active] if it is empty.
@@ -49,14 +57,23 @@ type Agent struct {
 	// list. It is allocated to a role where they say which.
 	Unattributed sdk.Resources
 
-	// UseUnknown says that the dumps give neither the agent's use nor its tasks.
-	// All of Total is then Unattributed.
+	// InDoubt is the part of Unattributed that may be free after all, since the dumps
+	// disagree about it or leave it out. No answer counts on it.
+	InDoubt sdk.Resources
+	// UseUnknown says that the dumps give neither the agent's use nor all of its tasks.
+	// All that no listed task holds is then in doubt.
 	UseUnknown bool
+	// DetailsUnknown says that the dumps give Total only as amounts, without volumes,
+	// labels or principals. Its reservations then look static.
+	DetailsUnknown bool
 	// ReservationsInUseUnknown says that the dumps give how much is used, but not
 	// from which reservations. Tasks and executors are then charged to the
 	// reservations of their roles first. [Agent.Offer] and [Cluster.Capacity] do
 	// not rely on that.
 	ReservationsInUseUnknown bool
+
+	// mayBeGone says that InDoubt is not used, but that the agent itself may be gone.
+	mayBeGone bool
 }
 
 // A Holder is a task, an executor or an offer: something that holds resources of an agent.
@@ -132,11 +149,11 @@ func (a *Agent) unattributed() []Holder {
 
 // Used returns what tasks and executors hold, allocated to no role. A shared volume counts once.
 func (a Agent) Used() sdk.Resources {
-	var sum sdk.Accumulator
+	var all sum
 	for holder := range a.users() {
-		sum.Add(holder.Resources)
+		all.add(holder.Resources)
 	}
-	used := sum.Resources().Unallocate()
+	used := all.total().Unallocate()
 	return used.NonShared().Add(within(a.Total.Shared(), used))
 }
 
@@ -152,7 +169,7 @@ func (a Agent) Free() sdk.Resources { return a.Total.Sub(a.Used().NonShared()) }
 // that may be free for the role.
 func (a Agent) Offer(role string) (sdk.Offer, error) {
 	role = cmp.Or(role, "*")
-	return a.offer(a.leastFree(role).AllocatableTo(role), role)
+	return a.offer(a.worstFor(role).Free().AllocatableTo(role), role)
 }
 
 // offer returns an offer of some resources from the agent.

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	sdk "github.com/allot/allot/generator/internal/template"
-	"github.com/allot/allot/generator/internal/template/allocator"
 	"github.com/allot/allot/generator/internal/template/placement"
 	roles "github.com/allot/allot/internal/value/role"
 )
@@ -19,6 +18,12 @@ type Query struct {
 	// Role may use what is unreserved, and what is reserved for it or a role
 	// above it. An empty role means "*", which has only what is unreserved.
 	Role string
+	// Framework, if set, is the ID or name of the framework that launches the tasks. Its
+	// capabilities and offer constraints then apply, and Role must be one of its roles. If
+	// Role is empty, it is that of them which has room for the most.
+	Framework string
+	// Count is how many tasks must fit for the answer to be yes. Zero stands for 1.
+	Count int
 	// Where must hold for the tasks, which count as one new app. So
 	// "rack:IS:r1" picks agents, and "hostname:UNIQUE" allows one task on each.
 	Where placement.Constraints
@@ -29,16 +34,19 @@ type Query struct {
 // A Capacity is the answer to a [Query]. Its JSON is the output of "allot fit
 // --json" for a dump.
 type Capacity struct {
-	// Fits is true if Count is above zero.
-	Fits bool `json:"fits"`
-	// Count is how many tasks fit. It looks at resources alone, and not at quota
-	// or maintenance. Where the dumps leave open what is free, it is the number
-	// that is sure to fit, and AtMost is the number that may. Otherwise the two are equal.
+	// Fits is true if Count is at least Wanted.
+	Fits   bool `json:"fits"`
+	Wanted int  `json:"wanted"`
+	// Count is how many tasks are sure to fit, within the quota that is enforced. AtMost
+	// is how many may. That is more where the dumps leave open what is free, and where
+	// agents are offered only to some frameworks and the query names none.
 	Count  int `json:"count"`
 	AtMost int `json:"at_most"`
 
 	Task sdk.Request `json:"need"`
 	Role string      `json:"role"`
+	// Framework is the ID of the one that the query names.
+	Framework string `json:"framework,omitempty"`
 	// Agents counts those that [Query.Without] leaves, active or not.
 	Agents int `json:"agents"`
 	// ByAgent has the agents that take a task, starting with those that take the most.
@@ -58,10 +66,10 @@ type Capacity struct {
 	Quota []QuotaRoom `json:"quota"`
 	// Maintenance says how many of the tasks are on agents with each window, earliest first.
 	Maintenance []WindowCount `json:"maintenance"`
-	// OnGPUAgents is how many are on agents that a master offers only to
-	// frameworks with GPU_RESOURCES. It is zero if the task asks for gpus.
+	// OnGPUAgents is the room, quota aside, that Count leaves out because a master offers
+	// those agents only to frameworks with GPU_RESOURCES.
 	OnGPUAgents int `json:"on_gpu_agents"`
-	// InOtherRegions is how many are on agents that a master offers only to frameworks with REGION_AWARE.
+	// InOtherRegions is the same for REGION_AWARE.
 	InOtherRegions int `json:"in_other_regions"`
 	// Lost is what goes with [Query.Without], and is nil without it.
 	Lost *Loss `json:"lost,omitempty"`
@@ -105,37 +113,101 @@ type Loss struct {
 
 // Capacity says how many more tasks fit, where, and what stops the next. It fits
 // them agent by agent, as [sdk.Offer.Fit] does, to what no task uses, whether or
-// not that is on offer. Only active agents count.
+// not that is on offer. It counts only active agents, only what the allocator would
+// offer, and only the reservations that [sdk.Request.MayTake] allows.
 //
-// It is an error if the task asks for nothing that can run out, or for a name
-// that is an attribute and no resource.
+// Unless the query names a framework, an agent that has gpus counts only if the task
+// asks for some, and one in another region only if a constraint is on "@region" or "@zone".
+//
+// It is an error if the task asks for nothing that can run out, or for a name that is
+// an attribute and no resource, or if a constraint names a field that no agent has.
 func (c *Cluster) Capacity(query Query) (*Capacity, error) {
-	role := cmp.Or(query.Role, "*")
-	if err := roles.Validate(role); err != nil {
-		return nil, err
-	}
-	if query.Task.IsEmpty() {
-		return nil, errors.New("the task asks for nothing, so any number fits")
-	}
-	if err := c.CheckNames(query.Task); err != nil {
-		return nil, err
-	}
-	demand, err := newDemand(query.Task, role)
-	if err != nil {
+	if err := c.checkQuery(query); err != nil {
 		return nil, err
 	}
 	left, lost, err := c.without(query.Without)
 	if err != nil {
 		return nil, err
 	}
-	answer := &Capacity{
-		Task: query.Task, Role: role, Agents: len(left.Agents), Lost: lost,
-		Gaps:     c.capacityGaps(query.Task),
-		Warnings: append(append([]string{}, c.Warnings...), c.queryWarnings(query, lost)...),
-	}
-	if err := answer.count(left, newTaskCounter(demand), query.Where); err != nil {
+	f, names, err := c.askerOf(query)
+	if err != nil {
 		return nil, err
 	}
+	var answer *Capacity
+	atMost := 0
+	for _, role := range names {
+		next, err := left.bound(query, f, role)
+		if err != nil {
+			return nil, err
+		}
+		atMost = max(atMost, next.AtMost)
+		if answer == nil || next.Count > answer.Count {
+			answer = next
+		}
+	}
+	answer.AtMost, answer.Lost, answer.Wanted = atMost, lost, max(query.Count, 1)
+	answer.Fits = answer.Count >= answer.Wanted
+	if query.Framework != "" {
+		answer.Framework = f.ID
+	}
+	answer.Gaps = append(c.capacityGaps(slices.Contains(namesAskedFor(query.Task), "disk")), c.roleGaps(answer.Role)...)
+	answer.Warnings = append(append([]string{}, c.Warnings...), c.unknownNames(namesAskedFor(query.Task))...)
+	if lost != nil && lost.Agents == 0 {
+		answer.Warnings = append(answer.Warnings, "no agent meets the constraints of those to leave out")
+	}
+	return answer, nil
+}
+
+func (c *Cluster) checkQuery(query Query) error {
+	switch {
+	case query.Task.IsEmpty():
+		return errors.New("the task asks for nothing, so any number fits")
+	case query.Count < 0:
+		return fmt.Errorf("the count is %d, but cannot be negative", query.Count)
+	}
+	return cmp.Or(
+		roles.Validate(cmp.Or(query.Role, "*")),
+		c.CheckNames(query.Task),
+		CheckFields(c.Fields(), slices.Concat(query.Where, slices.Concat(query.Without...))),
+	)
+}
+
+// askerOf returns the framework that would launch a query's tasks, and the roles that it might use.
+func (c *Cluster) askerOf(query Query) (Framework, []string, error) {
+	if query.Framework == "" {
+		f := frameworkFor(query.Task)
+		f.Capabilities.RegionAware = slices.ContainsFunc(query.Where, func(constraint placement.Constraint) bool {
+			return constraint.Field() == "@region" || constraint.Field() == "@zone"
+		})
+		return f, []string{cmp.Or(query.Role, "*")}, nil
+	}
+	f, err := c.Framework(query.Framework)
+	if err != nil {
+		return f, nil, err
+	}
+	names, err := f.rolesToTry(query.Role)
+	return f, names, err
+}
+
+// bound counts the tasks of one role in the worst case, and in the best if that differs.
+func (c *Cluster) bound(query Query, f Framework, role string) (*Capacity, error) {
+	answer, err := c.worstFor(role).count(query, f, role)
+	if err != nil {
+		return nil, err
+	}
+	answer.AtMost = answer.Count
+	mayHaveMore := query.Framework == "" && answer.OnGPUAgents+answer.InOtherRegions > 0
+	if c.isSettled() && !mayHaveMore {
+		return answer, nil
+	}
+	if query.Framework == "" {
+		f.Capabilities.GPUResources, f.Capabilities.RegionAware = true, true
+	}
+	best, err := c.bestFor(role).count(query, f, role)
+	if err != nil {
+		return nil, err
+	}
+	answer.AtMost = max(answer.Count, best.Count)
 	return answer, nil
 }
 
@@ -157,33 +229,12 @@ func (c *Cluster) CheckNames(task sdk.Request) error {
 	return nil
 }
 
-func (c *Cluster) capacityGaps(task sdk.Request) []Gap {
-	topics := []Topic{TopicUse, TopicReservations, TopicQuota, TopicMaintenance}
-	if slices.Contains(namesAskedFor(task), "disk") {
+func (c *Cluster) capacityGaps(needsDisk bool) []Gap {
+	topics := []Topic{TopicUse, TopicReservations, TopicQuota, TopicMaintenance, TopicUnmodelled}
+	if needsDisk {
 		topics = append(topics, TopicDisks)
 	}
 	return c.GapsAbout(topics...)
-}
-
-func (c *Cluster) queryWarnings(query Query, lost *Loss) []string {
-	warnings := c.unknownNames(namesAskedFor(query.Task))
-	for _, constraint := range slices.Concat(query.Where, slices.Concat(query.Without...)) {
-		hasField := func(a Agent) bool {
-			_, found := a.Fields().Field(constraint.Field())
-			return found
-		}
-		if !constraint.IsZero() && !slices.ContainsFunc(c.Agents, hasField) {
-			warning := fmt.Sprintf("no agent has the field %.80q", constraint.Field())
-			if field := constraint.Field(); field == "zone" || field == "region" {
-				warning += fmt.Sprintf("; did you mean %q?", "@"+field)
-			}
-			warnings = append(warnings, warning)
-		}
-	}
-	if lost != nil && lost.Agents == 0 {
-		warnings = append(warnings, "no agent meets the constraints of those to leave out")
-	}
-	return warnings
 }
 
 // without returns what is left of c without the agents that match, and what is lost.
@@ -204,157 +255,9 @@ func (c *Cluster) without(lists []placement.Constraints) (*Cluster, *Loss, error
 		lost.Agents++
 		lost.Tasks += len(agent.Tasks)
 		total.add(Count(agent.Total))
-		used.add(Count(agent.Used()))
+		used.add(Count(agent.Used()).Sub(Count(agent.InDoubt)))
 		return true
 	}})
 	lost.Total, lost.Used = total.total(), used.total()
 	return left, lost, err
-}
-
-// An agentRoom is the room that one agent has for the tasks.
-type agentRoom struct {
-	agent *Agent
-	// free is the least that may be free, whoever it is reserved for.
-	free sdk.Resources
-	// filled is what comes of fitting as many as will go, and atMost is the most that may go.
-	filled filling
-	atMost int
-}
-
-// count fills in all that depends on the agents.
-func (answer *Capacity) count(c *Cluster, counter *taskCounter, where placement.Constraints) error {
-	picks := slices.DeleteFunc(slices.Clone(where), placement.Constraint.Counts)
-	var stops reasonCounter
-	var rooms []agentRoom
-	for i := range c.Agents {
-		agent := &c.Agents[i]
-		if reason := exclusion(agent, picks); reason.Rule != "" {
-			stops.add(reason, agent.Name(), 1)
-			continue
-		}
-		room, err := counter.roomOn(agent)
-		if err != nil {
-			return err
-		}
-		rooms = append(rooms, room)
-	}
-	shares, err := distribute(where, rooms, func(room *agentRoom) int { return room.filled.tasks })
-	if err != nil {
-		return err
-	}
-	var sums capacitySums
-	answer.ByAgent = []AgentCapacity{}
-	for i := range rooms {
-		room := &rooms[i]
-		stop, err := counter.stopOn(room, shares[i])
-		if err != nil {
-			return err
-		}
-		stops.add(stop, room.agent.Name(), 1)
-		answer.addAgent(c, room, stop, &sums)
-	}
-	answer.Fits, answer.Stops = answer.Count > 0, stops.sorted()
-	answer.finish(&sums)
-
-	answer.AtMost = answer.Count
-	if slices.ContainsFunc(rooms, func(room agentRoom) bool { return room.atMost > room.filled.tasks }) {
-		if err := answer.raiseAtMost(where, rooms); err != nil {
-			return err
-		}
-	}
-	answer.Quota, err = c.quotaRooms(counter.demand, sums.reservedTaken.total())
-	return err
-}
-
-func (answer *Capacity) raiseAtMost(where placement.Constraints, rooms []agentRoom) error {
-	shares, err := distribute(where, rooms, func(room *agentRoom) int { return room.atMost })
-	sum := 0
-	for _, share := range shares {
-		sum += share.Count
-	}
-	answer.AtMost = max(answer.Count, sum)
-	return err
-}
-
-// exclusion says why an agent takes no task, whatever it has free. Its Rule is empty if it may take some.
-func exclusion(agent *Agent, picks placement.Constraints) Reason {
-	for _, constraint := range picks {
-		if !constraint.Allows(agent.Fields()) {
-			return Reason{Rule: Constrained, Text: fmt.Sprintf("the agent does not meet %.200s", constraint)}
-		}
-	}
-	if !agent.IsActive() {
-		return inactiveReason(agent)
-	}
-	return Reason{}
-}
-
-func inactiveReason(agent *Agent) Reason {
-	remedy := "reactivate the agent with REACTIVATE_AGENT"
-	if agent.Status == Disconnected {
-		remedy = "bring the agent back in touch with the master"
-	}
-	return Reason{Rule: allocator.AgentInactive, Text: "the agent is " + string(agent.Status), Remedy: remedy}
-}
-
-// distribute shares out the tasks that the constraints admit.
-func distribute(where placement.Constraints, rooms []agentRoom, tasks func(*agentRoom) int) ([]placement.Share, error) {
-	if !slices.ContainsFunc(where, placement.Constraint.Counts) {
-		shares := make([]placement.Share, len(rooms))
-		for i := range rooms {
-			shares[i].Count = tasks(&rooms[i])
-		}
-		return shares, nil
-	}
-	agents, counts := make([]placement.Agent, len(rooms)), make([]int, len(rooms))
-	for i := range rooms {
-		agents[i], counts[i] = rooms[i].agent.Fields(), tasks(&rooms[i])
-	}
-	return where.Distribute(agents, counts)
-}
-
-// capacitySums is what is added up over the agents.
-type capacitySums struct {
-	free, stranded, reservedForOthers tally
-	// reservedTaken is what the tasks take from reservations, which quota counts already.
-	reservedTaken tally
-	windows       map[Window]WindowCount
-}
-
-func (answer *Capacity) addAgent(c *Cluster, room *agentRoom, stop Reason, sums *capacitySums) {
-	agent, filled := room.agent, room.filled
-	sums.free.add(filled.before)
-	sums.stranded.add(filled.after)
-	sums.reservedForOthers.add(filled.outOfReach)
-	if filled.tasks == 0 {
-		return
-	}
-	sums.reservedTaken.add(filled.taken.Reserved().ScalarQuantities())
-	answer.Count += filled.tasks
-	row := AgentCapacity{ID: agent.ID, Hostname: agent.Hostname, Zone: agent.Domain.Zone, Count: filled.tasks, Stranded: filled.after, Stop: stop.Text}
-	if !agent.Unavailability.IsZero() {
-		window := Window{agent.Unavailability.Start.UTC(), agent.Unavailability.End.UTC()}
-		row.Maintenance = &window
-		if sums.windows == nil {
-			sums.windows = map[Window]WindowCount{}
-		}
-		sums.windows[window] = WindowCount{window, sums.windows[window].Agents + 1, sums.windows[window].Count + filled.tasks}
-	}
-	if !c.Options.OfferGPUsToAll && agent.Total.Thousandths("gpus") > 0 && filled.taken.Thousandths("gpus") == 0 {
-		answer.OnGPUAgents += filled.tasks
-	}
-	if region := agent.Domain.Region; region != "" && c.Domain.Region != "" && region != c.Domain.Region {
-		answer.InOtherRegions += filled.tasks
-	}
-	answer.ByAgent = append(answer.ByAgent, row)
-}
-
-func (answer *Capacity) finish(sums *capacitySums) {
-	answer.Free, answer.Stranded, answer.ReservedForOthers = sums.free.total(), sums.stranded.total(), sums.reservedForOthers.total()
-	slices.SortStableFunc(answer.ByAgent, func(a, b AgentCapacity) int { return b.Count - a.Count })
-	answer.Maintenance = []WindowCount{}
-	for _, window := range sums.windows {
-		answer.Maintenance = append(answer.Maintenance, window)
-	}
-	slices.SortFunc(answer.Maintenance, func(a, b WindowCount) int { return cmp.Or(a.Start.Compare(b.Start), a.End.Compare(b.End)) })
 }

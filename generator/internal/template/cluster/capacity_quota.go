@@ -1,6 +1,8 @@
 package cluster
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"math"
 	"slices"
@@ -8,6 +10,8 @@ import (
 
 	sdk "github.com/allot/allot/generator/internal/template"
 	"github.com/allot/allot/generator/internal/template/allocator"
+	"github.com/allot/allot/generator/internal/template/placement"
+	"github.com/allot/allot/internal/value/fixed"
 )
 
 // A QuotaRoom is how many tasks one rule of quota leaves room for.
@@ -26,93 +30,154 @@ type QuotaRoom struct {
 	Text string `json:"text"`
 }
 
-// quotaRooms works out the room as if no offer were outstanding. reservedTaken is
-// what the tasks take from reservations, which count as consumed already.
-func (c *Cluster) quotaRooms(d *demand, reservedTaken sdk.ResourceQuantities) ([]QuotaRoom, error) {
-	rooms := []QuotaRoom{}
-	if len(c.quotaConfigs()) == 0 {
-		return rooms, nil
+// maxPlacedForCount limits the tasks that are placed one by one to count them.
+const maxPlacedForCount = 500_000
+
+// applyQuota lowers the agents' tasks to what the role's room allows, and lists its bounds.
+func (n *counting) applyQuota() error {
+	if n.quota.allocator == nil {
+		return nil
 	}
-	a, err := c.allocatorWithoutOffers(c.Options)
+	budget := n.quota.allowance()
+	spending := n.spending()
+	if spending.isWithin(budget) {
+		n.listBounds(spending, nil)
+		return nil
+	}
+	counts, err := n.countWithin(budget, spending)
+	if err != nil {
+		return err
+	}
+	stop := n.quotaStop()
+	for i := range n.rooms {
+		if counts[i] != n.rooms[i].filled.tasks {
+			if err := n.refill(&n.rooms[i], counts[i], stop); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// countWithin returns how many tasks each room gets, where quota does not allow them all.
+func (n *counting) countWithin(budget allowance, all spending) ([]int, error) {
+	if slices.ContainsFunc(n.where, placement.Constraint.Counts) {
+		// Tasks cannot simply be left out, or the rest might no longer be spread as is asked.
+		n.listBounds(all, nil)
+		return n.countByPlacing(min(all.tasks, all.mostWithin(budget, n.task)))
+	}
+	runs, err := n.runsOf(n.rooms, budget)
 	if err != nil {
 		return nil, err
 	}
-	need := quotaCharge(d.task)
-	for name := range lineage(d.role) {
-		status, err := a.Role(name)
-		if err != nil {
+	n.listBounds(all, runs)
+	counts, _ := afford(runs, len(n.rooms), budget, math.MaxInt)
+	return counts, nil
+}
+
+// A spending is what all the tasks that fit would take of quota, and the reservations that they may use.
+type spending struct {
+	tasks           int
+	plain, reserved sdk.ResourceQuantities
+}
+
+func (n *counting) spending() spending {
+	var all spending
+	var plain, reserved tally
+	for i := range n.rooms {
+		filled := &n.rooms[i].filled
+		all.tasks += filled.tasks
+		plain.add(allocator.QuotaCharge(filled.taken))
+		usable := filled.taken
+		if n.rooms[i].stop.Rule == Constrained {
+			// The constraints would also admit other agents in place of those that were picked.
+			usable = n.usable(n.rooms[i].offered)
+		}
+		reserved.add(usable.Reserved().ScalarQuantities())
+	}
+	all.plain, all.reserved = plain.total(), reserved.total()
+	return all
+}
+
+// isWithin is false unless the tasks are sure to be allowed.
+func (s spending) isWithin(budget allowance) bool { return budget.tasks(s.plain) > 0 }
+
+// mostWithin returns a bound on the tasks that an allowance pays for, beside the reservations.
+func (s spending) mostWithin(budget allowance, task sdk.Request) int {
+	most := int64(math.MaxInt)
+	cost := budget.fullCost(task)
+	for name := range cost.All() {
+		left, _ := budget.total.Thousandths(name)
+		most = min(most, fixed.Add(left, s.reserved.Thousandths(name))/cost.Thousandths(name))
+	}
+	return int(most)
+}
+
+// listBounds says how many tasks each rule of quota allows by itself. Without the runs, that is an upper bound.
+func (n *counting) listBounds(all spending, runs []run) {
+	quota := n.quota
+	add := func(bound allocator.Bound, isEnforced bool) {
+		budget := allowanceOf(bound)
+		count := all.mostWithin(budget, n.task)
+		if isEnforced && runs != nil && !all.isWithin(budget) {
+			if _, afforded := afford(runs, len(n.rooms), budget, math.MaxInt); afforded < all.tasks {
+				count = afforded
+			}
+		}
+		if count == math.MaxInt {
+			return
+		}
+		text, owners := quota.describe(bound, n.amounts)
+		text += ", which allows " + counted(count, "task")
+		if !isEnforced {
+			text += fmt.Sprintf(", but Mesos does not hold %s to them", n.role)
+		}
+		n.answer.Quota = append(n.answer.Quota, QuotaRoom{Rule: bound.Rule, Roles: owners, Count: count, Enforced: isEnforced, Text: text})
+	}
+	if top, _, isBelow := strings.Cut(n.role, "/"); isBelow && !n.cluster.Options.NestedQuota {
+		// The role is a valid one, and so is that above it.
+		if above, _ := quota.allocator.Room(top); len(above.Bounds) > 0 && above.Bounds[0].Rule == allocator.Limit {
+			add(above.Bounds[0], false)
+		}
+	}
+	for _, bound := range quota.Bounds {
+		add(bound, true)
+	}
+}
+
+// quotaStop names the rule of quota that allows the fewest tasks.
+func (n *counting) quotaStop() Reason {
+	tightest := QuotaRoom{Rule: allocator.Limit, Count: math.MaxInt}
+	for _, room := range n.answer.Quota {
+		if room.Enforced && room.Count < tightest.Count {
+			tightest = room
+		}
+	}
+	if tightest.Rule == allocator.Headroom {
+		return Reason{Rule: tightest.Rule, Text: "the rest is held back for the guarantees of " + someOf(tightest.Roles), Remedy: "lower the guarantees, or add agents"}
+	}
+	owner := cmp.Or(someOf(tightest.Roles), n.role)
+	return Reason{Rule: tightest.Rule, Text: "the limits of " + owner + " allow no more", Remedy: "raise the limits of " + owner}
+}
+
+// countByPlacing places up to so many tasks as [Cluster.Place] does, and returns how many each room gets.
+func (n *counting) countByPlacing(most int) ([]int, error) {
+	if most > maxPlacedForCount {
+		return nil, fmt.Errorf("quota allows up to %d such tasks, which is past the limit of %d for counting them under %v", most, maxPlacedForCount, n.where)
+	}
+	p := &placer{quota: n.quota}
+	for i := range n.rooms {
+		if err := p.addOffer(n.rooms[i].agent, n.rooms[i].offered); err != nil {
 			return nil, err
 		}
-		left := status.Limits.Sub(status.Consumed)
-		count, bound := tasksWithin(need, reservedTaken, left.Thousandths)
-		if !bound {
-			continue
-		}
-		room := QuotaRoom{Rule: allocator.Limit, Roles: []string{name}, Count: count, Enforced: name == d.role || c.Options.NestedQuota}
-		room.Text = fmt.Sprintf("the limits of %s leave %v, which allows %s", name, left, counted(count, "task"))
-		if !room.Enforced {
-			room.Text += fmt.Sprintf(", but Mesos does not hold %s to them", d.role)
-		}
-		rooms = append(rooms, room)
 	}
-	if room, bound := c.headroomRoom(a, d.role, need, reservedTaken); bound {
-		rooms = append(rooms, room)
+	task := placement.Task{ID: "task", Request: n.task, Constraints: n.where, AllowMaintenance: true}
+	if err := p.placeAll(context.Background(), task.Times(most)); err != nil {
+		return nil, err
 	}
-	return rooms, nil
-}
-
-// headroomRoom returns the room that the unmet guarantees of other roles leave.
-func (c *Cluster) headroomRoom(a *allocator.Allocator, role string, need, reservedTaken sdk.ResourceQuantities) (QuotaRoom, bool) {
-	room := QuotaRoom{Rule: allocator.Headroom, Enforced: true}
-	top, _, _ := strings.Cut(role, "/")
-	var unmet, owed sdk.ResourceQuantities
-	for _, status := range a.Roles() {
-		lacking := status.Unmet
-		switch {
-		case isNested(status.Role):
-		case status.Role == role || status.Role == top && c.Options.NestedQuota:
-			owed = lacking
-		case sharesName(lacking, need):
-			unmet = unmet.Add(lacking)
-			room.Roles = append(room.Roles, status.Role)
-		}
+	counts := make([]int, len(n.rooms))
+	for _, placed := range p.placed {
+		counts[p.positions[placed.Agent.ID]]++
 	}
-	spare := a.Headroom().Free.Sub(unmet)
-	var bound bool
-	room.Count, bound = tasksWithin(need, reservedTaken, func(name string) (int64, bool) {
-		// A role gets its own guarantee whatever others lack.
-		return max(spare.Thousandths(name), owed.Thousandths(name)), unmet.Thousandths(name) > 0
-	})
-	room.Text = fmt.Sprintf("%v is held back for the guarantees of %s, which allows %s", unmet, someOf(room.Roles), counted(room.Count, "task"))
-	return room, bound
-}
-
-// quotaCharge returns what quota counts of a task, which is nothing revocable.
-func quotaCharge(task sdk.Request) sdk.ResourceQuantities {
-	needs := slices.DeleteFunc(task.Needs(), func(n sdk.Need) bool { return n.Revocable || n.Amount == 0 || n.Name == "ports" })
-	// Some of the needs of a request make a valid one.
-	charged, _ := sdk.NewRequest(needs...)
-	return charged.Quantities()
-}
-
-// tasksWithin returns how many tasks some room allows, and whether it bounds any of their needs.
-func tasksWithin(need, reservedTaken sdk.ResourceQuantities, room func(name string) (thousandths int64, bound bool)) (int, bool) {
-	count := int64(math.MaxInt)
-	for name := range need.All() {
-		if left, bound := room(name); bound {
-			count = min(count, (left+reservedTaken.Thousandths(name))/need.Thousandths(name))
-		}
-	}
-	return int(count), count < math.MaxInt
-}
-
-func sharesName(a, b sdk.ResourceQuantities) bool { return !a.Sub(b).Equal(a) }
-
-// someOf lists a few names, and counts the rest.
-func someOf(names []string) string {
-	const mostListed = 4
-	if len(names) > mostListed {
-		names = append(slices.Clone(names[:mostListed-1]), fmt.Sprintf("%d others", len(names)-mostListed+1))
-	}
-	return joined(names, "and")
+	return counts, nil
 }

@@ -74,7 +74,7 @@ func TestCapacityIsWhatFittingOneByOneGives(t *testing.T) {
 func TestCapacityHasBoundsWhereTheDumpIsFlat(t *testing.T) {
 	// db's task may be using 3 of a1's 4 unreserved cpus, or none of them.
 	flat := capacity(t, read(t, stateDump), "cpus:1", cluster.Query{})
-	is(t, []any{flat.Count, flat.AtMost, rules(flat.Stops)}, "[6 9 1 minimum, 1 agent-inactive, 1 reserved]")
+	is(t, []any{flat.Count, flat.AtMost, rules(flat.Stops)}, "[6 9 1 short, 1 agent-inactive, 1 reserved]")
 	mentions(t, flat.Gaps, "which reservations are in use")
 	full := capacity(t, read(t, stateDump, agentsReply()), "cpus:1", cluster.Query{})
 	is(t, []any{full.Count, full.AtMost, full.Free, full.Stranded, full.ReservedForOthers}, "[9 9 cpus:9.5 cpus:0.5 cpus:1]")
@@ -104,22 +104,22 @@ func TestCapacityUnderConstraints(t *testing.T) {
 	}
 	left := capacity(t, c, "cpus:1", cluster.Query{Without: []placement.Constraints{constraints("@zone:IS:b")}})
 	is(t, []any{left.Count, left.Agents, *left.Lost}, "[4 2 {1 1 cpus:8; mem:1000 cpus:2.5; mem:200}]")
-	slip := capacity(t, c, "cpu:1", cluster.Query{Without: []placement.Constraints{constraints("zone:IS:b")}})
-	mentions(t, slip.Warnings, `no agent has "cpu"; did you mean "cpus"?`, `did you mean "@zone"?`, "no agent meets")
+	slip := capacity(t, c, "cpu:1", cluster.Query{Without: []placement.Constraints{constraints("@zone:IS:c")}})
+	mentions(t, slip.Warnings, `no agent has "cpu"; did you mean "cpus"?`, "no agent meets")
 }
 
-func TestQuotaAndMaintenanceStandBesideTheCount(t *testing.T) {
+func TestQuotaThatIsEnforcedLowersTheCount(t *testing.T) {
 	c := read(t, stateDump, agentsReply(), quotaDump, scheduleDump)
 	db := capacity(t, c, "cpus:1", cluster.Query{Role: "db"})
 	// Its reservation of 4 leaves 2 under the limit, and 1 of the 4 is unused.
-	is(t, []any{db.Count, db.Quota[0].Count, db.Quota[0].Enforced, db.Maintenance[0].Count}, "[10 3 true 5]")
+	is(t, []any{db.Count, db.Quota[0].Count, db.Quota[0].Enforced, db.Maintenance[0].Count}, "[3 3 true 3]")
 	web := capacity(t, c, "cpus:1", cluster.Query{Role: "eng/web"})
 	is(t, web.Quota[0].Text, "the limits of eng leave cpus:1.5, which allows 1 task, but Mesos does not hold eng/web to them")
 
-	c = idle("cpus:10; gpus:1")
+	c = idle("cpus:6", "cpus:4; gpus:1")
 	c.Roles = []cluster.Role{guarantee("db", "cpus:7")}
 	other := capacity(t, c, "cpus:1", cluster.Query{})
-	is(t, []any{other.Count, other.OnGPUAgents, other.Quota[0].Text}, "[10 10 cpus:7 is held back for the guarantees of db, which allows 3 tasks]")
+	is(t, []any{other.Count, other.OnGPUAgents, other.Quota[0].Text}, "[3 4 cpus:7 is held back for the guarantees of db, which allows 3 tasks]")
 }
 
 func TestCapacityRefuses(t *testing.T) {

@@ -82,27 +82,66 @@ func (r *reader) frameworkList(o jsondoc.Object) {
 	r.says |= saysFrameworks | saysTasks
 	byID := map[string]*frameworkRecord{}
 	for item := range frameworksIn(o).Items() {
-		object := item.Object()
-		framework := r.framework(object)
+		var object jsondoc.Object
+		var framework *frameworkRecord
+		listed := len(r.frameworks)
+		isRead := r.optional("a framework", func() {
+			object = item.Object()
+			framework = r.framework(object)
+		})
+		if !isRead {
+			r.frameworks = r.frameworks[:listed]
+			r.unreadable[""] = true
+			continue
+		}
 		byID[framework.ID] = framework
 		if !object.Has("tasks") && !o.Has("get_tasks") {
 			r.says &^= saysTasks
 		}
 		for kind, key := range [...]string{taskHolder: "tasks", executorHolder: "executors", offerHolder: "offers"} {
-			for holder := range object.Get(key).Items() {
-				r.holder(holderKind(kind), holder.Object(), framework)
-			}
+			r.holderList(object.Get(key), func(o jsondoc.Object) *holderRecord { return r.holder(holderKind(kind), o, framework) })
 		}
 	}
-	for item := range o.Get("get_tasks").Get("tasks").Items() {
-		task := item.Object()
-		r.holder(taskHolder, task, byID[idOf(task.Get("framework_id"))])
-	}
-	for item := range o.Get("get_executors").Get("executors").Items() {
-		object := item.Object()
-		info := object.Get("executor_info").Object()
+	r.holderList(o.Get("get_tasks").Get("tasks"), func(task jsondoc.Object) *holderRecord {
+		return r.holder(taskHolder, task, byID[idOf(task.Get("framework_id"))])
+	})
+	r.holderList(o.Get("get_executors").Get("executors"), func(o jsondoc.Object) *holderRecord {
+		info := o.Get("executor_info").Object()
 		executor := r.holder(executorHolder, info, byID[idOf(info.Get("framework_id"))])
-		executor.agent = agentIn(object)
+		executor.agent = agentIn(o)
+		return executor
+	})
+}
+
+// holderList reads tasks, executors or offers. One that cannot be read is left out,
+// and then its agent's tasks are not known in full.
+func (r *reader) holderList(list jsondoc.Value, read func(jsondoc.Object) *holderRecord) {
+	if list.Exists() && !list.IsArray() {
+		r.optional("a list of tasks, executors or offers", func() { list.Expected("an array") })
+		r.unreadable[""] = true
+		return
+	}
+	for item := range list.Items() {
+		var agent string
+		var holder *holderRecord
+		isRead := r.optional("a task, an executor or an offer", func() {
+			o := item.Object()
+			// An access list leaves an empty object in place of an executor.
+			if len(o.Members) == 0 {
+				return
+			}
+			agent = agentIn(o)
+			holder = read(o)
+			if holder != nil && holder.resources.lacksAmounts {
+				o.Get("resources").Failf("an amount in use is null")
+			}
+		})
+		switch {
+		case !isRead:
+			r.unreadable[agent] = true
+		case holder != nil:
+			r.holders = append(r.holders, holder)
+		}
 	}
 }
 
@@ -182,7 +221,7 @@ func offerFiltersOf(byRole jsondoc.Value) map[string]*pb.OfferFilters {
 	return filters
 }
 
-// holder notes a task, an executor or an offer. It returns nil for a task that
+// holder reads a task, an executor or an offer. It returns nil for a task that
 // has ended. framework is nil if the dump does not list it.
 func (r *reader) holder(kind holderKind, o jsondoc.Object, framework *frameworkRecord) *holderRecord {
 	state := o.Get("state").Text()
@@ -197,9 +236,7 @@ func (r *reader) holder(kind holderKind, o jsondoc.Object, framework *frameworkR
 		resources: cmp.Or(r.listing(o.Get("resources")), emptyListing),
 	}
 	h.id = idOf(o.Get("task_id").Or(o.Get("id")).Or(o.Get("executor_id")))
-	if number, known := pb.TaskState_value[state]; known {
-		h.state = pb.TaskState(number)
-	}
+	h.setState(state)
 	if framework != nil {
 		h.framework = framework.ID
 	} else {
@@ -210,8 +247,17 @@ func (r *reader) holder(kind holderKind, o jsondoc.Object, framework *frameworkR
 	if window := o.Get("unavailability"); window.Exists() {
 		h.window = windowOf(window)
 	}
-	r.holders = append(r.holders, h)
+	if o.Get("resources").IsNull() {
+		h.resources = &listing{lacksAmounts: true}
+	}
 	return h
+}
+
+// setState leaves the state as it is if the name is not known.
+func (h *holderRecord) setState(name string) {
+	if number, known := pb.TaskState_value[name]; known {
+		h.state = pb.TaskState(number)
+	}
 }
 
 func agentIn(o jsondoc.Object) string { return idOf(o.Get("slave_id").Or(o.Get("agent_id"))) }
@@ -227,7 +273,7 @@ func allocationRole(resources sdk.Resources) string {
 // agentFrameworks reads the frameworks of an agent's own /state, and returns what their executors hold.
 func (r *reader) agentFrameworks(agent *agentRecord, list jsondoc.Value) *listing {
 	r.says |= saysFrameworks
-	var all []flatItem
+	all := &listing{}
 	var sum tally
 	for item := range list.Items() {
 		object := item.Object()
@@ -237,9 +283,12 @@ func (r *reader) agentFrameworks(agent *agentRecord, list jsondoc.Value) *listin
 			executor := r.holder(executorHolder, value.Object(), framework)
 			executor.agent = agent.id
 			executor.includesTasks = true
-			all = append(all, executor.resources.flat...)
+			r.holders = append(r.holders, executor)
+			all.items = append(all.items, executor.resources.items...)
+			all.lacksAmounts = all.lacksAmounts || executor.resources.lacksAmounts
 			sum.add(executor.resources.quantities)
 		}
 	}
-	return &listing{quantities: sum.total(), flat: all}
+	all.quantities = sum.total()
+	return all
 }

@@ -1,10 +1,14 @@
 package cluster
 
 import (
+	"cmp"
 	"fmt"
+	"iter"
 	"slices"
+	"strings"
 
 	"github.com/allot/allot/generator/internal/template/placement"
+	"github.com/allot/allot/internal/syntax/suggest"
 )
 
 // Matching returns a test that is true of an agent that meets every constraint
@@ -22,4 +26,67 @@ func Matching(lists ...placement.Constraints) (func(placement.Agent) bool, error
 	return func(agent placement.Agent) bool {
 		return slices.ContainsFunc(lists, func(list placement.Constraints) bool { return list.Allow(agent) })
 	}, nil
+}
+
+// Fields yields what constraints know of each agent.
+func (c *Cluster) Fields() iter.Seq[placement.Agent] {
+	return func(yield func(placement.Agent) bool) {
+		for i := range c.Agents {
+			if !yield(c.Agents[i].Fields()) {
+				return
+			}
+		}
+	}
+}
+
+// CheckFields returns an error if a constraint looks at a field that none of the
+// agents has, and names the field that is likely meant. Such a constraint would
+// admit every agent or none. Without agents there is no error.
+func CheckFields(agents iter.Seq[placement.Agent], lists ...placement.Constraints) error {
+	var known map[string]bool
+	for _, list := range lists {
+		for _, constraint := range list {
+			if known == nil {
+				known = fieldsOf(agents)
+			}
+			if field := constraint.Field(); !constraint.IsZero() && len(known) > 0 && !known[field] {
+				return fmt.Errorf("%.200s: no agent has the field %.80q; %s", constraint, field, fieldHint(field, known))
+			}
+		}
+	}
+	return nil
+}
+
+// fieldsOf returns the fields that any of the agents has. If there is any agent, that includes its hostname.
+func fieldsOf(agents iter.Seq[placement.Agent]) map[string]bool {
+	known := map[string]bool{}
+	for agent := range agents {
+		known["hostname"], known["@hostname"] = true, true
+		for _, field := range [...]string{"@region", "@zone"} {
+			if _, found := agent.Field(field); found {
+				known[field] = true
+			}
+		}
+		for attribute := range agent.Attributes.All() {
+			known[attribute.Name()] = true
+		}
+	}
+	return known
+}
+
+func fieldHint(field string, known map[string]bool) string {
+	fields := slices.DeleteFunc(sortedKeys(known), func(name string) bool { return name == "@hostname" })
+	bare := strings.ToLower(strings.TrimPrefix(field, "@"))
+	likely := cmp.Or(suggest.Among(bare, fields), suggest.Among("@"+bare, fields))
+	for _, name := range fields {
+		// This finds the likes of hostname for host, and of rack for rack_id.
+		const shortest = 3
+		if likely == "" && min(len(name), len(bare)) >= shortest && (strings.HasPrefix(name, bare) || strings.HasPrefix(bare, name)) {
+			likely = name
+		}
+	}
+	if likely != "" {
+		return fmt.Sprintf("did you mean %q?", likely)
+	}
+	return fmt.Sprintf("they have %.400s", joined(fields, "and"))
 }

@@ -10,20 +10,24 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	pb "github.com/allot/allot/gen/v1"
 	sdk "github.com/allot/allot/generator/internal/template"
 	"github.com/allot/allot/generator/internal/template/allocator"
+	"github.com/allot/allot/internal/wire/flat"
 )
 
 // New combines dumps of one cluster, of which at least one must list agents.
 // Their order does not matter unless they disagree, which earns a warning. Of an
-// agent that several describe, the fullest description counts.
+// agent that several describe, the fullest description counts, and what is free in
+// that but not in another is in doubt. It is an error if they give a host two IDs.
 func New(dumps ...*Dump) (*Cluster, error) {
 	d := combine(dumps)
 	if !d.says.has(saysAgents) {
 		return nil, ErrNoAgents
 	}
-	d.checkAgents("only its first row counts")
+	if d.conflict != nil {
+		return nil, fmt.Errorf("%w; fetch them together", d.conflict)
+	}
+	d.checkAgents("only what every row leaves free counts as free")
 	b := &builder{Dump: d}
 	c := &Cluster{Frameworks: b.buildFrameworks(), Roles: b.buildRoles(), Domain: d.settings.domain, Options: allocator.MesosDefaults()}
 	if options := d.settings.options; options != nil {
@@ -34,6 +38,12 @@ func New(dumps ...*Dump) (*Cluster, error) {
 	c.Agents = b.buildAgents()
 	if b.err != nil {
 		return nil, b.err
+	}
+	c.roleUse = d.roleUse()
+	local := c.localDomain().Region
+	c.regionUnknown = c.Domain.IsZero() && slices.ContainsFunc(c.Agents, func(a Agent) bool { return a.Domain.Region != "" && a.Domain.Region != local })
+	if err := b.checkChanges(c); err != nil {
+		return nil, err
 	}
 	c.Gaps = d.gaps(c)
 	c.Warnings = d.warnings.list()
@@ -53,7 +63,7 @@ type builder struct {
 }
 
 type reservedItem struct {
-	flatItem
+	flat.Item
 	role string
 }
 
@@ -126,30 +136,22 @@ func (b *builder) buildAgents() []Agent {
 	for _, holder := range b.holders {
 		holders[holder.agent] = append(holders[holder.agent], holder)
 	}
-	windows := b.maintenanceWindows()
-	agents := make([]Agent, 0, len(b.agents))
-	built := make(map[string]bool, len(b.agents))
-	for i, record := range b.agents {
-		id := cmp.Or(record.key(), "agent-"+strconv.Itoa(i+1))
-		if built[id] {
-			if record.id == "" {
-				b.warnings.add("%s is listed again; only its first row counts", record.label())
-			}
-			continue
-		}
-		built[id] = true
+	records := b.distinctAgents()
+	agents := make([]Agent, len(records))
+	for i, record := range records {
 		b.agent = record
-		agent := Agent{
-			ID: id, Hostname: record.hostname, Attributes: record.attributes, Domain: record.domain,
-			Unavailability: windows[record], Status: record.state, Total: b.total(record),
+		agents[i] = Agent{
+			ID: cmp.Or(record.key(), "agent-"+strconv.Itoa(i+1)), Hostname: record.hostname, Attributes: record.attributes, Domain: record.domain,
+			Unavailability: record.window, Scheduled: record.scheduled, Status: record.state,
+			Total: b.total(record), DetailsUnknown: !record.hasFullTotal(), mayBeGone: record.mayBeGone && record.used != nil,
 		}
 		if record.capabilities != nil {
-			agent.Capabilities = pointer(*record.capabilities)
+			agents[i].Capabilities = pointer(*record.capabilities)
 		}
-		b.attribute(&agent, record, holders[record.id])
+		b.attribute(&agents[i], record, holders[record.id])
 		delete(holders, record.id)
-		agents = append(agents, agent)
 	}
+	b.doubtUnseenUse(agents, records)
 	if len(holders) > 0 {
 		b.warnings.add("left out the tasks, executors and offers on %s that the dumps do not list", counted(len(holders), "agent"))
 	}
@@ -157,30 +159,62 @@ func (b *builder) buildAgents() []Agent {
 	return agents
 }
 
-// total returns all that an agent has. Its stated total counts, and what the
-// reservations leave of that is unreserved.
+// distinctAgents merges the rows that are about one agent. Those have one ID, or are
+// both active at one address, where only one agent can listen.
+func (b *builder) distinctAgents() []*agentRecord {
+	var distinct []*agentRecord
+	byKey := make(map[string]int, len(b.agents))
+	byAddress := make(map[[3]string]int, len(b.agents))
+	for _, record := range b.agents {
+		address := [3]string{record.hostname, record.pid, record.port}
+		listens := record.hostname != "" && record.state == Active
+		at, isRepeated := byKey[record.key()]
+		if !isRepeated && listens {
+			at, isRepeated = byAddress[address]
+		}
+		if isRepeated && record.key() != "" {
+			if record.id == "" || record.id != distinct[at].id {
+				b.warnings.add("the host %.80s is listed again; only what every row leaves free counts as free", record.hostname)
+			}
+			distinct[at].absorb(record)
+			continue
+		}
+		byKey[record.key()] = len(distinct)
+		if listens {
+			byAddress[address] = len(distinct)
+		}
+		distinct = append(distinct, record)
+	}
+	return distinct
+}
+
+// total returns all that an agent has. Its stated total counts. What its parts leave
+// of that is hidden, or unreserved if the dump does not say what is.
 func (b *builder) total(record *agentRecord) sdk.Resources {
 	parts := record.parts
 	if record.total.isFull || parts == nil {
 		return b.resources(record.total, "")
 	}
-	var reserved sdk.Resources
+	var all sum
 	for _, part := range parts.reserved {
-		reserved = reserved.Add(b.resources(part.listing, part.role))
+		all.add(b.resources(part.listing, part.role))
 	}
-	if sum := parts.sum(); sum != nil && sum.quantities.Equal(record.total.quantities) {
+	reserved := all.total()
+	stated := parts.sum()
+	if stated != nil && stated.quantities.Equal(record.total.quantities) {
 		return reserved.Add(b.resources(parts.unreserved, ""))
 	}
-	unreserved := b.resources(record.total, "")
-	for resource := range reserved.All() {
-		plain := sdk.Of(resource).ToUnreserved()
-		if resource.Type() == pb.Value_SCALAR {
-			// A flat total knows nothing of volumes or kinds of disk.
-			plain = sdk.Of(b.resource(reservedItem{flatItem: flatItem{name: resource.Name(), amount: resource.Thousandths()}}))
-		}
-		unreserved = unreserved.Sub(plain)
+	rest := b.resources(record.total, "").Sub(flatten(reserved))
+	if stated == nil {
+		return reserved.Add(rest)
 	}
-	return reserved.Add(unreserved)
+	unreserved := b.resources(parts.unreserved, "")
+	if !rest.Contains(flatten(unreserved)) {
+		unreserved = within(flatten(unreserved), rest)
+	}
+	hidden, err := rest.Sub(flatten(unreserved)).PushReservation(sdk.StaticReservation(HiddenRole))
+	b.check(err)
+	return reserved.Add(unreserved).Add(hidden)
 }
 
 // resources returns what a listing stands for. A flat one is reserved for role, unless that is empty.
@@ -191,9 +225,9 @@ func (b *builder) resources(l *listing, role string) sdk.Resources {
 	if known, found := b.flatListings[l]; found && role == "" {
 		return known
 	}
-	list := make([]sdk.Resource, 0, len(l.flat))
-	for _, item := range l.flat {
-		if item.amount > 0 {
+	list := make([]sdk.Resource, 0, len(l.items))
+	for _, item := range l.items {
+		if item.Amount > 0 {
 			list = append(list, b.resource(reservedItem{item, role}))
 		}
 	}
@@ -208,7 +242,7 @@ func (b *builder) resource(item reservedItem) sdk.Resource {
 	resource, found := b.flatItems[item]
 	if !found {
 		var err error
-		resource, err = item.resource(item.role)
+		resource, err = itemResource(item.Item, item.role)
 		b.check(err)
 		b.flatItems.remember(item, resource)
 	}

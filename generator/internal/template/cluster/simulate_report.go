@@ -28,6 +28,9 @@ type Report struct {
 	// Roles is sorted by name.
 	Roles []RoleReport `json:"roles"`
 
+	// LostForGood has the tasks of lost agents that do not run again.
+	LostForGood []LostTask `json:"lost_for_good,omitempty"`
+
 	// Gaps has those of the cluster that bear on the run.
 	Gaps []Gap `json:"gaps,omitempty"`
 	// Warnings lists what the scenario may say, but what looks like a slip.
@@ -37,7 +40,7 @@ type Report struct {
 	basis sdk.ResourceQuantities
 }
 
-// Totals is the sums over a cluster's agents, active or not.
+// Totals is the sums over a cluster's agents, active or not, counted as by [Count].
 type Totals struct {
 	Agents int                    `json:"agents"`
 	Total  sdk.ResourceQuantities `json:"total"`
@@ -151,7 +154,8 @@ func (s *simulation) report(ctx context.Context, rounds int) (*Report, error) {
 	}
 	if len(s.before.Agents) > 0 {
 		r.addBefore(s.before)
-		r.Gaps = s.before.GapsAbout(TopicUse, TopicReservations, TopicFrameworks, TopicQuota, TopicWeights, TopicSettings)
+		r.Gaps = s.before.GapsAbout(TopicUse, TopicReservations, TopicFrameworks, TopicQuota, TopicWeights, TopicSettings, TopicUnmodelled)
+		r.Gaps = append(r.Gaps, s.roleGaps...)
 	}
 	r.Warnings = s.warnings()
 	return r, nil
@@ -173,7 +177,7 @@ func (s *scheduler) report(r *Report) FrameworkReport {
 			row.Waiting = nil
 			break
 		}
-		*row.Waiting += q.left
+		*row.Waiting += q.left * q.members
 	}
 	return row
 }
@@ -203,19 +207,18 @@ func summarizeWaits(tasksByWait map[int]int) *Waits {
 
 // addBefore notes how things stood in the cluster as it was given.
 func (r *Report) addBefore(c *Cluster) {
-	var total, free tally
+	var sums totalsBuilder
 	byRole, tasksByRole := ledger{}, map[string]int{}
 	for i := range c.Agents {
 		agent := &c.Agents[i]
-		total.add(agent.Total.Quantities())
-		free.add(agent.Free().Quantities())
-		var used sdk.Resources
+		sums.add(agent, agent.Used())
+		var used sum
 		for holder := range agent.users() {
 			for _, part := range holder.withKnownRoles() {
-				used = used.Add(part.Resources)
+				used.add(part.Resources)
 			}
 		}
-		for role, resources := range used.ByAllocationRole() {
+		for role, resources := range used.total().ByAllocationRole() {
 			byRole.add(role, resources.ScalarQuantities())
 		}
 		for _, task := range agent.Tasks {
@@ -224,7 +227,7 @@ func (r *Report) addBefore(c *Cluster) {
 			}
 		}
 	}
-	r.Before = newTotals(len(c.Agents), total.total(), free.total())
+	r.Before = pointer(sums.totals())
 	basis, holdings := c.shareBasis(), c.holdings()
 	for i := range r.Frameworks {
 		standing := &Standing{}
@@ -241,8 +244,22 @@ func (r *Report) addBefore(c *Cluster) {
 	}
 }
 
-func newTotals(agents int, total, free sdk.ResourceQuantities) *Totals {
-	return &Totals{Agents: agents, Total: total, Used: total.Sub(free), Free: free}
+// A totalsBuilder adds up agents as [Summarize] does.
+type totalsBuilder struct {
+	agents      int
+	total, used tally
+}
+
+// add counts an agent and what is held on it. What is only in doubt there is not used.
+func (b *totalsBuilder) add(agent *Agent, held sdk.Resources) {
+	b.agents++
+	b.total.add(Count(agent.Total))
+	b.used.add(Count(held).Sub(Count(agent.InDoubt)))
+}
+
+func (b *totalsBuilder) totals() Totals {
+	total, used := b.total.total(), b.used.total()
+	return Totals{Agents: b.agents, Total: total, Used: used, Free: total.Sub(used)}
 }
 
 // hasRoom reports whether a waiting task could be placed.
@@ -261,9 +278,6 @@ func (s *simulation) warnings() []string {
 			for name := range lineage(role) {
 				inUse[name] = true
 			}
-		}
-		if scheduler.stuck > 0 {
-			found.add("%s lost %s with a persistent volume, which cannot run elsewhere", cmp.Or(scheduler.Name, scheduler.ID), counted(scheduler.stuck, "task"))
 		}
 	}
 	names := slices.Clone(s.cluster.Options.FairnessExclude)

@@ -7,6 +7,8 @@ import (
 	pb "github.com/allot/allot/gen/v1"
 	sdk "github.com/allot/allot/generator/internal/template"
 	"github.com/allot/allot/internal/value/fixed"
+	"github.com/allot/allot/internal/value/quantity"
+	"github.com/allot/allot/internal/wire/flat"
 )
 
 // take finds in pool the resources that a flat listing stands for. wanted is
@@ -40,6 +42,33 @@ func isPlain(resources sdk.Resources) bool {
 		}
 	}
 	return true
+}
+
+// flatten returns resources as a flat listing gives them: without reservations, volumes,
+// kinds of disk or a role.
+func flatten(resources sdk.Resources) sdk.Resources {
+	resources = resources.Unallocate().ToUnreserved()
+	disk := resources.Named("disk").Scalars()
+	if disk.IsEmpty() {
+		return resources
+	}
+	return resources.Sub(disk).Add(scalarsOf(Count(disk)))
+}
+
+// scalarsOf returns amounts, named as by [Count], as unreserved resources.
+func scalarsOf(amounts sdk.ResourceQuantities) sdk.Resources {
+	var list []sdk.Resource
+	for name, amount := range quantity.Vector(amounts).All() {
+		// The amount was counted from valid resources, so it makes a valid one.
+		resource, _ := itemResource(flat.Item{Name: name, Amount: amount}, "")
+		list = append(list, resource)
+	}
+	return sdk.Of(list...)
+}
+
+// membersOf returns the ranges and sets.
+func membersOf(resources sdk.Resources) sdk.Resources {
+	return resources.Filter(func(r sdk.Resource) bool { return r.Type() != pb.Value_SCALAR })
 }
 
 func isAlike(a, b sdk.Resource) bool {

@@ -13,18 +13,13 @@ import (
 // mostRowsOfFit is how many agents, reasons or windows a terminal is shown without --all.
 const mostRowsOfFit = 8
 
-func fitCluster(a *cli.App, dumps []*cluster.Dump, paths []string, query cluster.Query, listAll bool) error {
-	c, err := cluster.New(dumps...)
-	if err != nil {
-		return fmt.Errorf("%s: %w", load.NamesOfFiles(paths), err)
-	}
+func fitCluster(a *cli.App, c *cluster.Cluster, query cluster.Query, listAll bool) error {
 	capacity, err := c.Capacity(query)
 	if err != nil {
 		return err
 	}
-	for _, warning := range capacity.Warnings {
-		a.Warn("%s", warning)
-	}
+	// The cluster's own warnings come first, and have been printed.
+	load.Warn(a, capacity.Warnings[len(c.Warnings):])
 	load.NoteGaps(a, capacity.Gaps)
 	if a.WantsJSON {
 		err = a.Out.JSON(capacity)
@@ -45,6 +40,12 @@ func printCapacity(out *output.Printer, c *cluster.Capacity, listAll bool) {
 	}
 	out.Line(output.Bold.Textf("%s of %v fit%s", output.Count(c.Count, "task"), c.Task, output.Only(c.Count == 1, "s")),
 		output.Textf(", on %d of %s, in %s", len(c.ByAgent), output.Count(c.Agents, "agent"), usable))
+	switch {
+	case c.Wanted > 1 && c.Fits:
+		out.Line(output.Green.Textf("Yes: %d fit", c.Wanted))
+	case c.Wanted > 1:
+		out.Line(output.Red.Textf("No: that is %d fewer than %d", c.Wanted-c.Count, c.Wanted))
+	}
 	for _, remark := range capacityRemarks(c, rows) {
 		out.Line(output.Yellow.Text(remark))
 	}
@@ -62,7 +63,9 @@ func capacityRemarks(c *cluster.Capacity, mostWindows int) []string {
 			remarks = append(remarks, fmt.Sprintf(format, args...))
 		}
 	}
-	add(c.AtMost > c.Count, "As many as %d may fit: the dumps leave open what is free", c.AtMost)
+	isBarred := c.Framework == "" && c.OnGPUAgents+c.InOtherRegions > 0
+	add(c.AtMost > c.Count && isBarred, "As many as %d may fit: some agents are offered only to some frameworks; name one with --framework", c.AtMost)
+	add(c.AtMost > c.Count && !isBarred, "As many as %d may fit: the dumps leave open what is free", c.AtMost)
 	if lost := c.Lost; lost != nil && lost.Agents > 0 {
 		add(true, "Without %s, whose tasks would also need room: they use %v", output.Count(lost.Agents, "agent"), lost.Used)
 	}
@@ -72,8 +75,8 @@ func capacityRemarks(c *cluster.Capacity, mostWindows int) []string {
 	for _, window := range output.FirstRows(c.Maintenance, mostWindows) {
 		add(true, "Maintenance: %d of them would be on %s going down %v", window.Count, output.Count(window.Agents, "agent"), window.Window)
 	}
-	add(c.OnGPUAgents > 0, "GPUs: %d of them would be on agents that are offered only to frameworks with GPU_RESOURCES", c.OnGPUAgents)
-	add(c.InOtherRegions > 0, "Regions: %d of them would be on agents that are offered only to frameworks with REGION_AWARE", c.InOtherRegions)
+	add(c.OnGPUAgents > 0, "GPUs: room for %d more is on agents that are offered only to frameworks with GPU_RESOURCES", c.OnGPUAgents)
+	add(c.InOtherRegions > 0, "Regions: room for %d more is on agents that are offered only to frameworks with REGION_AWARE", c.InOtherRegions)
 	return remarks
 }
 

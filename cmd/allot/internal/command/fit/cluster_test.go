@@ -1,6 +1,7 @@
 package fit
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/allot/allot/cmd/allot/internal/cli"
@@ -9,13 +10,15 @@ import (
 
 func TestFitCountsTasksInACluster(t *testing.T) {
 	for want, flags := range map[int][]string{
-		31: nil,
-		32: {"--role", "eng/web"},
-		21: {"--without", "@zone:IS:east-b"},
+		25: nil,
+		26: {"--role", "eng/web"},
+		15: {"--without", "@zone:IS:east-b"},
 		10: {"--where", "@zone:IS:east-b", "--where", "hostname:MAX_PER:8"},
-		6:  {"--where", "hostname:UNIQUE"},
+		1:  {"--role", "ops", clitest.ClusterDump("quota")},
+		32: {"--framework", "batch", clitest.ClusterDump("state")},
+		5:  {"--where", "hostname:UNIQUE"},
 	} {
-		args := append([]string{"fit", clitest.ClusterDump("slaves"), "cpus:2; mem:4Gi", "--json"}, flags...)
+		args := slices.Concat([]string{"fit", clitest.ClusterDump("slaves")}, flags, []string{"cpus:2; mem:4Gi", "--json"})
 		if got := clitest.Decoded[struct{ Count int }](allot.Run(t, "", args...).Exits(cli.ExitYes)); got.Count != want {
 			t.Errorf("%q: got %d, want %d", flags, got.Count, want)
 		}
@@ -29,4 +32,17 @@ func TestFitSaysWhyNothingFitsACluster(t *testing.T) {
 	} else {
 		o.Holds("its output", o.Stdout+o.Stderr, []string{`"cpus"`})
 	}
+}
+
+func TestCountAsksForAYesOrANo(t *testing.T) {
+	fit := func(flags ...string) clitest.Outcome {
+		return allot.Run(t, "", append([]string{"fit", clitest.ClusterDump("slaves"), "cpus:2; mem:4Gi"}, flags...)...)
+	}
+	fit("--count", "25").Exits(cli.ExitYes).Prints("Yes: 25 fit", "As many as 31 may fit", "GPUs: room for 6 more")
+	fit("--count", "26").Exits(cli.ExitNo).Prints("No: that is 1 fewer than 26")
+	fit("--count", "0").Refuses("at least 1")
+	for flag, value := range map[string]string{"--count": "2", "--framework": "f"} {
+		allot.Run(t, clitest.PlainOffer, "fit", "-", "ports:1", flag, value).Refuses(flag + " is for a dump")
+	}
+	allot.Run(t, clitest.PlainOffer, "fit", "-", "ports:1", "--where", "rack:IS:r1").Refuses(`no agent has the field "rack"`)
 }

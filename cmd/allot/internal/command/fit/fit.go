@@ -2,7 +2,6 @@
 package fit
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,7 +11,6 @@ import (
 	"github.com/allot/allot/cmd/allot/internal/cli"
 	"github.com/allot/allot/cmd/allot/internal/input"
 	"github.com/allot/allot/cmd/allot/internal/load"
-	"github.com/allot/allot/cmd/allot/internal/shape"
 	sdk "github.com/allot/allot/sdk/v1"
 	"github.com/allot/allot/sdk/v1/cluster"
 )
@@ -24,25 +22,30 @@ func New(a *cli.App) *cobra.Command {
 		Short: "Say how many tasks fit a cluster, or what one would take from each offer",
 		Long: `Given dumps of a cluster, say how many more such tasks fit and where, what stops
 the next, and what is stranded. It counts what no task uses, on offer or not, on
-active agents. Quota and maintenance are reported beside that figure.
+active agents, within quota. The count is what is sure to fit. So an agent with gpus,
+or in another region, counts only if the task needs it or --framework can have it.
 
 Given offers, say what one task would take from each, or why it cannot.
-The exit code is 0 if a task fits, and 1 if none does.
+The exit code is 0 if a task fits, or as many as --count asks for, and otherwise 1.
 
-DUMP is as for allot usage. OFFERS is an offer, an array of them, an OFFERS event,
-or a scheduler's event stream. NEED is any of these, joined by ";":
+` + load.DumpHelp + `
+
+OFFERS is an offer, an array of them, an OFFERS event, or a scheduler's event
+stream. NEED is any of these, joined by ";":
 
   cpus:2                   2 cpus, from any reservations that the role may use
   cpus:500m; mem:16Gi      half a cpu and 16384 MB; 16G and 16GB are the same
   ports:3                  any 3 ports
   ports:[8080-8080]        those very ports
   mem(db):512              only what is reserved for db; mem(*) is unreserved
+  cpus(labels: {k: v}):1   a reservation that has labels, which is otherwise left alone
   cpus{REV}:2              revocable cpus
   disk:100                 room on the root disk
   disk[MOUNT]:300          one MOUNT disk; also PATH, ROOT, BLOCK and RAW
   disk(profile: fast):300  one disk that has the profile
   disk(volume: v1)         an existing volume`,
 		Example: `  allot fit state.json 'cpus:2;mem:4Gi'
+  allot fit master:5050 'cpus:2;mem:4Gi' --framework marathon --count 20
   allot fit slaves.json quota.json 'cpus:2;mem:4Gi' --role web --where hostname:UNIQUE
   allot fit state.json 'cpus:2;mem:4Gi' --without @zone:IS:b --json | jq .count
   allot fit examples/offers.json 'cpus:2;mem:1024;disk:5000;ports:3'
@@ -50,47 +53,32 @@ or a scheduler's event stream. NEED is any of these, joined by ";":
 		Args: cli.NeedSeveral("DUMP or OFFERS", "NEED"),
 	}
 	role := cmd.Flags().String("role", "", "in a dump, also count what is reserved for this `role` or one above it")
+	framework := cmd.Flags().String("framework", "", "count for the framework of this `name` or ID, with its roles and capabilities")
+	count := cmd.Flags().Int("count", 1, "answer yes only if `n` tasks are sure to fit")
+	loader := load.New(a, cmd)
 	where := load.ConstraintsFlag(cmd, "where", "place tasks only as this `constraint` allows, such as rack:IS:r1 or hostname:UNIQUE")
 	without := load.ConstraintsFlag(cmd, "without", "suppose the agents that meet this `constraint` are lost, such as @zone:IS:b")
 	all := cmd.Flags().Bool("all", false, "list every agent that takes a task, also on a terminal")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		if *count < 1 {
+			return cli.UsageErrorf("--count is %d, but must be at least 1", *count)
+		}
 		last := len(args) - 1
 		task, err := parseNeed(args[last])
 		if err != nil {
 			return err
 		}
-		query := cluster.Query{Task: task, Role: *role, Where: slices.Concat(*where...), Without: *without}
-		return runFit(a, args[:last], query, *all)
+		query := cluster.Query{Task: task, Role: *role, Framework: *framework, Count: *count, Where: slices.Concat(*where...), Without: *without}
+		c, file, err := loader.ClusterOrOffers(args[:last])
+		switch {
+		case err != nil:
+			return err
+		case c == nil:
+			return fitOffers(a, file, query)
+		}
+		return fitCluster(a, c, query, *all)
 	}
 	return cmd
-}
-
-func runFit(a *cli.App, paths []string, query cluster.Query, listAll bool) error {
-	if len(paths) > 1 {
-		dumps, err := load.Dumps(a, paths)
-		if err != nil {
-			return err
-		}
-		return fitCluster(a, dumps, paths, query, listAll)
-	}
-	file, err := a.In.Bytes(paths[0], cluster.MaxDumpMiB)
-	if err != nil {
-		return err
-	}
-	dump, err := load.ParseDump(file)
-	switch {
-	case err != nil && isDump(file) && !errors.Is(err, cluster.ErrNotDump):
-		return err
-	case err != nil, dump.Kind() == cluster.Empty, dump.Kind() == cluster.FrameworkList:
-		return fitOffers(a, file, query)
-	}
-	return fitCluster(a, []*cluster.Dump{dump}, paths, query, listAll)
-}
-
-// isDump reports whether a file is JSON that has the outermost keys of a dump.
-func isDump(file input.File) bool {
-	decoded, _ := file.Text()
-	return load.ShapeOf(decoded.Data) == shape.Dump
 }
 
 func parseNeed(need string) (sdk.Request, error) {

@@ -79,24 +79,33 @@ func chosenOffers(a *cli.App, file input.File, query cluster.Query) ([]sdk.Offer
 	if err != nil {
 		return nil, err
 	}
-	if query.Role != "" {
+	switch {
+	case query.Role != "":
 		return nil, cli.UsageErrorf("--role is for a dump; an offer has its role already")
+	case query.Framework != "":
+		return nil, cli.UsageErrorf("--framework is for a dump; an offer has its framework already")
+	case query.Count > 1:
+		return nil, cli.UsageErrorf("--count is for a dump; to put several tasks on offers, use 'allot place --offers'")
 	}
 	isLost, err := cluster.Matching(query.Without...)
 	if err != nil {
 		return nil, cli.UsageErrorf("--without: %w", err)
 	}
 	var offers []sdk.Offer
+	var agents []placement.Agent
 	for _, message := range messages {
 		offer, err := sdk.OfferFromProto(message)
 		if err != nil {
 			return nil, file.Wrap(err)
 		}
-		if agent := placement.AgentOf(offer); query.Where.Allow(agent) && !isLost(agent) {
+		agent := placement.AgentOf(offer)
+		agents = append(agents, agent)
+		if query.Where.Allow(agent) && !isLost(agent) {
 			offers = append(offers, offer)
 		}
 	}
-	return offers, refuseAttributes(offers, query.Task)
+	unknownField := cluster.CheckFields(slices.Values(agents), query.Where, slices.Concat(query.Without...))
+	return offers, cmp.Or(unknownField, refuseAttributes(offers, query.Task))
 }
 
 // refuseAttributes refuses a need for what the offers have only as an attribute.
@@ -154,6 +163,9 @@ func mergeMisfits(offers []sdk.Offer, results []offerFit) []sdk.Offer {
 }
 
 func fitOffer(offer sdk.Offer, task sdk.Request) (offerFit, error) {
+	if !offer.Resources().Filter(sdk.Resource.IsLabelled).IsEmpty() {
+		offer = offer.WithPolicy(sdk.Policy{Allow: task.MayTake})
+	}
 	fit, err := offer.Fit(task)
 	result := offerFit{
 		ID: offer.ID(), AgentID: offer.AgentID(), Hostname: offer.Hostname(), Role: offer.Role(),

@@ -25,6 +25,7 @@ import (
 
 // masterFlags holds the flags of allot master.
 type masterFlags struct {
+	loader                 *load.Loader
 	from                   *[]string
 	listen, region         string
 	interval, offerTimeout time.Duration
@@ -70,7 +71,7 @@ the dump, and may be left out.
   allot master examples/teams.yaml --listen 127.0.0.1:0 --chaos 1
   allot master --from examples/state.json`,
 	}
-	flags := &masterFlags{from: load.FromFlag(cmd)}
+	flags := &masterFlags{from: load.FromFlag(cmd), loader: load.New(a, cmd)}
 	cmd.Flags().StringVar(&flags.listen, "listen", "127.0.0.1:5050", "listen on this `address`; port 0 is any free one")
 	cmd.Flags().StringVar(&flags.region, "region", "", "the master's region (default the dump's, or else the first agent's)")
 	cmd.Flags().DurationVar(&flags.interval, "interval", 0, "the time between allocation cycles (default the dump's, or else 1s)")
@@ -123,7 +124,7 @@ func buildMaster(a *cli.App, paths []string, flags *masterFlags, log *masterLog)
 	if flags.offerTimeout < 0 {
 		return nil, cli.UsageErrorf("--offer-timeout is %v, and cannot be negative", flags.offerTimeout)
 	}
-	c, err := load.Cluster(a, *flags.from, cluster.TopicUse, cluster.TopicReservations, cluster.TopicDisks,
+	c, err := flags.loader.Cluster(*flags.from, cluster.TopicUse, cluster.TopicReservations, cluster.TopicDisks,
 		cluster.TopicFrameworks, cluster.TopicQuota, cluster.TopicWeights, cluster.TopicMaintenance, cluster.TopicSettings)
 	if err != nil {
 		return nil, err

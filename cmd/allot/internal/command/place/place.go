@@ -3,6 +3,7 @@ package place
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"time"
 
@@ -15,7 +16,6 @@ import (
 	"github.com/allot/allot/cmd/allot/internal/scenario"
 	"github.com/allot/allot/internal/syntax/units"
 	sdk "github.com/allot/allot/sdk/v1"
-	"github.com/allot/allot/sdk/v1/cluster"
 	"github.com/allot/allot/sdk/v1/placement"
 )
 
@@ -43,14 +43,18 @@ FILE is YAML or JSON. Only the keys marked * are required.
   region: eu                       # the master's; default that of the dump
   lose: [a7.example.com]           # agents of the dump to leave out
 
-The agents are those of FILE, and those from --offers or --from.`
+FILE may also be Marathon's JSON for an app, a pod or a group.
+
+The agents are those of FILE, and those from --offers or --from. With --from, tasks
+get only what the master is sure to offer them, within quota, as for allot fit.`
 
 // placeFlags are the flags of allot place.
 type placeFlags struct {
-	offers, role  string
-	strategy, svg *string
-	from          *[]string
-	options       placement.Options
+	offers, role, framework string
+	loader                  *load.Loader
+	strategy, svg           *string
+	from                    *[]string
+	options                 placement.Options
 }
 
 // New returns the command "allot place".
@@ -62,20 +66,23 @@ func New(a *cli.App) *cobra.Command {
 		Example: `  allot place examples/place.yaml
   allot place examples/place.yaml --strategy spread --svg agents.svg
   allot place examples/tasks.yaml --offers examples/offers.json
-  allot place examples/tasks.yaml --from examples/state.json --json`,
+  allot place examples/tasks.yaml --from examples/state.json --json
+  allot place app.json --from master:5050 --framework marathon`,
 		Args: cli.NeedArgs("FILE"),
 	}
 	flags := &placeFlags{
 		strategy: cli.ChoiceFlag(cmd, "strategy", "", []string{string(placement.Pack), string(placement.Spread)}, "use this strategy, not the file's"),
 		svg:      cli.SvgFlag(cmd, "how full each agent is"),
 		from:     load.FromFlag(cmd),
+		loader:   load.New(a, cmd),
 		options:  placement.Options{Now: time.Now()},
 	}
 	cmd.Flags().StringVar(&flags.offers, "offers", "", "take agents from this `file` of offers")
 	cmd.Flags().StringVar(&flags.role, "role", "", "place for this `role`, not the file's")
+	cmd.Flags().StringVar(&flags.framework, "framework", "", "with --from, place for the framework of this `name` or ID, with its role and capabilities")
 	cmd.Flags().Func("now", "judge maintenance windows as at this `time`, such as 2030-01-15T09:00:00Z", flags.setNow)
 	cmd.Flags().Func("drain", "avoid an agent for this `duration` before its maintenance window (default 1h)", flags.setDrain)
-	cmd.RunE = func(_ *cobra.Command, args []string) error { return place(a, args[0], flags) }
+	cmd.RunE = func(_ *cobra.Command, args []string) error { return place(cmd.Context(), a, args[0], flags) }
 	return cmd
 }
 
@@ -97,18 +104,25 @@ func (f *placeFlags) setDrain(text string) error {
 	return err
 }
 
-func place(a *cli.App, path string, flags *placeFlags) error {
+func place(ctx context.Context, a *cli.App, path string, flags *placeFlags) error {
 	if flags.offers != "" && len(*flags.from) > 0 {
 		return cli.UsageErrorf("give --offers or --from, not both: what a dump offers is free in it already")
 	}
-	var given placing.Scenario
-	file, err := scenario.Read(a.In, path, &given)
+	if flags.framework != "" && len(*flags.from) == 0 {
+		return cli.UsageErrorf("--framework needs the cluster that has it; give --from")
+	}
+	file, err := a.In.Text(path, scenario.MaxMiB)
 	if err != nil {
 		return err
 	}
+	given, err := placing.Read(file.Data)
+	if err != nil {
+		return file.Wrap(err)
+	}
+	given.Framework = flags.framework
 	given.Strategy = cmp.Or(placement.Strategy(*flags.strategy), given.Strategy)
 	given.Role = cmp.Or(flags.role, given.Role)
-	from, err := load.Cluster(a, *flags.from, cluster.TopicUse, cluster.TopicReservations, cluster.TopicMaintenance)
+	from, err := flags.loader.Cluster(*flags.from)
 	if err != nil {
 		return err
 	}
@@ -117,7 +131,8 @@ func place(a *cli.App, path string, flags *placeFlags) error {
 		return err
 	}
 
-	report, err := placing.Place(&given, from, offers, flags.options)
+	a.Doing("placing")
+	report, err := placing.Place(ctx, given, from, offers, flags.options)
 	if err != nil {
 		return file.Wrap(err)
 	}

@@ -28,7 +28,7 @@ func printSimulation(out *output.Printer, r *cluster.Report) {
 		summary += fmt.Sprintf("; before, %d on %d", runningBefore, r.Before.Agents)
 	}
 	out.Line(output.Bold.Textf("%s after %s: ", ending, output.Count(r.Rounds, "round")), output.Text(summary))
-	output.PrintTables(out, simulatedFrameworks(r), simulatedRoles(r), simulatedQuotas(r), simulatedCluster(r), simulatedWaits(r), simulatedReasons(r))
+	output.PrintTables(out, simulatedFrameworks(r), simulatedRoles(r), simulatedQuotas(r), simulatedCluster(r), simulatedWaits(r), simulatedReasons(r), lostForGood(r))
 }
 
 // changeCell shows a figure, after what it was before if that is known and differs.
@@ -139,6 +139,14 @@ func simulatedReasons(r *cluster.Report) *output.Table {
 			table.Row(output.Text(output.Only(i == 0, name)), output.Textf("%d", reason.Agents), output.Text(reason.Text))
 		}
 		rest = rest[alike:]
+	}
+	return table
+}
+
+func lostForGood(r *cluster.Report) *output.Table {
+	table := output.NewTable("LOST FOR GOOD", "FRAMEWORK", "WAS ON", "BECAUSE")
+	for _, task := range r.LostForGood {
+		table.Row(output.Red.Text(task.ID), output.Text(task.Framework), output.Text(task.Hostname), output.Text(task.Reason))
 	}
 	return table
 }

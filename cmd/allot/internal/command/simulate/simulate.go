@@ -25,7 +25,8 @@ offered once.
 With --from, the run starts from a real cluster and FILE holds only the changes.
 A framework that has the name of one in the dump gives that one more tasks. The
 key "lose" lists agents that go, each by hostname, by ID or by a constraint such
-as @zone:IS:b. Their tasks are launched again, unless "relaunch" is false.
+as @zone:IS:b. Their tasks are launched again, unless "relaunch" is false
+or they cannot move, as for allot drain.
 
 FILE is YAML or JSON. The keys marked * are required, and without --from so are
 agents and frameworks.
@@ -61,10 +62,10 @@ agents and frameworks.
   allot simulate examples/teams.yaml --json | jq '.frameworks[] | {name, running}'`,
 		Args: cli.NeedArgs("FILE"),
 	}
-	from := load.FromFlag(cmd)
+	from, loader := load.FromFlag(cmd), load.New(a, cmd)
 	svg := cli.SvgFlag(cmd, "the shares over the rounds")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		report, err := simulate(cmd.Context(), a, args[0], *from, *svg)
+		report, err := simulate(cmd.Context(), a, loader, args[0], *from, *svg)
 		if err != nil {
 			return err
 		}
@@ -77,13 +78,13 @@ agents and frameworks.
 	return cmd
 }
 
-func simulate(ctx context.Context, a *cli.App, path string, from []string, svg string) (*cluster.Report, error) {
+func simulate(ctx context.Context, a *cli.App, loader *load.Loader, path string, from []string, svg string) (*cluster.Report, error) {
 	var given simulation.File
 	file, err := scenario.Read(a.In, path, &given)
 	if err != nil {
 		return nil, err
 	}
-	c, err := load.Cluster(a, from)
+	c, err := loader.Cluster(from)
 	if err != nil {
 		return nil, err
 	}
@@ -97,9 +98,7 @@ func simulate(ctx context.Context, a *cli.App, path string, from []string, svg s
 	if err != nil {
 		return nil, file.Wrap(err)
 	}
-	for _, warning := range report.Warnings {
-		a.Warn("%s", warning)
-	}
+	load.Warn(a, report.Warnings)
 	if !report.Settled && (given.Rounds == nil || report.Rounds < *given.Rounds) {
 		a.Warn("stopped at the limit of %d rounds or %d tasks", cluster.MaxRounds, cluster.MaxTasks)
 	}

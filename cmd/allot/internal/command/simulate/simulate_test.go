@@ -17,7 +17,7 @@ import (
 
 const drfExample = clitest.Project + "examples/drf.yaml"
 
-// simulated runs a scenario, and returns the likes of "5 settled: A 3/0 minimum",
+// simulated runs a scenario, and returns the likes of "5 settled: A 3/0 short",
 // with each framework's running and finished tasks and the rules that it waits on.
 func simulated(t *testing.T, scenario string) string {
 	t.Helper()
@@ -77,7 +77,7 @@ func TestSimulateOutcomes(t *testing.T) {
 		{"few rounds", twelve + "rounds: 2\nframeworks: [{name: A, task: cpus:1}, {name: B, task: cpus:1, start: 5}]", "2 stopped: A 2/0 eligible, B 0/0 not-started"},
 		{"just enough rounds", twelve + "rounds: 2\nframeworks: [{name: A, task: cpus:1, tasks: 2}]", "2 settled: A 2/0"},
 		{"one port", "agents: [{count: 2, resources: 'cpus:4;ports:[80-81]'}]\nframeworks: [{name: A, task: 'cpus:1;ports:[80-80]'}]", "2 settled: A 2/0 no-fit"},
-		{"gpus are kept", gpus + "}]", "2 settled: A 2/0 minimum, B 0/0 capability"},
+		{"gpus are kept", gpus + "}]", "2 settled: A 2/0 short, B 0/0 capability"},
 		{"gpus are shared", gpus + ", capabilities: [GPU_RESOURCES]}]", "4 settled: A 2/0 nothing-free, B 2/0 nothing-free"},
 		{"shares even out to within a task", uneven, "10 settled: A 123/0 nothing-free, B 39/0 nothing-free"},
 	} {

@@ -53,8 +53,8 @@ func (r usageReport) summary() string {
 	if r.RecoveredAgents > 0 {
 		parts = append(parts, output.Count(r.RecoveredAgents, "recovered agent")+" not counted")
 	}
-	if r.EventsLeft > 0 || r.Kind == cluster.EventStream {
-		parts = append(parts, "read the snapshot and left "+output.Count(r.EventsLeft, "event"))
+	if r.EventsLeft > 0 {
+		parts = append(parts, output.Count(r.EventsLeft, "event")+" of unknown type not applied")
 	}
 	return strings.Join(parts, "; ")
 }

@@ -48,11 +48,13 @@ func New(a *cli.App) *cobra.Command {
 quota where the dumps have it. On a terminal, an answer that is taller than the
 screen is cut down to the fullest agents and the largest roles.
 
-DUMP is JSON: a master's /state, /state-summary, /slaves, /roles, /quota, /weights
-or /maintenance/schedule; an agent's /state; a reply to GET_STATE, GET_AGENTS,
-GET_ROLES or GET_QUOTA; or an operator event stream, of which the snapshot is
-read. Several dumps of one cluster combine.`,
-		Example: `  allot usage state.json quota.json
+DUMP is the address of a master: host:5050, a URL, a list of those, or zk://. Or it
+is a file of JSON: a master's /state, /state-summary, /slaves, /roles, /quota, /weights,
+/maintenance/schedule or /maintenance/status; an agent's /state; a reply to GET_STATE,
+GET_AGENTS, GET_ROLES or GET_QUOTA; an operator event stream; or a body that changes
+quota, weights or maintenance. Several dumps of one cluster combine.`,
+		Example: `  allot usage master:5050
+  allot usage state.json quota.json
   allot usage state.json --by zone
   allot usage state.json --by agent --where rack:IS:r1 --sort free:mem --top 10
   curl -s http://master:5050/slaves | allot usage - --by role
@@ -60,6 +62,7 @@ read. Several dumps of one cluster combine.`,
 		Args: cli.NeedSeveral("DUMP"),
 	}
 	var flags usageFlags
+	loader := load.New(a, cmd)
 	cmd.Flags().StringVar(&flags.by, "by", "all", "the `table` after the cluster's: all, agent, role, framework, none, zone, region or an attribute")
 	cli.CompleteFlag(cmd, "by", append([]string{"zone", "region"}, usageTables...))
 	flags.where = load.ConstraintsFlag(cmd, "where", "count only the agents that meet this `constraint`, such as rack:IS:r1")
@@ -70,11 +73,11 @@ read. Several dumps of one cluster combine.`,
 	cmd.Flags().BoolVar(&flags.order.reverse, "reverse", false, "reverse the order")
 	cmd.Flags().IntVar(&flags.top, "top", 0, "list only the first `n` rows of each table")
 	cmd.Flags().BoolVar(&flags.all, "all", false, "list every row in full, also on a terminal")
-	cmd.RunE = func(_ *cobra.Command, paths []string) error { return runUsage(a, paths, &flags) }
+	cmd.RunE = func(_ *cobra.Command, paths []string) error { return runUsage(a, loader, paths, &flags) }
 	return cmd
 }
 
-func runUsage(a *cli.App, paths []string, flags *usageFlags) error {
+func runUsage(a *cli.App, loader *load.Loader, paths []string, flags *usageFlags) error {
 	keep, err := flags.agentFilter()
 	if err != nil {
 		return err
@@ -82,20 +85,28 @@ func runUsage(a *cli.App, paths []string, flags *usageFlags) error {
 	if flags.top < 0 {
 		return cli.UsageErrorf("--top is %d, but cannot be negative", flags.top)
 	}
-	dumps, err := load.Dumps(a, paths)
+	dumps, err := loader.Dumps(paths)
 	if err != nil {
 		return err
 	}
+	var agents []placement.Agent
+	if test := keep; test != nil {
+		keep = func(agent cluster.AgentUsage) bool {
+			agents = append(agents, agent.Fields())
+			return test(agent)
+		}
+	}
 	report := usageReport{Usage: cluster.SummarizeAgents(keep, dumps...)}
+	if err := cluster.CheckFields(slices.Values(agents), slices.Concat(*flags.where, *flags.without)...); err != nil {
+		return err
+	}
 	if err := report.arrange(flags); err != nil {
-		return fmt.Errorf("%s: %w", load.NamesOfFiles(paths), err)
+		return fmt.Errorf("%s: %w", load.Names(paths), err)
 	}
 	if keep != nil && report.Agents == 0 {
 		a.Warn("no agent meets the conditions")
 	}
-	for _, warning := range report.Warnings {
-		a.Warn("%s", warning)
-	}
+	load.Warn(a, report.Warnings)
 	if a.WantsJSON {
 		return a.Out.JSON(report.first(flags.top))
 	}

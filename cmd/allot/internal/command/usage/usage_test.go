@@ -98,7 +98,7 @@ func TestUsageReadsEveryShape(t *testing.T) {
 const snapshot = `{"type":"SUBSCRIBED","subscribed":{"get_state":{"get_agents":{"agents":[{"agent_info":{"hostname":"h"},` +
 	`"total_resources":[{"name":"cpus","type":"SCALAR","scalar":{"value":4}}]}]}}}}`
 
-func TestUsageReadsTheSnapshotOfAStream(t *testing.T) {
+func TestUsageReadsAStreamToItsEnd(t *testing.T) {
 	const beat = `{"type":"HEARTBEAT"}`
 	later := strings.Replace(snapshot, "4", "9", 1)
 	record := func(text string) string { return fmt.Sprintf("%d\n%s", len(text), text) }
@@ -107,14 +107,14 @@ func TestUsageReadsTheSnapshotOfAStream(t *testing.T) {
 		"RecordIO":  record(snapshot) + record(beat) + record(later) + "20\n",
 		"array":     "[" + snapshot + "," + beat + "," + later + "]",
 		"late":      beat + snapshot + later,
-		"cut short": snapshot + beat + beat + `{"type":"TASK_ADD`,
+		"cut short": snapshot + beat + later + `{"type":"TASK_ADD`,
 	} {
 		r := usageOf(t, stream)
-		if r.Kind != "event_stream" || r.EventsLeft != 2 || r.Total.String() != "cpus:4" || (len(r.Warnings) > 0) != (name == "cut short") {
+		if r.Kind != "event_stream" || r.EventsLeft != 0 || r.Total.String() != "cpus:9" || (len(r.Warnings) > 0) != (name == "cut short") {
 			t.Errorf("%s: %d events left of %q; %q", name, r.EventsLeft, outline(r), r.Warnings)
 		}
 	}
-	allot.Run(t, snapshot+beat, "usage", "-").Prints("read the snapshot and left 1 event\n")
+	allot.Run(t, snapshot+`{"type":"NEWER"}`, "usage", "-").Prints("1 event of unknown type not applied\n")
 }
 
 func TestUsageWarnsAndCountsEveryRow(t *testing.T) {
@@ -146,7 +146,7 @@ func TestUsageGivesTotalsDespiteFaultsElsewhere(t *testing.T) {
 		{"resources": {"cpus": 1}, "reserved_resources": {"db": {"cpus": 1}}},
 		{"resources": {"cpus": 2}, "reserved_resources": {"cpus": 0}},
 		{"reserved_resources": {"db": {"cpus": 3}}, "unreserved_resources": {"cpus": 1}}]}`)
-	if r.Total.String() != "cpus:7" || len(r.ByRole) != 0 || len(r.Warnings) != 2 ||
+	if r.Total.String() != "cpus:7" || r.ByRole[1].Reserved.String() != "cpus:4" || len(r.Warnings) != 2 ||
 		!strings.Contains(r.Warnings[0], "slaves[1].reserved_resources.cpus") || !strings.Contains(r.Warnings[1], "frameworks[0].tasks") {
 		t.Errorf("got %q and %q", outline(r), r.Warnings)
 	}
@@ -183,7 +183,7 @@ func TestUsageRefusals(t *testing.T) {
 		`{"type": "OFFERS", "offers": []}`: "for 'allot fit'",
 		`[{"name": "a", "type": "SET"}]`:   "for 'allot calc @FILE'",
 		`{"get_state": {"get_tasks": {}}}`: "without get_agents",
-		`{"slaves": []} {"slaves": []}`:    "column 16: expected an event or the end of the file",
+		`{"slaves": []} {"slaves": []}`:    "column 16: expected the end of the file",
 		`{"slaves": 3}`:                    "slaves: expected an array, found the number 3",
 		`{"slaves": [null]}`:               "slaves[0]: expected an agent, found null",
 		`{"slaves": [{}]}`:                 `slaves[0]: expected an agent with "resources"`,

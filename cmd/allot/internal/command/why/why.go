@@ -23,23 +23,25 @@ func New(a *cli.App) *cobra.Command {
 		Long: `Say which rule keeps offers from a framework, on how many agents, and what would
 lift it. FRAMEWORK is a name or an ID.
 
-Give the master's /state or its reply to GET_STATE. The answer is more exact with
-/slaves (reservations in use), /quota, /weights and /metrics/snapshot (suppressed
-roles) beside it. Notes say what the dumps leave open.`,
-		Example: `  allot why state.json slaves.json quota.json metrics.json marathon
+Give the master's address, or its /state or reply to GET_STATE. Those are more exact
+with /slaves (reservations in use), /quota, /weights and /metrics/snapshot (suppressed
+roles) beside them. Notes say what the dumps leave open.`,
+		Example: `  allot why master:5050 marathon
+  allot why state.json slaves.json quota.json metrics.json marathon
   allot why get-state.json quota.json spark --json | jq '.roles[].reasons[0]'`,
 		Args: cli.NeedSeveral("DUMP", "FRAMEWORK"),
 	}
+	loader := load.New(a, cmd)
 	role := cmd.Flags().String("role", "", "explain only this one of the framework's `role`s")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		last := len(args) - 1
-		return runWhy(a, args[:last], args[last], *role)
+		return runWhy(a, loader, args[:last], args[last], *role)
 	}
 	return cmd
 }
 
-func runWhy(a *cli.App, paths []string, framework, role string) error {
-	c, err := load.Cluster(a, paths)
+func runWhy(a *cli.App, loader *load.Loader, paths []string, framework, role string) error {
+	c, err := loader.Cluster(paths)
 	if err != nil {
 		return err
 	}

@@ -1,0 +1,29 @@
+package layout
+
+import "fmt"
+
+// MaxExpandedMiB is the limit on what the counts of one list expand to, were each
+// agent, framework or task written out by itself.
+const MaxExpandedMiB = 128
+
+// itemBytes is what each resource, need, attribute or constraint counts for, beyond its text.
+const itemBytes = 32
+
+// An Expansion adds up the size of a list, once its counts are multiplied out. A few bytes
+// can ask for 200,000 copies of something large, and each copy costs memory.
+type Expansion struct{ bytes int64 }
+
+// Add counts so many copies of something that has so many items and these texts. It is an
+// error if the list is then past the limit.
+func (e *Expansion) Add(copies, items int, texts ...string) error {
+	size := int64(items) * itemBytes
+	for _, text := range texts {
+		size += int64(len(text))
+	}
+	e.bytes += int64(copies) * size
+	if e.bytes > MaxExpandedMiB<<20 {
+		return fmt.Errorf("with %d copies of about %d bytes each, the list expands past the limit of %d MiB; lower the count, or shorten what is copied",
+			copies, size, MaxExpandedMiB)
+	}
+	return nil
+}
