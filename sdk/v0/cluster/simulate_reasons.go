@@ -10,58 +10,11 @@ import (
 	"github.com/allot/allot/sdk/v0/allocator"
 )
 
-// An agentClass is agents that are alike at the end of a run, so that the first can stand for all.
-type agentClass struct {
-	first  *Agent
-	agents int
-	free   sdk.Resources
-}
-
-// classify groups the agents, and adds them up. Each agent is a class of its own
-// if a framework has offer constraints, which may tell any two apart.
-func (s *simulation) classify() ([]*agentClass, Totals, error) {
-	type state struct {
-		id, total, free, region string
-		status                  AgentStatus
-		capabilities            sdk.AgentCapabilities
-	}
-	isConstrained := slices.ContainsFunc(s.queues, func(q *queue) bool { return q.left > 0 && q.scheduler.OfferConstraints != nil })
-	isWaiting := slices.ContainsFunc(s.queues, func(q *queue) bool { return q.left > 0 })
-	var classes []*agentClass
-	var sums totalsBuilder
-	byState := map[state]*agentClass{}
-	for i := range s.cluster.Agents {
-		agent := &s.cluster.Agents[i]
-		status, err := s.allocator.Agent(agent.ID)
-		if err != nil {
-			return nil, Totals{}, err
-		}
-		var used sum
-		for _, holding := range status.Holdings {
-			used.add(holding.Launched)
-		}
-		sums.add(agent, used.total())
-		if !isWaiting {
-			continue
-		}
-		key := state{total: status.Total.String(), free: status.Free.String(), region: agent.Domain.Region, status: agent.Status, capabilities: agent.capabilities()}
-		if isConstrained {
-			key.id = agent.ID
-		}
-		if byState[key] == nil {
-			byState[key] = &agentClass{first: agent, free: status.Free}
-			classes = append(classes, byState[key])
-		}
-		byState[key].agents++
-	}
-	return classes, sums.totals(), nil
-}
-
 // A reasonFinder says why the frameworks of a simulation wait.
 type reasonFinder struct {
 	*simulation
 	explainer *explainer
-	classes   []*agentClass
+	families  []*family
 	// found has the reasons of frameworks that are alike.
 	found map[waiter][]Reason
 }
@@ -74,9 +27,9 @@ type waiter struct {
 	id string
 }
 
-func (s *simulation) newReasonFinder(classes []*agentClass) *reasonFinder {
+func (s *simulation) newReasonFinder(families []*family) *reasonFinder {
 	x := &explainer{cluster: s.cluster, allocator: s.allocator}
-	return &reasonFinder{simulation: s, explainer: x, classes: classes, found: map[waiter][]Reason{}}
+	return &reasonFinder{simulation: s, explainer: x, families: families, found: map[waiter][]Reason{}}
 }
 
 // reasonsOf returns why a framework's next task waits, starting with what holds on the most agents.
@@ -101,8 +54,13 @@ func (f *reasonFinder) reasonsOf(owner *scheduler) ([]Reason, error) {
 	}
 	limit := f.limitInTheWay(q.demand)
 	var counter reasonCounter
-	for _, class := range f.classes {
-		reason, err := f.reasonOn(class, q, limit)
+	var classes []agentClass
+	for _, family := range f.families {
+		classes = family.appendMerged(classes, q.demand, limit.Rule != "")
+	}
+	slices.SortFunc(classes, func(a, b agentClass) int { return a.position - b.position })
+	for _, class := range classes {
+		reason, err := f.reasonOn(&class, q, limit)
 		if err != nil {
 			return nil, err
 		}

@@ -129,12 +129,12 @@ func (c *Cluster) shareBasis() sdk.ResourceQuantities {
 }
 
 func (s *simulation) report(ctx context.Context, rounds int) (*Report, error) {
-	classes, totals, err := s.classify()
+	families, totals, err := s.classify()
 	if err != nil {
 		return nil, err
 	}
 	r := &Report{Rounds: rounds, Settled: true, Totals: totals, basis: s.cluster.shareBasis(), Frameworks: []FrameworkReport{}, Roles: []RoleReport{}}
-	finder := s.newReasonFinder(classes)
+	finder := s.newReasonFinder(families)
 	for _, scheduler := range s.schedulers {
 		if err := ctx.Err(); err != nil {
 			return nil, err

@@ -4,8 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/rand/v2"
+	"slices"
 	"testing"
 
+	pb "github.com/allot/allot/gen/v1"
 	sdk "github.com/allot/allot/generator/internal/template"
 	"github.com/allot/allot/generator/internal/template/cluster"
 )
@@ -132,5 +135,25 @@ func TestSimulateRefuses(t *testing.T) {
 	cancel()
 	if _, err := c.Simulate(ctx, cluster.Scenario{}); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestMergingAgentsChangesNoReason(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 0))
+	for range 20 {
+		c := idle(slices.Repeat([]string{"cpus:9; mem:9; ports:[1-3]", "cpus:7; mem:9", "cpus:9; mem:9; cpus(r0):2"}, 4)...)
+		c.Roles = []cluster.Role{{Name: "r1", Limits: sdk.MustParseLimits("cpus:9")}, guarantee("idle", fmt.Sprint("mem:", random.IntN(40)))}
+		var workloads []cluster.Workload
+		for i := range 4 {
+			name := fmt.Sprint("r", i)
+			c.Frameworks = append(c.Frameworks, cluster.Framework{ID: name, Roles: []string{name}, Active: true})
+			workloads = append(workloads, endless(name, name, fmt.Sprintf("cpus:%d; mem:%d; ports:%d", 1+random.IntN(8), 1+random.IntN(4), random.IntN(2))))
+		}
+		merged := simulate(t, c, workloads...)
+		// Offer constraints, though they leave out nothing, have each agent asked by itself.
+		c.Frameworks[0].OfferConstraints = &pb.OfferConstraints{}
+		for i, apart := range simulate(t, c, workloads...).Frameworks {
+			is(t, merged.Frameworks[i].Reasons, fmt.Sprint(apart.Reasons))
+		}
 	}
 }
