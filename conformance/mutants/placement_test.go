@@ -11,6 +11,6 @@ var placementBugs = []bug{
 
 	// Stateful tasks.
 	{"a missing volume is made anew", placement + "stateful_fit.go", "slices.Contains(r.claim.Volumes, volume.name())", "len(r.claim.Volumes) < 0", "./sdk/v1/placement AMissingVolume"},
-	{"another framework's reservation is taken", placement + "stateful_find.go", "stateful.Labelled(OwnerLabel, s.owner).All()", "stateful.All()", "./sdk/v1/placement AnotherFrameworks"},
-	{"a claim whose launch was dropped is kept", placement + "scheduler_claims.go", "s.settleClaim(id, view.confirmed(*record.Claim, record.Confirmed))", "s.settleClaim(id, record.Claim)", "SchedulerKeepsData"},
+	{"another framework's reservation is taken", placement + "stateful_find.go", "resources.Labelled(OwnerLabel, owner).All()", "resources.All()", "./sdk/v1/placement AnotherFrameworks"},
+	{"a claim whose launch was dropped is kept", "internal/reconcile/event_offer.go", "|| t.doubt.refused {\n\t\ts.setClaim(t, nil)", "|| t.doubt.refused {\n\t\ts.setClaim(t, t.Claim)", "SchedulerKeepsData"},
 }

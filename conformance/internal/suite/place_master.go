@@ -179,11 +179,14 @@ func CheckSchedulerKeepsDataAndCleansUp(t *testing.T) {
 		r.master.StopChaos()
 		calmFrom := r.master.Now()
 		r.start(-1)
-		r.master.Advance(50 * time.Second)
+		r.master.Advance(3 * time.Minute)
 		r.wantSettled()
 		r.send(r.scheduler.Uninstall())
 		r.master.Advance(50 * time.Second)
 		leftovers := ok(r.master.Leftovers(r.scheduler.FrameworkID()))(t)
+		// The master confirms the end only by refusing the next subscription.
+		r.start(-1)
+		r.master.Advance(time.Second)
 		leftovers = slices.DeleteFunc(leftovers, func(l mastertest.Leftover) bool { return l.Reservations.IsEmpty() })
 		if stored := ok(r.store.Load())(t); !r.scheduler.Uninstalled() || len(leftovers) > 0 || len(stored) > 0 {
 			t.Fatalf("uninstalled: %t, leaving %v and the records %s", r.scheduler.Uninstalled(), leftovers, stored)
@@ -191,7 +194,7 @@ func CheckSchedulerKeepsDataAndCleansUp(t *testing.T) {
 		// An executor that an offer lists may have ended by the time its SHUTDOWN arrives.
 		// While faults happen, an offer may also be rescinded before its answer does.
 		isLate := func(refusal mastertest.Refusal) bool {
-			return refusal.Cause == mastertest.CauseUnknownExecutor || refusal.Cause == sdk.CauseOfferGone && !refusal.Time.After(calmFrom)
+			return refusal.Cause == mastertest.CauseUnknownExecutor || refusal.Cause == mastertest.CauseFrameworkRemoved || refusal.Cause == sdk.CauseOfferGone && !refusal.Time.After(calmFrom)
 		}
 		if refusals := slices.DeleteFunc(r.master.Refusals(), isLate); len(refusals) > 0 {
 			t.Fatalf("the master refused: %v", refusals)

@@ -3,267 +3,185 @@
 package placement
 
 import (
+	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
-	"net/url"
 	"slices"
-	"strings"
-	"time"
 
-	"google.golang.org/protobuf/proto"
-
-	pb "github.com/allot/allot/gen/v0"
-	sdk "github.com/allot/allot/sdk/v0"
+	"github.com/allot/allot/internal/reconcile"
 )
 
-const (
-	storeVersion  = 1
-	frameworkKey  = "framework"
-	taskPrefix    = "task/"
-	releasePrefix = "release/"
-)
+// An archive is a scheduler's dealings with its Store.
+type archive struct {
+	// pending has the changes that have yet to be saved.
+	pending map[string][]byte
+	// framework is that record as it was last saved, and revision the hash of that save.
+	framework []byte
+	revision  string
+	// isOwn says that the scheduler has saved. Until then it is a standby, and loaded has
+	// the records that it began from.
+	isOwn  bool
+	loaded map[string][]byte
+	// isMigrating says that the records are of an earlier version, and are all to be written anew.
+	isMigrating bool
+	// claimKeys has the keys of the releases and orphans that are stored.
+	claimKeys map[string]bool
 
-// state is what a scheduler stores. In the types that it holds, the exported
-// fields are stored, and the others start from zero in each scheduler.
-type state struct {
-	framework frameworkRecord
-	records   map[string]*record
-	releases  map[claimKey]*release
-
-	frameworkChanged bool
-	changedRecords   map[string]bool
-	changedReleases  map[claimKey]bool
-	uninstallWaited  time.Duration
+	versions versionSet
+	// unheld has the versions that may have lost their last holder.
+	unheld []string
 }
 
-type frameworkRecord struct {
-	Version int    `json:"version"`
-	ID      string `json:"id,omitempty"`
-	// Attempts is the highest Attempt that any task has had.
-	Attempts int `json:"attempts,omitempty"`
-	// Recovering says that the tasks that run are still being learned from the master.
-	Recovering   bool `json:"recovering,omitempty"`
-	Uninstalling bool `json:"uninstalling,omitempty"`
-}
-
-// A record is what is known of one task.
-type record struct {
-	Run   *run   `json:"run,omitempty"`
-	Claim *Claim `json:"claim,omitempty"`
-	// Unconfirmed says that the call that was to make Claim may have been lost.
-	// Confirmed is then the part of it that is sure to exist.
-	Unconfirmed bool   `json:"unconfirmed,omitempty"`
-	Confirmed   *Claim `json:"confirmed,omitempty"`
-	// MayHaveData says that the task may have a reservation whose claim was lost.
-	MayHaveData bool `json:"may_have_data,omitempty"`
-	// Finished is the definition under which the task has run once, if it has.
-	Finished string `json:"finished,omitempty"`
-
-	recentEnds int // It counts the runs that have ended since the last heartbeat.
-	lastEnd    string
-	reason     *Reason
-}
-
-// A run is one launch of a task.
-type run struct {
-	Attempt    int    `json:"attempt"`
-	Definition string `json:"definition"`
-	// LaunchIDs has the Mesos tasks that have not ended.
-	LaunchIDs  []string      `json:"launch_ids"`
-	App        string        `json:"app"`
-	Gang       string        `json:"gang,omitempty"`
-	Agent      Agent         `json:"agent"`
-	Resources  sdk.Resources `json:"resources"`
-	ExecutorID string        `json:"executor_id,omitempty"`
-	// Executor is executor in the wire format, which keeps fields that JSON would drop.
-	Executor []byte `json:"executor,omitempty"`
-	Stopping bool   `json:"stopping,omitempty"`
-
-	executor *pb.ExecutorInfo
-	// heard says that the master has said that it lives, since it was last asked.
-	heard, running, unreachable bool
-	// predatesOffers says that it was launched before the present subscription.
-	predatesOffers bool
-}
-
-// A release is a claim that is being torn down.
-type release struct {
-	Claim Claim `json:"claim"`
-	// ExecutorID names an executor that may hold a part of it.
-	ExecutorID string `json:"executor_id,omitempty"`
-	// Seen says that an offer without it shows that it is gone, since it has been
-	// torn down once or may never have been made.
-	Seen bool `json:"seen,omitempty"`
-
-	waited time.Duration
-}
-
-func (r *record) attempt() int {
-	if r.Run == nil {
-		return 0
+func (a *archive) put(key string, record any) (err error) {
+	a.pending[key], err = json.Marshal(record)
+	if err != nil {
+		return fmt.Errorf("the record %.80q: %w", key, err)
 	}
-	return r.Run.Attempt
+	return nil
 }
 
-func (r *record) isBlank() bool {
-	return r.Run == nil && r.Claim == nil && r.Finished == "" && !r.MayHaveData
-}
-
-// recordOf returns a task's record for reading.
-func (s *state) recordOf(id string) *record {
-	if known := s.records[id]; known != nil {
-		return known
+// catchUp reads the Store again. A standby goes on from what is there now. A scheduler
+// that has saved must find its own last save, since its tasks may be as old as its records.
+func (s *Scheduler) catchUp() error {
+	if s.identity.isRemoved {
+		return nil
 	}
-	return &record{}
-}
-
-// keptRecord returns a task's record for a change that need not be stored.
-func (s *state) keptRecord(id string) *record {
-	s.records[id] = s.recordOf(id)
-	return s.records[id]
-}
-
-// change returns a task's record, and has it stored once the event is handled.
-func (s *state) change(id string) *record {
-	s.changedRecords[id] = true
-	return s.keptRecord(id)
-}
-
-func (s *state) changeRelease(key claimKey) *release {
-	s.changedReleases[key] = true
-	return s.releases[key]
-}
-
-// forgetAll has every record deleted. The releases stay in memory, to be reported.
-func (s *state) forgetAll() {
-	for id := range s.records {
-		*s.change(id) = record{}
+	stored, err := s.config.Store.Load()
+	switch {
+	case err != nil:
+		return fmt.Errorf("load the Store: %w", err)
+	case s.archive.isOwn:
+		return checkRevision(stored[RevisionKey], s.archive.revision)
+	case maps.EqualFunc(stored, s.archive.loaded, bytes.Equal):
+		return nil
+	case len(stored) == 0:
+		return fmt.Errorf("the Store has been emptied since it was loaded: %w", ErrStale)
 	}
-	for key := range s.releases {
-		s.changedReleases[key] = true
+	var tasks []Task
+	for _, e := range s.roster.inOrder() {
+		if e.task != nil {
+			tasks = append(tasks, *e.task)
+		}
 	}
-	s.framework.Uninstalling = false
-	s.frameworkChanged = true
+	return s.open(stored, tasks)
 }
 
-func (s *Scheduler) load() error {
-	s.state = state{
-		framework:       frameworkRecord{Version: storeVersion},
-		records:         map[string]*record{},
-		releases:        map[claimKey]*release{},
-		changedRecords:  map[string]bool{},
-		changedReleases: map[claimKey]bool{},
+// collect brings all else up to date with what the state has changed, and encodes that.
+func (s *Scheduler) collect() error {
+	a := s.archive
+	changes := s.state.Flush()
+	for _, t := range changes.Touched {
+		e := s.roster.entries[t.ID]
+		s.tidy(e)
+		s.census.count(e, s.machines)
+		s.markUntold(e)
+		if err := a.holdVersions(e); err != nil {
+			return err
+		}
 	}
+	if a.isMigrating {
+		changes.Tasks = changes.Touched
+		a.isMigrating = false
+	}
+	for _, t := range changes.Tasks {
+		if err := s.putTask(s.roster.entries[t.ID]); err != nil {
+			return err
+		}
+	}
+	for _, t := range changes.Touched {
+		if s.state.Task(t.ID) == nil {
+			s.roster.remove(t.ID)
+		}
+	}
+	for _, key := range changes.Claims {
+		if err := s.putClaim(key); err != nil {
+			return err
+		}
+	}
+	a.dropUnheldVersions()
+	return nil
+}
+
+// tidy drops what an entry has of the launches and the claim that its record no longer has.
+func (s *Scheduler) tidy(e *entry) {
+	t := e.record
+	e.launches = slices.DeleteFunc(e.launches, func(l *launch) bool {
+		hasEnded := !slices.Contains([]*reconcile.Run{t.Run, t.Outgoing, t.Lost}, l.run)
+		if hasEnded {
+			e.lastAgentID = l.run.AgentID
+			s.machines.noteEnded(l, s.config.Now())
+		}
+		return hasEnded
+	})
+	if t.Claim == nil {
+		e.disks = nil
+	}
+	if t.Failures == 0 {
+		e.failedPorts = nil
+	}
+	if !t.IsHomebound() {
+		e.reason = nil
+	}
+}
+
+// smallStore is up to how many a Store that does not fence is loaded before every save.
+// Past that, an event from the master has to do as a sign that nobody has taken over.
+const smallStore = 256
+
+// save stores the changes that are pending.
+func (s *Scheduler) save(from origin) error {
+	a := s.archive
+	framework, err := json.Marshal(storedFramework{storeVersion, s.state.Framework, s.identity.storedIdentity})
+	if err != nil || s.identity.isRemoved {
+		return err
+	}
+	if !bytes.Equal(framework, a.framework) {
+		a.pending[frameworkKey] = framework
+	}
+	if len(a.pending) == 0 {
+		return nil
+	}
+	a.isOwn = true
+	a.loaded = nil
+	if _, fences := s.config.Store.(FencedStore); !fences && (from != byMaster || len(s.roster.entries) <= smallStore) {
+		if err := s.catchUp(); err != nil {
+			return err
+		}
+	}
+
+	next := revisionAfter(a.revision, a.pending)
+	if err := a.put(RevisionKey, next); err != nil {
+		return err
+	}
+	if err := s.config.Store.Save(a.pending); err != nil {
+		return fmt.Errorf("save to the Store: %w", err)
+	}
+	// A new map keeps one large change from slowing every later one.
+	a.pending = map[string][]byte{}
+	a.framework = framework
+	a.revision = next.Hash
+	return nil
+}
+
+// emptyStore deletes every record, unless they have become another framework's.
+func (s *Scheduler) emptyStore() error {
 	stored, err := s.config.Store.Load()
 	if err != nil {
 		return fmt.Errorf("load the Store: %w", err)
 	}
-	if len(stored) > 0 && stored[frameworkKey] == nil {
-		return fmt.Errorf("the Store has records, but none with the key %q", frameworkKey)
-	}
-	// The framework's key sorts first, so its version is checked before the rest is read.
-	for _, key := range slices.Sorted(maps.Keys(stored)) {
-		if err := s.loadRecord(key, stored[key]); err != nil {
-			return fmt.Errorf("the Store's record %.80q: %w", key, err)
-		}
-	}
-	return nil
-}
-
-func (s *Scheduler) loadRecord(key string, data []byte) error {
-	switch {
-	case key == frameworkKey:
-		s.framework = frameworkRecord{}
-		if err := json.Unmarshal(data, &s.framework); err != nil {
-			return err
-		}
-		if s.framework.Version != storeVersion {
-			return fmt.Errorf("it has the version %d, and this release reads only %d", s.framework.Version, storeVersion)
-		}
+	if len(stored) == 0 {
 		return nil
-	case strings.HasPrefix(key, taskPrefix):
-		return s.loadTask(strings.TrimPrefix(key, taskPrefix), data)
-	case strings.HasPrefix(key, releasePrefix):
-		loaded := &release{}
-		err := json.Unmarshal(data, loaded)
-		s.releases[loaded.Claim.key()] = loaded
+	}
+	if err := checkRevision(stored[RevisionKey], s.archive.revision); err != nil {
 		return err
 	}
-	return errors.New("no scheduler writes such a key")
-}
-
-func (s *Scheduler) loadTask(id string, data []byte) error {
-	loaded := s.keptRecord(id)
-	if err := json.Unmarshal(data, loaded); err != nil {
-		return err
+	deletions := map[string][]byte{}
+	for key := range stored {
+		deletions[key] = nil
 	}
-	run := loaded.Run
-	switch {
-	case loaded.Unconfirmed && loaded.Claim == nil, loaded.Claim != nil && loaded.Claim.TaskID != id:
-		return errors.New("its claim is missing, or of another task")
-	case run == nil:
-		return nil
-	case len(run.LaunchIDs) == 0:
-		return errors.New("its run has no launch_ids")
-	}
-	for _, launchID := range run.LaunchIDs {
-		s.byLaunchID[launchID] = id
-	}
-	if run.Executor == nil {
-		return nil
-	}
-	run.executor = &pb.ExecutorInfo{}
-	return proto.Unmarshal(run.Executor, run.executor)
-}
-
-// save stores the records that have changed.
-func (s *Scheduler) save() error {
-	changes := map[string][]byte{}
-	var faults []error
-	put := func(key string, exists bool, encode func() ([]byte, error)) {
-		changes[key] = nil
-		if exists && !s.uninstalled {
-			data, err := encode()
-			changes[key] = data
-			faults = append(faults, err)
-		}
-	}
-	for id := range s.changedRecords {
-		record := s.records[id]
-		put(taskPrefix+id, !record.isBlank(), record.encode)
-		if record.isBlank() && s.wanted[id] == nil {
-			delete(s.records, id)
-		}
-	}
-	for key := range s.changedReleases {
-		name := releasePrefix + key.taskID + "/" + url.PathEscape(key.token)
-		put(name, s.releases[key] != nil, func() ([]byte, error) { return json.Marshal(s.releases[key]) })
-	}
-	if len(changes) == 0 && !s.frameworkChanged {
-		return nil
-	}
-	put(frameworkKey, true, func() ([]byte, error) { return json.Marshal(s.framework) })
-	// New maps keep one large change from slowing every later one.
-	s.changedRecords, s.changedReleases, s.frameworkChanged = map[string]bool{}, map[claimKey]bool{}, false
-
-	err := errors.Join(faults...)
-	if err == nil {
-		err = s.config.Store.Save(changes)
-	}
-	if err != nil {
+	if err := s.config.Store.Save(deletions); err != nil {
 		return fmt.Errorf("save to the Store: %w", err)
 	}
 	return nil
-}
-
-func (r *record) encode() (data []byte, err error) {
-	if run := r.Run; run != nil && run.executor != nil && run.Executor == nil {
-		run.Executor, err = proto.MarshalOptions{Deterministic: true}.Marshal(run.executor)
-		if err != nil {
-			return nil, err
-		}
-	}
-	return json.Marshal(r)
 }

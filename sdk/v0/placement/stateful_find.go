@@ -104,25 +104,33 @@ func (s *reservationSet) takeOut() []*reservation {
 		}
 		stateful := pool.labelled.Filter(isStateful)
 		pool.labelled = pool.labelled.Sub(stateful)
-		byKey := map[claimKey]*reservation{}
-		for resource := range stateful.Labelled(OwnerLabel, s.owner).All() {
-			// What is offered to a role below the reservation's is left for an offer to that role.
-			role := resource.ReservationRole()
-			if pool.given.Role() != "" && pool.given.Role() != role {
-				continue
-			}
-			labels := resource.Labels()
-			claim := Claim{TaskID: labels[TaskLabel], Token: labels[TokenLabel], Role: role, Agent: pool.agent.Agent}
-			found := byKey[claim.key()]
-			if found == nil {
-				found = &reservation{claim: claim, pool: i}
-				byKey[claim.key()] = found
-				all = append(all, found)
-			}
-			found.resources = found.resources.Add(sdk.Of(resource))
-			if resource.IsPersistentVolume() {
-				found.claim.Volumes = withPaths(found.claim.Volumes, resource.ContainerPath())
-			}
+		for _, found := range ownReservations(pool.given, stateful, s.owner) {
+			found.pool = i
+			all = append(all, found)
+		}
+	}
+	return all
+}
+
+// ownReservations returns an owner's reservations among some of the resources of an offer.
+func ownReservations(offer sdk.Offer, resources sdk.Resources, owner string) (all []*reservation) {
+	byKey := map[claimKey]*reservation{}
+	for resource := range resources.Labelled(OwnerLabel, owner).All() {
+		// What is offered to a role below the reservation's is left for an offer to that role.
+		role, labels := resource.ReservationRole(), resource.Labels()
+		if labels[TaskLabel] == "" || offer.Role() != "" && offer.Role() != role {
+			continue
+		}
+		claim := Claim{TaskID: labels[TaskLabel], Token: labels[TokenLabel], Role: role, Agent: AgentOf(offer)}
+		found := byKey[claim.key()]
+		if found == nil {
+			found = &reservation{claim: claim}
+			byKey[claim.key()] = found
+			all = append(all, found)
+		}
+		found.resources = found.resources.Add(sdk.Of(resource))
+		if resource.IsPersistentVolume() {
+			found.claim.Volumes = withPaths(found.claim.Volumes, resource.ContainerPath())
 		}
 	}
 	return all

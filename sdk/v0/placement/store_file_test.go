@@ -26,7 +26,8 @@ func TestAFileStoreOutlastsItsScheduler(t *testing.T) {
 		t.Errorf("it ran as %s, and now as %s", first, r.launchID(0))
 	}
 	r.do(r.Uninstall())
-	if left := must(r.config.Store.Load()); len(left) > 0 {
+	r.start(database(100))
+	if left := must(r.config.Store.Load()); len(left) > 0 || !r.Removed() {
 		t.Errorf("an uninstall leaves %s", left)
 	}
 }

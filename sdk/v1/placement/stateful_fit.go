@@ -37,12 +37,12 @@ type reserving struct {
 const obstacleStatic sdk.Obstacle = "reserved already, which a stateful task cannot claim"
 
 func (f *fitter) fitStateful(next step) (step, error) {
-	if ports := next.task.avoid.ports; len(ports) > 0 {
-		if elsewhere, err := f.fitStatefulWithout(next, ports); err == nil {
+	if len(next.task.avoid.ports) > 0 {
+		if elsewhere, err := f.fitStatefulWithout(next, next.task.avoid); err == nil {
 			return elsewhere, nil
 		}
 	}
-	fitted, err := f.fitStatefulWithout(next, nil)
+	fitted, err := f.fitStatefulWithout(next, avoidance{})
 	var short *sdk.FitError
 	if !errors.As(err, &short) {
 		return fitted, err
@@ -59,23 +59,8 @@ func (f *fitter) fitStateful(next step) (step, error) {
 	return fitted, err
 }
 
-// portsAmong returns those of the ports in some resources that lie within some spans.
-func portsAmong(resources sdk.Resources, spans []sdk.Span) (among sdk.Resources) {
-	for resource := range resources.Named("ports").All() {
-		message := resource.Proto()
-		message.Ranges = &pb.Value_Ranges{}
-		for _, span := range spans {
-			message.Ranges.Range = []*pb.Value_Range{{Begin: &span.Begin, End: &span.End}}
-			if part, err := sdk.FromProto(message); err == nil {
-				among = among.Add(part)
-			}
-		}
-	}
-	return resources.Sub(resources.Sub(among))
-}
-
-// fitStatefulWithout fits a task so that it has none of some ports.
-func (f *fitter) fitStatefulWithout(next step, ports []sdk.Span) (step, error) {
+// fitStatefulWithout fits a task so that it has none of the ports that are avoided.
+func (f *fitter) fitStatefulWithout(next step, avoid avoidance) (step, error) {
 	task := next.task
 	r := &reserving{owner: f.options.Owner, keepsSizes: task.keepsSizes}
 	var own sdk.Resources
@@ -95,10 +80,7 @@ func (f *fitter) fitStatefulWithout(next step, ports []sdk.Span) (step, error) {
 	free := next.before.offer.Resources()
 	volumes := own.PersistentVolumes()
 	usable := own.Sub(volumes).Add(free.Unreserved())
-	var avoided sdk.Resources
-	if len(ports) > 0 {
-		avoided = portsAmong(usable, ports)
-	}
+	avoided := avoid.portsIn(usable)
 	r.offer = next.before.offer.WithResources(usable.Sub(avoided))
 
 	if err := r.fitVolumes(task.Volumes, volumes); err != nil {
@@ -242,6 +224,10 @@ func (r *reserving) create(wanted []Volume, positions []int) error {
 	return nil
 }
 
+func hasFixedSize(volume sdk.Resource) bool {
+	return volume.Disk().GetSource().GetType() == pb.Resource_DiskInfo_Source_MOUNT || volume.Proto().GetProviderId() != nil
+}
+
 // resize brings an existing volume to the size that is wanted.
 func (r *reserving) resize(existing sdk.Resource, wanted Volume) error {
 	size, err := sdk.Scalar("disk", wanted.Size).Build()
@@ -250,7 +236,7 @@ func (r *reserving) resize(existing sdk.Resource, wanted Volume) error {
 	}
 	change := size.Thousandths() - existing.Thousandths()
 	source := existing.Disk().GetSource()
-	isFixed := source.GetType() == pb.Resource_DiskInfo_Source_MOUNT || existing.Proto().GetProviderId() != nil
+	isFixed := hasFixedSize(existing)
 	switch {
 	case change == 0 || r.keepsSizes || change < 0 && (isFixed || !wanted.MayShrink):
 		return nil

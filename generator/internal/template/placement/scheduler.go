@@ -9,17 +9,18 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	pb "github.com/allot/allot/gen/v1"
-	sdk "github.com/allot/allot/generator/internal/template"
+	"github.com/allot/allot/internal/reconcile"
 )
 
 // Config configures a [Scheduler]. Only Framework is needed.
 type Config struct {
 	// Framework is what to subscribe with, as from [sdk.NewFrameworkInfo]. Where it
 	// does not say otherwise, its tasks survive a restart of their agent (checkpoint)
-	// and a week without a scheduler (failover_timeout).
+	// and a week without a scheduler (failover_timeout). The scheduler adds the
+	// capabilities that its tasks need.
 	//
 	// Leave its id to the Store. If it has an id that the Store does not know, the
-	// scheduler spends one heartbeat learning which tasks run. It cannot know who has
+	// scheduler spends 15 seconds learning which tasks run. It cannot know who has
 	// data, so a stateful task then waits for its reservation or for [Scheduler.Replace].
 	Framework *pb.FrameworkInfo
 	// Store keeps what has to outlast the scheduler. If it is nil, nothing does.
@@ -27,96 +28,24 @@ type Config struct {
 	// Options says how to place. Its Now is not used. Its Principal and Region are
 	// by default the framework's and the master's.
 	Options Options
-	// Now gives the time by which maintenance windows are judged. The default is [time.Now].
+	// Now gives the time. The default is [time.Now].
 	Now func() time.Time
-	// Patience is how long to wait for a released reservation to be offered, counted
-	// in the master's heartbeats. Zero means ten minutes. After that it no longer holds
-	// up [Scheduler.Uninstall], or keeps the scheduler asking for offers.
+	// Patience is how long to wait for a released reservation to be offered. Zero
+	// means ten minutes. After that it no longer holds up [Scheduler.Uninstall], and
+	// the scheduler looks for it only every ten minutes.
 	Patience time.Duration
+	// NewIDIfRemoved has the scheduler go on if the master has removed the framework.
+	// Its next subscription then makes a new one, whose tasks start on the old volumes.
+	NewIDIfRemoved bool
+	// OnChange, if set, is told of each task whose [Status] has changed, once that is
+	// stored. It must not change the scheduler.
+	OnChange func(Status)
 }
 
 const (
-	defaultFailover  = 7 * 24 * time.Hour
-	defaultPatience  = 10 * time.Minute
-	defaultHeartbeat = 15 * time.Second
+	defaultFailover = 7 * 24 * time.Hour
+	defaultPatience = 10 * time.Minute
 )
-
-// A Scheduler keeps some tasks running. Send its [Scheduler.Subscribe] call, give
-// each event to [Scheduler.Handle], and send the calls that come back, in order.
-//
-// It places the tasks with [Place], acknowledges updates, reconciles, starts again
-// what has ended, and asks for offers only while it has a use for them. A task whose
-// agent is unreachable is started elsewhere, unless it is stateful. If a task of a
-// gang ends early, the gang's tasks that are not stateful all start again. A group
-// runs on when one of its members finishes well.
-//
-// All that a call changes is in the [Store] before that call is returned. If the
-// Store fails, so does every later method, and a new Scheduler has to take over. A
-// Scheduler is not safe for concurrent use.
-type Scheduler struct {
-	config Config
-	state
-	// tasks is what should run, and wanted has the same by ID.
-	tasks  []Task
-	wanted map[string]*Task
-	// byLaunchID has the ID of the task that each live Mesos task belongs to.
-	byLaunchID map[string]string
-	// orphans has what the latest offers from each agent and role showed.
-	orphans map[poolKey][]Orphan
-
-	session
-	// outbox has the calls that the current method returns.
-	outbox []*pb.Call
-	// failure is the error that the Store gave, if any.
-	failure     error
-	uninstalled bool
-}
-
-// A session is what holds for one subscription.
-type session struct {
-	subscribed bool
-	region     string
-	// heartbeats counts those after the one that comes with SUBSCRIBED, from -1.
-	heartbeats int
-	interval   time.Duration
-	suppressed bool
-	// revived says that a REVIVE has been sent since the last offers came.
-	revived bool
-	// watchUntil is the heartbeat until which offers are wanted just to look at them.
-	watchUntil int
-	hold
-}
-
-type poolKey struct{ agentID, role string }
-
-// NewScheduler returns a scheduler for some tasks, which goes on from whatever is in
-// the Store. The tasks are as for [Scheduler.SetTasks].
-func NewScheduler(config Config, tasks ...Task) (*Scheduler, error) {
-	if config.Framework == nil {
-		return nil, errors.New("new scheduler: the Config has no Framework")
-	}
-	if err := config.Options.check(); err != nil {
-		return nil, fmt.Errorf("new scheduler: %w", err)
-	}
-	s := &Scheduler{config: config.withDefaults(), byLaunchID: map[string]string{}, orphans: map[poolKey][]Orphan{}}
-	if err := s.load(); err != nil {
-		return nil, fmt.Errorf("new scheduler: %w", err)
-	}
-	given := config.Framework.GetId().GetValue()
-	if given != "" && s.framework.ID != "" && given != s.framework.ID {
-		return nil, fmt.Errorf("new scheduler: the Framework has the id %.80q, but the Store is of %.80q", given, s.framework.ID)
-	}
-	if s.framework.Uninstalling {
-		tasks = nil
-	}
-	if err := s.setTasks(tasks); err != nil {
-		return nil, fmt.Errorf("new scheduler: %w", err)
-	}
-	if given != "" && s.framework.ID == "" {
-		s.startRecovery(given)
-	}
-	return s, nil
-}
 
 func (c Config) withDefaults() Config {
 	c.Framework = proto.CloneOf(c.Framework)
@@ -137,141 +66,211 @@ func (c Config) withDefaults() Config {
 	return c
 }
 
-// Subscribe returns the call that opens a stream of events. Send it at the start,
-// and again whenever the stream has closed.
-func (s *Scheduler) Subscribe() *pb.Call {
-	s.session = session{}
-	call := sdk.SubscribeCall(s.config.Framework)
-	if s.framework.ID != "" {
-		call.FrameworkId = &pb.FrameworkID{Value: proto.String(s.framework.ID)}
-		call.Subscribe.FrameworkInfo.Id = proto.CloneOf(call.FrameworkId)
-	}
-	return call
+// A Scheduler keeps some tasks running. Send its [Scheduler.Subscribe] call, give
+// each event to [Scheduler.Handle], and send the calls that come back, in order.
+//
+// After each event it compares what is wanted with what it has recorded. It places what
+// waits with [Place], starts again what has ended, rolls out changes, and repeats any
+// call that has shown no effect. It asks for offers only while it has a use for them.
+//
+// All that a call changes is in the [Store] before that call is returned. If the
+// Store fails or another scheduler takes over, every later method fails: see
+// [Scheduler.Err]. So does every method of the zero Scheduler. A Scheduler starts no
+// goroutine, and is not safe for concurrent use.
+type Scheduler struct {
+	config Config
+	// state has the records, and decides. The other parts have what only this protocol
+	// can say, and carry out what it has decided.
+	state    *reconcile.State
+	roster   *roster
+	machines machineSet
+	census   census
+	archive  *archive
+
+	identity identity
+	session  session
+	// outbox has the calls that the current method returns.
+	outbox []*pb.Call
+	// untold has the tasks of which OnChange may have to be told.
+	untold []*entry
+	// failure is why it has stopped for good, if it has.
+	failure error
 }
 
-// FrameworkID returns the id that the master has given the framework, or "" if it
-// has yet to.
-func (s *Scheduler) FrameworkID() string { return s.framework.ID }
-
-// Handle takes in one event, and returns the calls that answer it. Send those even
-// if there is an error too, as when offers that cannot be used are declined. An
-// ERROR event is returned as an error.
-func (s *Scheduler) Handle(event *pb.Event) ([]*pb.Call, error) {
-	return s.do("handle "+event.GetType().String(), func() error {
-		switch {
-		case event == nil:
-			return errors.New("the event is nil")
-		case s.uninstalled:
-			return nil
-		case event.GetType() == pb.Event_ERROR:
-			s.session = session{}
-			return fmt.Errorf("the master says %.400q", event.GetError().GetMessage())
-		case event.GetType() == pb.Event_SUBSCRIBED:
-			return s.handleSubscribed(event.GetSubscribed())
-		case !s.subscribed:
-			return errors.New("it came before SUBSCRIBED")
-		}
-		return s.dispatch(event)
-	})
+// NewScheduler returns a scheduler for some tasks, which goes on from whatever is in
+// the Store. The tasks are as for [Scheduler.SetTasks]. It writes nothing, so a standby
+// can be made at any time.
+func NewScheduler(config Config, tasks ...Task) (*Scheduler, error) {
+	if config.Framework == nil {
+		return nil, errors.New("new scheduler: the Config has no Framework")
+	}
+	if err := config.Options.check(); err != nil {
+		return nil, fmt.Errorf("new scheduler: %w", err)
+	}
+	s := &Scheduler{config: config.withDefaults()}
+	stored, err := s.config.Store.Load()
+	if err != nil {
+		return nil, fmt.Errorf("new scheduler: load the Store: %w", err)
+	}
+	if err := s.open(stored, tasks); err != nil {
+		return nil, fmt.Errorf("new scheduler: %w", err)
+	}
+	return s, nil
 }
 
-func (s *Scheduler) dispatch(event *pb.Event) error {
-	if acknowledgement := sdk.AcknowledgeCall(s.framework.ID, event); acknowledgement != nil {
-		s.send(acknowledgement)
+// open begins from some records, in place of any that the scheduler had.
+func (s *Scheduler) open(stored map[string][]byte, tasks []Task) error {
+	now := s.config.Now()
+	options := s.config.Options
+	opened := &Scheduler{
+		config:   s.config,
+		state:    reconcile.New(reconcile.Config{Patience: s.config.Patience, Drain: max(cmp.Or(options.Drain, defaultDrain), 0), Refuse: options.refusal()}),
+		roster:   newRoster(),
+		machines: machineSet{},
+		census:   census{},
+		identity: identity{info: proto.CloneOf(s.config.Framework), announced: s.identity.announced},
 	}
-	switch event.GetType() {
-	case pb.Event_OFFERS:
-		return s.handleOffers(event.GetOffers().GetOffers())
-	case pb.Event_RESCIND:
-		s.forgetOffer(event.GetRescind().GetOfferId().GetValue())
-	case pb.Event_UPDATE:
-		s.handleUpdate(event.GetUpdate().GetStatus())
-	case pb.Event_HEARTBEAT:
-		s.handleHeartbeat()
-	default:
-		// A lost agent or executor also shows in the updates of its tasks.
+	opened.state.Ticks = s.state != nil && s.state.Ticks
+	if err := opened.load(stored, now); err != nil {
+		return err
 	}
+	if err := opened.checkIdentity(); err != nil {
+		return err
+	}
+	if opened.state.Framework.Uninstalling {
+		tasks = nil
+	}
+	if err := opened.changeTasks(tasks, nil); err != nil {
+		return err
+	}
+	opened.beginIdentity(now)
+	opened.state.Settle(now)
+	if err := opened.collect(); err != nil {
+		return err
+	}
+	*s = *opened
 	return nil
 }
 
-// do makes a change, saves it, and returns the calls that it led to.
-func (s *Scheduler) do(what string, change func() error) ([]*pb.Call, error) {
-	if s.failure != nil {
-		return nil, fmt.Errorf("%s: %w", what, s.failure)
+// Err returns why the scheduler has stopped for good, or nil. That is an error from the
+// Store, or one that wraps [ErrStale], [ErrTakenOver] or [ErrRemoved]. Only a new
+// Scheduler can then go on.
+func (s *Scheduler) Err() error {
+	if s.state == nil {
+		return errors.New("the Scheduler was not made by NewScheduler")
 	}
-	err := change()
-	s.finishUninstall()
+	return s.failure
+}
+
+// Handle takes in one event, and returns the calls that answer it. Send those even
+// if there is an error too, as when offers that cannot be used are declined. An
+// ERROR event is returned as an error, unless it is one that the scheduler was waiting
+// for: see [Config].NewIDIfRemoved and [Scheduler.Removed].
+func (s *Scheduler) Handle(event *pb.Event) ([]*pb.Call, error) { return s.HandleAll(event) }
+
+// HandleAll is [Scheduler.Handle] for several events in order, with a single save.
+func (s *Scheduler) HandleAll(events ...*pb.Event) ([]*pb.Call, error) {
+	what := "handle events"
+	if len(events) == 1 {
+		what = "handle " + events[0].GetType().String()
+	}
+	return s.do(what, byMaster, func(now time.Time) error {
+		var faults []error
+		for _, event := range events {
+			faults = append(faults, s.record(event, now))
+			if s.failure != nil {
+				break
+			}
+		}
+		return errors.Join(faults...)
+	})
+}
+
+// Tick does what is due by now, and returns the calls for that. Every other method does
+// so too, so a program that never calls it only acts a few seconds late.
+func (s *Scheduler) Tick() ([]*pb.Call, error) {
+	return s.do("tick", byProgram, func(time.Time) error {
+		s.state.Ticks = true
+		return nil
+	})
+}
+
+// NextTick returns when [Scheduler.Tick] next has something to do. That is the zero time
+// if there is no subscription. Any other method may change it.
+func (s *Scheduler) NextTick() time.Time {
+	if s.Err() != nil {
+		return time.Time{}
+	}
+	next := s.state.Next()
+	if at := s.session.room.nextPreemption; !at.IsZero() && at.Before(next) {
+		return at
+	}
+	return next
+}
+
+// An origin says what has led to a step of the scheduler.
+type origin int
+
+const (
+	// byMaster is for events, which show that the scheduler still has its subscription.
+	byMaster origin = iota
+	// byProgram is for the clock and the list of tasks, which a standby keeps to itself.
+	byProgram
+	// byOperator is for orders that have to be stored even without a subscription.
+	byOperator
+)
+
+// do is the one way through the scheduler. It has a change recorded, lets the state
+// decide, tries any offers, stores what has changed, and returns the calls.
+func (s *Scheduler) do(what string, from origin, change func(now time.Time) error) ([]*pb.Call, error) {
+	if s.Err() == nil && from == byOperator && !s.archive.isOwn {
+		s.failure = s.catchUp()
+	}
+	if err := s.Err(); err != nil {
+		return nil, fmt.Errorf("%s: %w", what, err)
+	}
+	now := s.config.Now()
+	refused := change(now)
+	err := refused
+	if s.failure == nil {
+		err = errors.Join(err, s.act(now))
+		s.failure = s.collect()
+	}
+	if s.failure == nil && (s.archive.isOwn || s.state.IsSubscribed() || from == byOperator && refused == nil) {
+		s.failure = s.save(from)
+	}
 	calls := s.outbox
 	s.outbox = nil
-	s.failure = s.save()
 	if s.failure != nil {
 		return nil, fmt.Errorf("%s: %w", what, s.failure)
 	}
+	s.tell(now)
 	if err != nil {
 		return calls, fmt.Errorf("%s: %w", what, err)
 	}
 	return calls, nil
 }
 
-// send queues calls. Without a subscription it drops them, since all that they do
-// is done again after SUBSCRIBED.
-func (s *Scheduler) send(calls ...*pb.Call) {
-	if s.subscribed {
-		s.outbox = append(s.outbox, calls...)
+// act lets the state decide, and puts the calls for that in the outbox.
+func (s *Scheduler) act(now time.Time) (err error) {
+	session := &s.session
+	if s.state.Framework.TornDown {
+		session.fresh, session.held = nil, nil
 	}
-}
-
-func (s *Scheduler) handleSubscribed(subscribed *pb.Event_Subscribed) error {
-	id := subscribed.GetFrameworkId().GetValue()
-	switch {
-	case id == "":
-		return errors.New("it has no framework id")
-	case s.framework.ID != "" && s.framework.ID != id:
-		return fmt.Errorf("it is for the framework %.80q, not %.80q", id, s.framework.ID)
+	// Whether to ask for more offers can be decided only once those in hand have been tried.
+	s.state.SetPlacing(true)
+	s.state.Settle(now)
+	if len(session.fresh) > 0 || len(session.held) > 0 && s.state.HasNewNeed() {
+		err = s.place(now)
 	}
-	s.framework.ID = id
-	s.frameworkChanged = true
-	s.session = session{
-		subscribed: true,
-		region:     sdk.DomainFromProto(subscribed.GetMasterInfo().GetDomain()).Region,
-		heartbeats: -1,
-		interval:   defaultHeartbeat,
-		watchUntil: 1, // The first offers show any orphans.
+	s.state.SetPlacing(false)
+	s.state.Settle(now)
+	if s.preemptIfDue(now) {
+		s.state.Settle(now)
 	}
-	if seconds := subscribed.GetHeartbeatIntervalSeconds(); seconds > 0 {
-		s.interval = time.Duration(min(seconds, time.Hour.Seconds()) * float64(time.Second))
+	if !s.state.IsHolding() {
+		s.declineHeld(now)
 	}
-	s.reconcileAll()
-	return nil
-}
-
-// heartbeatsPerReconciliation makes that every ten minutes, at Mesos's usual rate.
-const heartbeatsPerReconciliation = 40
-
-// handleHeartbeat does all that goes by the clock, and repeats what may have been lost.
-func (s *Scheduler) handleHeartbeat() {
-	s.heartbeats++
-	if s.heartbeats == 0 {
-		return
-	}
-	if s.heartbeats%heartbeatsPerReconciliation == 0 {
-		s.reconcileAll()
-	} else {
-		s.reconcileUnsure()
-	}
-	s.ageReleases()
-	s.endHoldIfDue()
-
-	resumes := s.framework.Recovering
-	s.frameworkChanged = s.frameworkChanged || resumes
-	s.framework.Recovering = false
-	for _, record := range s.records {
-		resumes = resumes || record.isPaused()
-		record.recentEnds = 0
-	}
-	if resumes {
-		s.revived = false
-		s.askForOffers()
-	}
-	s.suppressIfIdle()
+	s.sendOrders(s.state.TakeOrders(), now)
+	return err
 }

@@ -3,237 +3,370 @@ package placement
 import (
 	"cmp"
 	"errors"
+	"math"
 	"slices"
+	"time"
 
-	"google.golang.org/protobuf/proto"
-
-	pb "github.com/allot/allot/gen/v1"
 	sdk "github.com/allot/allot/generator/internal/template"
+	"github.com/allot/allot/internal/reconcile"
 )
 
-// A gang may need offers that do not come at the same time. So while one waits,
-// the scheduler keeps the offers that it does not use for heartbeatsToHold, and then
-// lets other frameworks have them for heartbeatsToYield.
-const (
-	heartbeatsToHold  = 2
-	heartbeatsToYield = 6
-)
+type poolKey struct{ agentID, role string }
 
-// A hold is the offers that are kept for a gang.
-type hold struct {
-	held    []sdk.Offer
-	holding bool
-	// holdChangesAt is the heartbeat at which a hold ends, or the next may begin.
-	holdChangesAt int
+func poolOf(offer sdk.Offer) poolKey { return poolKey{offer.AgentID(), offer.Role()} }
+
+// A classNote is what is known of a class of waiting tasks.
+type classNote struct {
+	// demand is the least that each of its tasks, or gangs, takes.
+	demand sdk.ResourceQuantities
+	// reason is from when it was last tried.
+	reason  *Reason
+	triedAt time.Time
+	// hopelessUntil is until when it is taken not to fit whatever ends, and
+	// noVictimsUntil the same for whatever it may stop.
+	hopelessUntil, noVictimsUntil time.Time
 }
 
-func (s *Scheduler) handleOffers(messages []*pb.Offer) error {
-	s.revived = false
-	var fresh []sdk.Offer
-	var faults []error
-	for _, message := range messages {
-		offer, err := sdk.OfferFromProto(message)
-		if err == nil {
-			fresh = append(fresh, offer)
-			continue
-		}
-		faults = append(faults, err)
-		unread := sdk.OfferInfo{ID: message.GetId().GetValue(), FrameworkID: s.framework.ID}
-		s.decline(unread.MustOffer(sdk.Resources{}))
-	}
-	offers := slices.Concat(s.held, fresh)
-	s.held = nil
-	if s.framework.Recovering {
-		s.decline(offers...)
-		return errors.Join(faults...)
-	}
-
-	view := s.viewOf(offers)
-	s.learnFrom(view, fresh)
-	result, err := Place(s.problem(view, offers))
+// place tries the waiting tasks on the offers in hand, and leaves the unused ones held.
+func (s *Scheduler) place(now time.Time) error {
+	session := &s.session
+	fresh := session.fresh
+	session.held = append(session.held, fresh...)
+	session.fresh = nil
+	pools, err := sdk.GroupOffers(session.held...)
 	if err != nil {
-		s.decline(offers...)
-		return errors.Join(append(faults, err)...)
+		return err
 	}
-	s.noteResult(view, offers, result)
-	s.send(result.Accepts...)
-	s.holdOrDecline(offers, result)
-	s.shutDownIdleExecutors(fresh)
-	s.suppressIfIdle()
-	return errors.Join(faults...)
-}
+	r := &round{Scheduler: s, now: now, pools: pools, reservations: map[reconcile.ClaimKey]offeredClaim{}}
+	grew := r.learn(fresh)
+	s.state.Settle(now)
+	if !s.state.Framework.Recovering {
+		err = r.placeAll()
+	}
+	s.state.Placed(r.gangMissed, grew)
 
-func (s *Scheduler) decline(offers ...sdk.Offer) {
-	if len(offers) > 0 {
-		s.send(sdk.DeclineCall(s.config.Options.refusal(), offers...))
-	}
-}
-
-func (s *Scheduler) problem(view offerView, offers []sdk.Offer) Problem {
-	problem := Problem{Offers: offers, Options: s.config.Options}
-	problem.Options.Now = s.config.Now()
-	problem.Options.Region = cmp.Or(problem.Options.Region, s.region)
-
-	ids := s.recordIDs()
-	slices.SortStableFunc(ids, func(a, b string) int { return s.records[a].attempt() - s.records[b].attempt() })
-	for _, id := range ids {
-		record := s.records[id]
-		if record.Claim != nil {
-			problem.Claims = append(problem.Claims, *record.Claim)
-		}
-		run := record.Run
-		if run == nil {
-			continue
-		}
-		running := Running{ID: id, App: run.App, Gang: run.Gang, Agent: run.Agent, Resources: run.Resources}
-		// An offer that was made after the launch knows better whether the executor runs.
-		if !run.predatesOffers {
-			running.ExecutorID = run.ExecutorID
-		}
-		problem.Running = append(problem.Running, running)
-		if run.executor != nil {
-			problem.Executors = append(problem.Executors, RunningExecutor{AgentID: run.Agent.ID, Info: run.executor})
-		}
-	}
-	problem.Release = s.Releasing()
-	problem.Waiting = s.waiting(view)
-	return problem
-}
-
-// waiting returns the tasks to place. A gang is left out while any of it is not ready.
-func (s *Scheduler) waiting(view offerView) []Task {
-	var tasks []Task
-	unready := map[string]bool{}
-	for _, task := range s.tasks {
-		record := s.recordOf(task.ID)
-		mustFindData := task.isStateful() && record.MayHaveData && !view.tasks[task.ID]
-		switch state := record.state(); {
-		case state == StateStopping, state == StateWaiting && (record.isPaused() || mustFindData):
-			unready[task.Gang] = true
-		case state == StateWaiting:
-			task.Attempt = s.framework.Attempts + 1
-			tasks = append(tasks, task)
-		}
-	}
-	return slices.DeleteFunc(tasks, func(task Task) bool { return task.Gang != "" && unready[task.Gang] })
-}
-
-func (s *Scheduler) noteResult(view offerView, offers []sdk.Offer, result Result) {
-	for _, claim := range result.Claims {
-		s.noteClaim(view, claim)
-	}
-	if len(result.Placed) > 0 {
-		s.framework.Attempts++
-		s.frameworkChanged = true
-	}
-	for _, placed := range result.Placed {
-		run := &run{
-			Attempt:    s.framework.Attempts,
-			Definition: definitionOf(s.wanted[placed.ID]),
-			App:        placed.App,
-			Gang:       placed.Gang,
-			Agent:      placed.Agent,
-			Resources:  placed.Resources,
-			ExecutorID: placed.ExecutorID,
-			executor:   proto.CloneOf(placed.Executor),
-		}
-		for _, info := range placed.Infos {
-			run.LaunchIDs = append(run.LaunchIDs, info.GetTaskId().GetValue())
-			s.byLaunchID[info.GetTaskId().GetValue()] = placed.ID
-		}
-		record := s.change(placed.ID)
-		record.Run = run
-		record.reason = nil
-	}
-	for _, unplaced := range result.Unplaced {
-		s.keptRecord(unplaced.ID).reason = &unplaced.Reason
-	}
-	for _, claim := range result.Released {
-		s.changeRelease(claim.key()).Seen = true
-	}
-	s.noteOrphans(offers, result.Orphans)
-}
-
-func (s *Scheduler) holdOrDecline(offers []sdk.Offer, result Result) {
-	gangWaits := slices.ContainsFunc(result.Unplaced, func(task Unplaced) bool { return task.Reason.Gang != nil })
-	switch {
-	case !gangWaits:
-		s.hold = hold{}
-	case !s.holding && max(s.heartbeats, 0) >= s.holdChangesAt:
-		// What was declined earlier is needed now.
-		s.askForOffers()
-		s.hold = hold{holding: true, holdChangesAt: max(s.heartbeats, 0) + heartbeatsToHold}
-	}
-	if !s.holding {
-		s.decline(result.Declined...)
-		return
-	}
 	// The offers are held as they came, since each may be rescinded alone.
 	unused := map[poolKey]bool{}
-	for _, offer := range result.Declined {
-		unused[poolKey{offer.AgentID(), offer.Role()}] = true
+	for _, offer := range r.pools {
+		unused[poolOf(offer)] = true
 	}
-	s.held = slices.DeleteFunc(offers, func(offer sdk.Offer) bool { return !unused[poolKey{offer.AgentID(), offer.Role()}] })
+	session.held = slices.DeleteFunc(session.held, func(offer sdk.Offer) bool { return !unused[poolOf(offer)] })
+	return err
 }
 
-func (s *Scheduler) endHoldIfDue() {
-	if s.holding && s.heartbeats >= s.holdChangesAt {
-		s.decline(s.held...)
-		s.hold = hold{holdChangesAt: s.heartbeats + heartbeatsToYield}
+// A round is one use of the offers in hand.
+type round struct {
+	*Scheduler
+	now time.Time
+	// pools has the offers that no call has used yet, merged by agent and role.
+	pools []sdk.Offer
+	// reservations has the framework's own among them, and keys has those in order.
+	reservations map[reconcile.ClaimKey]offeredClaim
+	keys         []reconcile.ClaimKey
+	gangMissed   bool
+}
+
+// An offeredClaim is what an offer has of a reservation.
+type offeredClaim struct {
+	claim     reconcile.Claim
+	resources sdk.Resources
+	executors []string
+}
+
+// learn records what the offers show, and reports whether any has more than its agent had.
+func (r *round) learn(fresh []sdk.Offer) (grew bool) {
+	isFresh := map[poolKey]bool{}
+	for _, offer := range fresh {
+		isFresh[poolOf(offer)] = true
+		r.state.OfferEnded(r.machines.named(offer.AgentID()).repeats(offer))
 	}
-}
-
-func (s *Scheduler) forgetOffer(id string) {
-	s.held = slices.DeleteFunc(s.held, func(offer sdk.Offer) bool { return offer.ID() == id })
-}
-
-// shutDownIdleExecutors ends the executors that some offers list and no task uses.
-func (s *Scheduler) shutDownIdleExecutors(offers []sdk.Offer) {
-	type executorKey struct{ agentID, id string }
-	spared := map[executorKey]bool{}
-	for _, record := range s.records {
-		if record.Run != nil && record.Run.ExecutorID != "" {
-			spared[executorKey{record.Run.Agent.ID, record.Run.ExecutorID}] = true
+	free := map[string]sdk.Resources{}
+	for _, pool := range r.pools {
+		free[pool.AgentID()] = free[pool.AgentID()].Add(pool.Resources().Unallocate())
+		seen := reconcile.Offer{
+			AgentID:      pool.AgentID(),
+			Role:         pool.Role(),
+			Window:       reconcile.Window(pool.Unavailability()),
+			Reservations: r.findReservations(pool),
+			Executors:    pool.ExecutorIDs(),
+		}
+		if r.machines.named(pool.AgentID()).describe(pool) {
+			r.state.Described(pool.AgentID())
+		}
+		if isFresh[poolOf(pool)] {
+			r.state.Offered(seen, r.now)
 		}
 	}
-	for _, offer := range offers {
-		for _, id := range offer.ExecutorIDs() {
-			if key := (executorKey{offer.AgentID(), id}); !spared[key] {
-				spared[key] = true
-				s.send(sdk.ShutdownCall(s.framework.ID, key.agentID, id))
+	for id, resources := range free {
+		m := r.machines[id]
+		grew = grew || !m.free.Contains(resources)
+		m.free = resources
+		m.seenAt = r.now
+	}
+	r.session.agents = len(free)
+	return grew
+}
+
+func (r *round) findReservations(pool sdk.Offer) (claims []reconcile.Claim) {
+	for _, found := range ownReservations(pool, pool.Resources(), r.owner()) {
+		claim := found.claim.record()
+		claims = append(claims, claim)
+		r.keys = append(r.keys, claim.ClaimKey)
+		r.reservations[claim.ClaimKey] = offeredClaim{claim, found.resources, pool.ExecutorIDs()}
+	}
+	return claims
+}
+
+// placeAll starts what it can. If room is kept for a class, those that come after it are
+// tried apart, on what is left of the offers without that room.
+func (r *round) placeAll() error {
+	tasks, released := r.claimed()
+	classes := r.waitingClasses()
+	room := &r.session.room
+	r.keepRoom(classes)
+	ahead := len(classes)
+	if at := slices.Index(classes, room.class); at >= 0 {
+		ahead = at + 1
+	}
+
+	err := r.launch(append(tasks, r.candidates(classes[:ahead])...), released)
+	r.pools = room.without(r.pools)
+	if behind := r.candidates(classes[ahead:]); len(behind) > 0 && len(r.pools) > 0 {
+		err = errors.Join(err, r.launch(behind, nil))
+	}
+	r.findRoomForMovers()
+	return err
+}
+
+// claimed returns the tasks that wait for a reservation that is offered, and the
+// reservations to tear down.
+func (r *round) claimed() (tasks []Task, released []Claim) {
+	var withheld sdk.Resources
+	for _, key := range r.keys {
+		release, e := r.state.Release(key), r.roster.wanted(key.TaskID)
+		switch {
+		case release != nil && release.IsDue(r.now):
+			released = append(released, r.claimOf(release.Claim))
+		case release != nil:
+			// Place would give it back to a task that has no claim.
+			withheld = withheld.Add(r.reservations[key].resources)
+		case e == nil || !e.record.IsHomebound() || e.record.Claim.ClaimKey != key:
+		case r.checkClaim(e.task, e) == nil:
+			tasks = append(tasks, r.startable(e))
+		}
+	}
+	if !withheld.IsEmpty() {
+		for i, pool := range r.pools {
+			r.pools[i] = pool.WithResources(pool.Resources().Sub(withheld))
+		}
+	}
+	return tasks, released
+}
+
+// waitingClasses returns the classes in order, and keeps a note for just those.
+func (s *Scheduler) waitingClasses() []*reconcile.Class {
+	classes := s.state.Waiting()
+	notes := make(map[*reconcile.Class]*classNote, len(classes))
+	for _, class := range classes {
+		notes[class] = s.session.classes[class]
+		if notes[class] == nil {
+			notes[class] = &classNote{demand: demandOf(s.firstOf(class, 1))}
+		}
+	}
+	s.session.classes = notes
+	return classes
+}
+
+func demandOf(tasks []Task) (demand sdk.ResourceQuantities) {
+	for i := range tasks {
+		// The task has been checked, so its requests add up.
+		request, _ := tasks[i].totalRequest(false)
+		demand = demand.Add(ordinaryPart(request))
+	}
+	return demand
+}
+
+// reasonLasts is for how long a class that the offers are plainly too small for keeps its reason.
+const reasonLasts = 30 * time.Second
+
+// candidates returns as many of each class as the offers could hold, and one more to
+// learn why the rest wait.
+func (r *round) candidates(classes []*reconcile.Class) (tasks []Task) {
+	if len(classes) == 0 {
+		return nil
+	}
+	supply := map[string]float64{}
+	for _, pool := range r.pools {
+		for name, amount := range pool.Resources().Quantities().All() {
+			supply[name] += amount
+		}
+	}
+	for _, class := range classes {
+		note := r.session.classes[class]
+		most := float64(class.Len())
+		for name, amount := range note.demand.All() {
+			// The sum has errors of rounding, which must not cost the last place.
+			most = min(most, math.Floor(supply[name]/amount+1e-6))
+		}
+		if most == 0 && !class.IsGang && r.now.Sub(note.triedAt) < reasonLasts {
+			continue
+		}
+		note.triedAt = r.now
+		tasks = append(tasks, r.firstOf(class, int(most)+1)...)
+	}
+	return tasks
+}
+
+// firstOf returns the first tasks, or the tasks of the first gangs, of a class.
+func (s *Scheduler) firstOf(class *reconcile.Class, units int) (tasks []Task) {
+	for unit := range class.Units() {
+		if units == 0 {
+			break
+		}
+		units--
+		for _, t := range unit {
+			tasks = append(tasks, s.startable(s.roster.entries[t.ID]))
+		}
+	}
+	return tasks
+}
+
+// A task avoids the agents and the ports of its failures once it has had so many in a
+// row. A stateful task is slower to give up its ports, by which its peers may know it.
+const (
+	failuresToAvoid     = 2
+	failuresToUnreserve = 3
+)
+
+// startable returns a wanted task as it is to start next.
+func (s *Scheduler) startable(e *entry) Task {
+	t := e.record
+	task := s.archive.versions.taskAt(e, t.NextDefinition())
+	task.run = s.state.NextAttempt()
+	task.keepsSizes = t.IsRejected()
+	switch {
+	case t.Claim != nil && t.KeepsClaim():
+		if t.Failures >= failuresToUnreserve {
+			task.avoid.ports = e.failedPorts
+		}
+		return task
+	case t.Failures >= failuresToAvoid:
+		task.avoid = avoidance{agents: t.FailedOn, ports: e.failedPorts}
+	}
+	if allow, last := task.Allow, e.lastAgentID; s.census.isBlind(&task) {
+		// Only where it was is it sure to leave the counts as they were.
+		task.Allow = func(c Candidate) bool { return c.Agent.ID == last && (allow == nil || allow(c)) }
+	}
+	return task
+}
+
+// problem returns what Place has to know to put some tasks on some offers. That is
+// little: of the running tasks, only those on the same agents.
+func (s *Scheduler) problem(tasks []Task, offers []sdk.Offer, now time.Time) Problem {
+	for t := range s.state.Touched() {
+		s.census.count(s.roster.entries[t.ID], s.machines)
+	}
+	problem := Problem{Offers: offers, Waiting: tasks, Options: s.config.Options, counted: s.census.source(tasks, offers)}
+	problem.Options.Now = now
+	problem.Options.Owner = s.owner()
+	problem.Options.Region = cmp.Or(problem.Options.Region, s.session.region)
+
+	isWaiting := map[string]bool{}
+	var appsWithCallbacks []string
+	needsRunning := problem.Options.Strategy == Spread
+	for i := range tasks {
+		e := s.roster.entries[tasks[i].ID]
+		isWaiting[tasks[i].ID] = true
+		needsRunning = needsRunning || tasks[i].hasExecutor() || e.task.callsBack()
+		if claim := e.record.Claim; claim != nil && tasks[i].isStateful() {
+			problem.Claims = append(problem.Claims, s.claimOf(*claim))
+		}
+		if e.task.callsBack() {
+			appsWithCallbacks = append(appsWithCallbacks, tasks[i].app())
+		}
+	}
+
+	isListed := map[*reconcile.Run]bool{}
+	list := func(t *reconcile.Task, run *reconcile.Run) {
+		if !isListed[run] {
+			isListed[run] = true
+			s.listRunning(&problem, s.roster.entries[t.ID], run, isWaiting[t.ID])
+		}
+	}
+	for _, app := range slices.Compact(slices.Sorted(slices.Values(appsWithCallbacks))) {
+		for t := range s.state.App(app) {
+			for _, run := range t.Runs() {
+				list(t, run)
 			}
 		}
 	}
-}
-
-// askForOffers has the master offer everything again, even what is held or was declined.
-func (s *Scheduler) askForOffers() {
-	s.decline(s.held...)
-	s.revived = s.revived && len(s.held) == 0
-	s.held = nil
-	if s.suppressed || !s.revived {
-		s.send(sdk.ReviveCall(s.framework.ID))
+	for _, offer := range offers {
+		for t, run := range s.state.RunsOn(offer.AgentID()) {
+			list(t, run)
+			if !needsRunning {
+				// Packing asks only whether an agent is in use.
+				break
+			}
+		}
 	}
-	s.suppressed, s.revived = false, true
+	return problem
 }
 
-// watchOffers asks for offers for long enough to see those of every agent.
-func (s *Scheduler) watchOffers() {
-	s.watchUntil = max(s.heartbeats, 0) + 2
-	s.askForOffers()
+func (s *Scheduler) listRunning(problem *Problem, e *entry, run *reconcile.Run, isWaiting bool) {
+	l := e.launchOf(run)
+	running := Running{ID: e.record.ID, App: e.counted.app, Gang: e.counted.gang, Agent: *s.machines.agent(run.AgentID), Resources: l.resources}
+	if isWaiting {
+		// The launch that a task replaces cannot go by the task's ID. No ID has a slash.
+		running.ID += "/outgoing"
+	}
+	// The launch may never have been sent, so the offer knows better whether the executor runs.
+	if !run.IsDoubted() {
+		running.ExecutorID = run.ExecutorID
+	}
+	problem.Running = append(problem.Running, running)
+	if l.executor != nil {
+		problem.Executors = append(problem.Executors, RunningExecutor{AgentID: run.AgentID, Info: l.executor})
+	}
 }
 
-func (s *Scheduler) needsOffers() bool {
-	waits := func(task Task) bool { return s.recordOf(task.ID).state() == StateWaiting }
-	return s.heartbeats < s.watchUntil || s.awaitsRelease() || slices.ContainsFunc(s.tasks, waits)
+// try returns what Place would do with some tasks, without asking their Prepare. A
+// problem that it refuses places nothing.
+func (s *Scheduler) try(tasks []Task, offers []sdk.Offer, now time.Time) Result {
+	tasks = slices.Clone(tasks)
+	for i := range tasks {
+		tasks[i].Prepare = nil
+	}
+	result, _ := Place(s.problem(tasks, offers, now))
+	return result
 }
 
-func (s *Scheduler) suppressIfIdle() {
-	if s.suppressed || s.needsOffers() {
+// findRoomForMovers records which of the tasks that have to leave their agents would fit
+// the unused offers.
+func (r *round) findRoomForMovers() {
+	var tasks []Task
+	var movers []*entry
+	for _, t := range r.state.Movers() {
+		e := r.roster.entries[t.ID]
+		task := r.startable(e)
+		task.Gang = ""
+		tasks = append(tasks, task)
+		movers = append(movers, e)
+	}
+	if len(tasks) == 0 || len(r.pools) == 0 {
 		return
 	}
-	s.decline(s.held...)
-	s.hold = hold{}
-	s.send(sdk.SuppressCall(s.framework.ID))
-	s.suppressed = true
+	for t := range r.state.Touched() {
+		r.census.count(r.roster.entries[t.ID], r.machines)
+	}
+	// A task must not stand in its own way.
+	for _, e := range movers {
+		r.census.add(e.counted, -1)
+	}
+	result := r.try(tasks, r.pools, r.now)
+	for _, e := range movers {
+		r.census.add(e.counted, 1)
+	}
+	for _, placed := range result.Placed {
+		r.state.FoundRoom(r.state.Task(placed.ID), r.now)
+	}
 }

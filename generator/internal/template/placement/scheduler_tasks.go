@@ -1,75 +1,172 @@
 package placement
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"hash/fnv"
-	"maps"
 	"slices"
+	"time"
+	"unicode/utf8"
 
 	pb "github.com/allot/allot/gen/v1"
-	sdk "github.com/allot/allot/generator/internal/template"
-	"github.com/allot/allot/internal/show/printable"
+	"github.com/allot/allot/internal/reconcile"
 )
 
 // SetTasks replaces the tasks that should run. Those that are no longer listed are
-// killed, and a stateful one keeps its data until [Scheduler.Release]. Those whose
-// requests, volumes, commands, executor or role have changed are all killed at once,
-// and start again as they now are. Any other change applies from a task's next start.
+// killed, and a stateful one keeps its data until [Scheduler.Release]. Those that have
+// changed in what they need or run are out of date, and are replaced as their
+// [RolloutPolicy] says. Any other change, such as a new constraint, applies from a
+// task's next start.
 //
-// Each task needs a command, an executor with one, or a Prepare that sees to it.
+// Each task needs a command, an image, an executor with a command, or a Prepare that
+// sees to it. A change that cannot work is refused, and nothing is then changed: a role
+// that the framework lacks, another role for a task that has a reservation, or a volume
+// that is renamed, dropped, on another disk, or smaller without MayShrink.
 func (s *Scheduler) SetTasks(tasks ...Task) ([]*pb.Call, error) {
-	return s.do("set tasks", func() error {
-		if s.framework.Uninstalling || s.uninstalled {
-			return errors.New("the framework is being uninstalled")
+	return s.doToTasks("set tasks", func() error {
+		listed := make(map[string]bool, len(tasks))
+		for i := range tasks {
+			listed[tasks[i].ID] = true
 		}
-		return s.setTasks(tasks)
+		var removed []*entry
+		for _, e := range s.roster.inOrder() {
+			if e.task != nil && !listed[e.task.ID] {
+				removed = append(removed, e)
+			}
+		}
+		if err := s.changeTasks(tasks, removed); err != nil {
+			return err
+		}
+		for i := range tasks {
+			s.roster.moveToEnd(s.roster.entries[tasks[i].ID])
+		}
+		return nil
 	})
 }
 
-func (s *Scheduler) setTasks(given []Task) error {
+// AddTasks is [Scheduler.SetTasks] for just some tasks, which are added or take the
+// place of those with their IDs. Its cost does not depend on how many others there are.
+func (s *Scheduler) AddTasks(tasks ...Task) ([]*pb.Call, error) {
+	return s.doToTasks("add tasks", func() error { return s.changeTasks(tasks, nil) })
+}
+
+// RemoveTasks is [Scheduler.SetTasks] without some of the tasks.
+func (s *Scheduler) RemoveTasks(ids ...string) ([]*pb.Call, error) {
+	return s.doToTasks("remove tasks", func() error {
+		var removed []*entry
+		for _, id := range slices.Compact(slices.Sorted(slices.Values(ids))) {
+			e := s.roster.wanted(id)
+			if e == nil {
+				return fmt.Errorf("there is no task %.80q", id)
+			}
+			removed = append(removed, e)
+		}
+		return s.changeTasks(nil, removed)
+	})
+}
+
+// Restart starts a task again now, on its data if it has any, and with the others of
+// its gang. It does so even if the task has finished or failed, and whatever the floor of
+// its app. To restart all of an app in turn, change its Version.
+func (s *Scheduler) Restart(taskID string) ([]*pb.Call, error) {
+	return s.doToTask("restart", taskID, func(t *reconcile.Task) { s.state.Restart(t) })
+}
+
+// Replace starts a task afresh, on any agent. A stateful task loses its data: its
+// reservation is torn down if it is ever offered again. This is the only way in
+// which such a task leaves an agent, even one that is gone for good.
+func (s *Scheduler) Replace(taskID string) ([]*pb.Call, error) {
+	return s.doToTask("replace", taskID, func(t *reconcile.Task) { s.state.Replace(t) })
+}
+
+func (s *Scheduler) doToTasks(what string, change func() error) ([]*pb.Call, error) {
+	return s.do(what, byProgram, func(time.Time) error {
+		if s.state.Framework.Uninstalling {
+			return errors.New("the framework is being uninstalled")
+		}
+		return change()
+	})
+}
+
+func (s *Scheduler) doToTask(what, id string, change func(*reconcile.Task)) ([]*pb.Call, error) {
+	return s.do(what, byOperator, func(time.Time) error {
+		e := s.roster.wanted(id)
+		if e == nil {
+			return fmt.Errorf("there is no task %.80q", id)
+		}
+		change(e.record)
+		return nil
+	})
+}
+
+// changeTasks makes all of some changes to what is wanted, or none.
+func (s *Scheduler) changeTasks(given []Task, removed []*entry) error {
 	tasks := make([]Task, len(given))
-	for i, task := range given {
-		tasks[i] = s.adapted(task)
+	var leaving []*Task
+	for i := range given {
+		tasks[i] = s.adapted(given[i])
+		if e := s.roster.wanted(given[i].ID); e != nil {
+			leaving = append(leaving, e.task)
+		}
+	}
+	for _, e := range removed {
+		leaving = append(leaving, e.task)
 	}
 	if err := checkTasks(tasks, nil); err != nil {
 		return err
 	}
-	wanted := make(map[string]*Task, len(tasks))
 	for i := range tasks {
-		if err := checkRunnable(&tasks[i]); err != nil {
+		if err := s.checkWanted(&tasks[i]); err != nil {
 			return fmt.Errorf("task %.80q: %w", tasks[i].ID, err)
 		}
-		wanted[tasks[i].ID] = &tasks[i]
+	}
+	agreements, err := s.roster.agreeOn(leaving, tasks)
+	if err != nil {
+		return err
 	}
 
-	s.tasks, s.wanted = tasks, wanted
-	for _, id := range s.recordIDs() {
-		record := s.records[id]
-		var current string
-		if wanted[id] != nil {
-			current = definitionOf(wanted[id])
-		}
-		if record.Finished != "" && record.Finished != current {
-			s.change(id).Finished = ""
-		}
-		if record.Run != nil && record.Run.Definition != current {
-			s.stop(id)
-		}
+	s.roster.settle(agreements)
+	for _, e := range removed {
+		s.roster.setTask(e, nil)
+		s.state.Unwant(e.record)
 	}
-	if s.needsOffers() {
-		s.askForOffers()
+	for _, task := range tasks {
+		s.want(&task)
 	}
 	return nil
 }
 
+func (r *roster) setTask(e *entry, task *Task) {
+	if e.task != nil && e.task.Preempt {
+		r.preempting--
+	}
+	if task != nil && task.Preempt {
+		r.preempting++
+	}
+	if (e.task == nil) != (task == nil) {
+		r.moveToEnd(e)
+	}
+	e.task = task
+}
+
+func (s *Scheduler) want(task *Task) {
+	e := s.roster.entryOf(task.ID)
+	spec := specOf(task)
+	if e.task != nil && e.record.Spec.Definition != spec.Definition {
+		e.keepPrepare()
+	}
+	s.roster.setTask(e, task)
+	e.record = s.state.Want(task.ID, spec, func(definition string) bool { return s.archive.versions.canStart(task, definition) })
+	s.identity.addCapabilities(task)
+}
+
 // adapted returns a copy of a task, as the scheduler keeps it.
 func (s *Scheduler) adapted(task Task) Task {
-	task.Group = slices.Clone(task.Group)
-	task.Volumes = slices.Clone(task.Volumes)
-	task.Constraints = slices.Clone(task.Constraints)
 	// The task is checked with the longest id that it may get.
-	task.Attempt = 1<<31 - 1
+	const longestAttempt = 9_999_999_999_999
+	task.unshare()
+	task.Attempt = 0
+	task.run = longestAttempt
 	// The offers to a framework with a single role do not name it.
 	if info := s.config.Framework; task.Role == "" && task.isStateful() && len(info.Roles) == 0 {
 		task.Role = info.GetRole()
@@ -77,110 +174,68 @@ func (s *Scheduler) adapted(task Task) Task {
 	return task
 }
 
-func checkRunnable(task *Task) error {
-	lacksCommand := slices.ContainsFunc(task.members(), func(member Member) bool { return member.Command == "" })
-	if lacksCommand && task.Image.Name == "" && task.Prepare == nil && task.Executor.Command == "" {
+// checkWanted refuses a task that Place would take, but that cannot be kept running.
+func (s *Scheduler) checkWanted(task *Task) error {
+	lacksCommand := func(member Member) bool { return member.Command == "" && member.Image.Name == "" }
+	restart := task.Restart
+	switch {
+	case slices.ContainsFunc(task.members(), lacksCommand) && task.Image.Name == "" && task.Prepare == nil && task.Executor.Command == "":
 		return errors.New("it has no Command")
+	case !utf8.ValidString(task.App) || !utf8.ValidString(task.Gang):
+		return errors.New("its App or Gang is not UTF-8")
+	case min(restart.Backoff, restart.MaxBackoff, restart.StartTimeout, restart.UnreachableAfter) < 0 || restart.Attempts < 0:
+		return errors.New("its Restart has a negative time or count")
+	case restart.MaxBackoff > 0 && restart.MaxBackoff < restart.Backoff:
+		return fmt.Errorf("its MaxBackoff of %v is less than its Backoff of %v", restart.MaxBackoff, restart.Backoff)
+	case task.Rollout.Surge < 0:
+		return errors.New("its Rollout has a negative Surge")
+	case task.Role != "" && !slices.Contains(s.identity.roles(), task.Role):
+		return fmt.Errorf("it has the role %.80q, which the framework lacks", task.Role)
+	}
+	if e := s.roster.entries[task.ID]; e != nil && e.record.Claim != nil {
+		return s.checkClaim(task, e)
 	}
 	return nil
 }
 
-// definitionOf returns a hash of all that a running task cannot change. It is
-// stored, so to change how it is made is to restart everyone's tasks.
-func definitionOf(task *Task) string {
-	hash := fnv.New64a()
-	executor := task.Executor
-	fmt.Fprintf(hash, "%q %t %q %q %q\n", task.Role, task.isStateful(), executor.ID, executor.Request, executor.Command)
-	for _, member := range task.members() {
-		fmt.Fprintf(hash, "%q %q %q\n", member.Name, member.Request, member.Command)
-	}
-	for _, volume := range task.Volumes {
-		fmt.Fprintf(hash, "%q %v %q\n", volume.Path, volume.Size, volume.Member)
-	}
-	return fmt.Sprintf("%016x", hash.Sum64())
-}
-
-func (s *Scheduler) recordIDs() []string { return slices.Sorted(maps.Keys(s.records)) }
-
-// A State says how far a [Scheduler] is with a task.
-type State string
-
-// The states of a task.
 const (
-	StateWaiting     State = "waiting"     // It has no agent.
-	StateStarting    State = "starting"    // It has been launched, and has yet to report that it runs.
-	StateRunning     State = "running"     // It runs.
-	StateUnreachable State = "unreachable" // It is stateful, and its agent does not answer.
-	StateStopping    State = "stopping"    // It is being killed.
-	StateFinished    State = "finished"    // It was to run once, and has.
+	defaultBackoff      = time.Second
+	defaultMaxBackoff   = 5 * time.Minute
+	defaultStartTimeout = 10 * time.Minute
+	defaultHealthyFor   = 10 * time.Second
 )
 
-// A Status is what a [Scheduler] knows of a task.
-type Status struct {
-	// ID and App are those of its [Task].
-	ID, App string
-	// State says how far it is.
-	State State
-	// Agent is where it runs or, if it is stateful, where it will.
-	Agent Agent
-	// Resources is what it holds while it has been launched.
-	Resources sdk.Resources
-	// LaunchIDs has the ids that Mesos knows it by: one, or one for each member.
-	LaunchIDs []string
-	// Reason says why the latest offers did not take it, while it waits. It is nil
-	// if it has not been tried.
-	Reason *Reason
-	// LastEnd describes the update that ended its last run under this scheduler, if any.
-	LastEnd string
-}
-
-// Status reports on the tasks, in the order in which they were given.
-func (s *Scheduler) Status() []Status {
-	statuses := make([]Status, len(s.tasks))
-	for i := range s.tasks {
-		task := &s.tasks[i]
-		record := s.recordOf(task.ID)
-		status := Status{ID: task.ID, App: task.app(), State: record.state(), LastEnd: record.lastEnd}
-		if record.Claim != nil {
-			status.Agent = record.Claim.Agent
-		}
-		if run := record.Run; run != nil {
-			status.Agent, status.Resources, status.LaunchIDs = run.Agent, run.Resources, slices.Clone(run.LaunchIDs)
-		}
-		if status.State == StateWaiting {
-			status.Reason = record.reason
-		}
-		statuses[i] = status
+func specOf(task *Task) reconcile.Spec {
+	restart, rollout := task.Restart, task.Rollout
+	rollout.HealthyFor = max(cmp.Or(rollout.HealthyFor, defaultHealthyFor), 0)
+	return reconcile.Spec{
+		App:              task.app(),
+		Gang:             task.Gang,
+		Definition:       definitionOf(task),
+		Class:            classOf(task),
+		Priority:         task.Priority,
+		Once:             task.Once,
+		Stateful:         task.isStateful(),
+		IgnoresWindows:   task.AllowMaintenance,
+		CanSurge:         !task.isStateful() && !task.Once && task.Gang == "" && !task.isGroup(),
+		Backoff:          cmp.Or(restart.Backoff, defaultBackoff),
+		MaxBackoff:       cmp.Or(restart.MaxBackoff, max(defaultMaxBackoff, restart.Backoff)),
+		Attempts:         restart.Attempts,
+		StartTimeout:     cmp.Or(restart.StartTimeout, defaultStartTimeout),
+		UnreachableAfter: restart.UnreachableAfter,
+		Rollout:          reconcile.Rollout(rollout),
 	}
-	return statuses
 }
 
-// String returns the likes of "db running on a1".
-func (s Status) String() string {
-	text := printable.Name(s.ID) + " " + string(s.State)
+// classOf returns text that is equal for tasks that Place takes as alike.
+func classOf(task *Task) string {
+	var name string
 	switch {
-	case s.Reason != nil:
-		return text + ": " + s.Reason.String()
-	case s.Agent.ID != "" && s.State == StateWaiting:
-		return text + " for " + s.Agent.name()
-	case s.Agent.ID != "":
-		return text + " on " + s.Agent.name()
+	case task.callsBack():
+		name = "task " + task.ID
+	case slices.ContainsFunc(task.Constraints, Constraint.Counts):
+		name = "app " + task.app()
 	}
-	return text
-}
-
-func (r *record) state() State {
-	switch {
-	case r.Run == nil && r.Finished != "":
-		return StateFinished
-	case r.Run == nil:
-		return StateWaiting
-	case r.Run.Stopping:
-		return StateStopping
-	case r.Run.unreachable:
-		return StateUnreachable
-	case r.Run.running:
-		return StateRunning
-	}
-	return StateStarting
+	return fmt.Sprintf("%q %q %q %q %q %d %t %t %t", name, describeNeeds(task), task.Constraints.String(), task.Role,
+		task.Executor.ID, task.Priority, task.AllowMaintenance, task.AllowRemote, task.Preempt)
 }

@@ -1,0 +1,207 @@
+package reconcile
+
+import (
+	"fmt"
+	"slices"
+	"time"
+)
+
+// decideGang keeps a gang whole: if one of its tasks has to start, all do.
+func (p *Plan) decideGang(gang *group) {
+	if gang.count(needy) == 0 {
+		return
+	}
+	// A task that has only been added does not undo the work of a gang that has finished.
+	startsAgain := gang.count(needyAgain)+gang.count(live) > 0
+	for t := range gang.with[live].all() {
+		p.stop(t, t.Run, CauseGang)
+	}
+	if startsAgain && gang.count(exhausted) == 0 {
+		for t := range gang.with[finished].all() {
+			p.do(rerun, t)
+		}
+	}
+}
+
+// decideApp takes an app's rollout, or its move ahead of maintenance, one step further.
+func (p *Plan) decideApp(app *group) {
+	policy := app.policy()
+	isStopped := app.count(suspect) > 0
+	switch {
+	case app.count(condemned) > 0 && policy.Revert:
+		p.revert(app)
+	case app.count(onTrial) > 0 && app.count(stale)+app.count(unproven)+app.count(suspect) == 0:
+		for t := range app.with[onTrial].all() {
+			p.do(trust, t)
+		}
+	case app.count(staleIdle) > 0 && !isStopped:
+		for t := range app.with[staleIdle].all() {
+			p.steps = append(p.steps, step{action: update, task: t, cause: CauseRollout})
+		}
+	}
+	if len(p.steps) == 0 && !isStopped {
+		p.replace(app.with[staleBusy].first(), CauseRollout)
+	}
+	if t := app.with[leaving].first(); len(p.steps) == 0 && t != nil && t.maySurge() {
+		p.replace(t, CauseWindow)
+	}
+	if len(p.steps) == 0 {
+		// Without a surge, a task is stopped only once there is somewhere for it to go.
+		p.replace(app.with[hasRoom].first(), CauseWindow)
+	}
+}
+
+// policy returns that of an app's first task. The owner sees to it that all agree.
+func (g *group) policy() Rollout { return g.with[inApp].first().Spec.Rollout }
+
+// replace has a task that may be serving started anew, if its app can spare it.
+func (p *Plan) replace(t *Task, cause Cause) {
+	switch {
+	case t == nil:
+	case t.maySurge():
+		p.steps = append(p.steps, step{action: surge, task: t, cause: cause})
+	case !t.mayStop():
+	case cause == CauseWindow:
+		p.stop(t, t.Run, cause)
+	default:
+		for _, member := range t.Unit() {
+			if member.is(stale) {
+				p.steps = append(p.steps, step{action: update, task: member, cause: cause})
+			}
+		}
+	}
+}
+
+func (t *Task) maySurge() bool {
+	return t.Spec.CanSurge && t.Outgoing == nil && t.app.count(surging) < t.app.policy().Surge
+}
+
+// mayStop reports whether every app stays at its floor without a task and its gang.
+func (t *Task) mayStop() bool {
+	type loss struct{ up, down int }
+	losses := map[*group]loss{}
+	unit := t.Unit()
+	for _, member := range unit {
+		lost := losses[member.app]
+		if member.is(up) || member.Run.serves() {
+			lost.up++
+		}
+		if member.is(down) {
+			lost.down++
+		}
+		losses[member.app] = lost
+	}
+	for app, lost := range losses {
+		policy := app.policy()
+		switch {
+		case lost.up == 0 || policy.Floor < 0:
+		case policy.Floor > 0:
+			if app.count(up)-lost.up < policy.Floor {
+				return false
+			}
+		case app.count(down) > lost.down, policy.Surge > 0 && t.Spec.CanSurge:
+			return false
+		}
+	}
+	return !slices.ContainsFunc(unit, func(member *Task) bool { return member.Run.IsLive() && member.isOnLastAttempt() })
+}
+
+// revert takes all of an app back. A task that came with the new version has no good
+// one of its own, and takes that of a task with the same definition.
+func (p *Plan) revert(app *group) {
+	why := app.with[condemned].first().trouble()
+	goodBefore := map[string]string{}
+	for t := range app.with[inApp].all() {
+		if t.Good != "" && t.Good != t.Spec.Definition {
+			goodBefore[t.Spec.Definition] = t.Good
+		}
+	}
+	for t := range app.with[inApp].all() {
+		if good := goodBefore[t.Spec.Definition]; good != "" && !t.IsRejected() {
+			p.steps = append(p.steps, step{action: reject, task: t, text: why, good: good})
+		}
+	}
+}
+
+// trouble says why a task is suspect.
+func (t *Task) trouble() string {
+	switch t.Failures {
+	case 0:
+		return fmt.Sprintf("%.80q has not come up within %v", t.ID, t.Spec.StartTimeout)
+	case 1:
+		return fmt.Sprintf("%.80q has failed: %s", t.ID, t.LastEnd)
+	}
+	return fmt.Sprintf("%.80q has failed %d times: %s", t.ID, t.Failures, t.LastEnd)
+}
+
+// Progress says how far an app's rollout is.
+type Progress struct {
+	App string
+	// Updated counts the tasks that are as they are wanted, of Total.
+	Updated, Total int
+	// IsStopped says that a new version is failing, and IsReverted that one was given up.
+	IsStopped, IsReverted bool
+	// Reason says why it is stopped or reverted, or what it waits for.
+	Reason string
+}
+
+// Rollouts returns the progress of each app that is not at rest as it is wanted.
+func (s *State) Rollouts() []Progress {
+	var all []Progress
+	for app := range s.unsettled.all() {
+		progress := app.progress()
+		for t := range app.with[inApp].all() {
+			if !t.IsOutOfDate() && !t.is(unproven) {
+				progress.Updated++
+			}
+		}
+		all = append(all, progress)
+	}
+	return all
+}
+
+// Progress returns that of a wanted task's app, without counting what is Updated.
+func (t *Task) Progress() Progress { return t.app.progress() }
+
+func (g *group) progress() Progress {
+	progress := Progress{App: g.name, Total: g.count(inApp)}
+	switch {
+	case g.count(suspect) > 0:
+		progress.IsStopped = true
+		progress.Reason = g.with[suspect].first().trouble()
+	case g.count(rejected) > 0 && g.count(onTrial) == 0:
+		progress.IsReverted = true
+		progress.Reason = g.with[rejected].first().Why
+	case g.count(unproven) > 0:
+		progress.Reason = fmt.Sprintf("waiting for %.80q to come up", g.with[unproven].first().ID)
+	case g.count(down) > 0:
+		progress.Reason = fmt.Sprintf("waiting for %.80q, which is down", g.with[down].first().ID)
+	case g.count(staleBusy) > 0 && g.policy().Floor > 0:
+		progress.Reason = fmt.Sprintf("%d tasks serve, and the floor is %d", g.count(up), g.policy().Floor)
+	}
+	return progress
+}
+
+// Holdup says what keeps a waiting task from being tried on any offer, if anything does.
+func (t *Task) Holdup(now time.Time) string {
+	switch {
+	case t.isExhausted():
+		return "it has used up its attempts: " + t.LastEnd
+	case t.Run == nil && now.Before(t.NotBefore):
+		return fmt.Sprintf("backing off for %v after %s", t.NotBefore.Sub(now).Round(time.Second), t.LastEnd)
+	case t.seeksData():
+		return "it may have data from before the Store was lost, so it waits for its reservation or for Replace"
+	case t.gang == nil || t.gang.class != nil:
+		return ""
+	case t.gang.count(exhausted) > 0:
+		return fmt.Sprintf("%.80q of its gang has used up its attempts", t.gang.with[exhausted].first().ID)
+	}
+	return fmt.Sprintf("%d of the %d tasks of its gang are not ready to start", t.gang.count(inGang)-t.gang.count(ready), t.gang.count(inGang))
+}
+
+// MayBePreempted reports whether stopping a task frees its resources, and lets it and
+// its gang run again later.
+func (t *Task) MayBePreempted() bool {
+	isBound := func(member *Task) bool { return member.isOnLastAttempt() }
+	return t.Spec != nil && !t.Spec.Stateful && !slices.ContainsFunc(t.Unit(), isBound)
+}

@@ -1,0 +1,398 @@
+package reconcile
+
+import (
+	"slices"
+	"time"
+)
+
+// An Offer is what all the offers in hand from one agent to one role show.
+type Offer struct {
+	AgentID string
+	// Role is empty if the framework has just one.
+	Role   string
+	Window Window
+	// Reservations has the framework's own, each with the volumes that are offered.
+	Reservations []Claim
+	Executors    []string
+}
+
+func (o Offer) covers(claim Claim) bool {
+	return o.Role == "" || claim.Role == "" || o.Role == claim.Role
+}
+
+func (o Offer) lacks(claim Claim) bool {
+	return o.covers(claim) && !slices.ContainsFunc(o.Reservations, func(c Claim) bool { return c.ClaimKey == claim.ClaimKey })
+}
+
+// For so long an agent's offers have to lack a reservation before it counts as gone.
+// An orphan that is wrongly forgotten is never looked for again, so it gets longer.
+const (
+	absenceOfClaim  = 3 * time.Second
+	absenceOfOrphan = time.Minute
+)
+
+// SetPlacing records whether the owner may yet use the offers in hand. While it may,
+// nothing is decided about asking for more.
+func (s *State) SetPlacing(isPlacing bool) { s.isPlacing = isPlacing }
+
+// Described records that more is known of an agent, which is stored with all that is there.
+func (s *State) Described(agentID string) {
+	for _, t := range s.TasksOn(agentID) {
+		s.change(t)
+	}
+}
+
+// Offered records a new offer.
+func (s *State) Offered(offer Offer, now time.Time) {
+	// A SUPPRESS may have been lost. A REVIVE has not, so the next one is far off.
+	s.isSuppressed = false
+	s.revivedAt = time.Time{}
+	s.revive = retry{at: now.Add(max(5*time.Minute, s.config.Refuse))}
+
+	a := s.agentNamed(offer.AgentID)
+	s.setWindow(a, offer.Window)
+	for _, claim := range offer.Reservations {
+		s.sight(claim, now)
+	}
+	for t := range a.claims.all() {
+		mayBeInUse := t.Run != nil || t.Lost != nil
+		if t.Unconfirmed && t.Confirmed == nil && !mayBeInUse && offer.lacks(*t.Claim) {
+			s.missClaim(t, now)
+		}
+	}
+	for release := range a.releases.all() {
+		if offer.lacks(release.Claim) && release.Seen && release.Operation == "" && !s.mayBeInUse(release, offer.Executors) {
+			s.missRelease(release, now)
+		}
+	}
+	for stray := range a.strays.all() {
+		if offer.lacks(stray.Claim) && len(s.zombies) == 0 {
+			s.missStray(stray, now)
+		}
+	}
+	for _, executorID := range offer.Executors {
+		if !s.usesExecutor(offer.AgentID, executorID) {
+			s.idleExecutors = append(s.idleExecutors, Executor{ID: executorID, AgentID: offer.AgentID})
+			s.watchUntil = now.Add(watchTime)
+		}
+	}
+}
+
+// usesExecutor reports whether any launch has an executor.
+func (s *State) usesExecutor(agentID, executorID string) bool {
+	for _, run := range s.RunsOn(agentID) {
+		if run.ExecutorID == executorID {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *State) missClaim(t *Task, now time.Time) {
+	if t.doubt.miss(now, absenceOfClaim) || t.doubt.refused {
+		s.setClaim(t, nil)
+	}
+}
+
+func (s *State) missRelease(release *Release, now time.Time) {
+	// The offers that were to tear it down may still hold it, until they are declined.
+	if release.teardown.isDue(now.Add(-2*firstRetry)) && release.miss(now, absenceOfClaim) {
+		s.dropRelease(release)
+	}
+}
+
+func (s *State) missStray(stray *Stray, now time.Time) {
+	span := absenceOfOrphan
+	if stray.Unused {
+		span = absenceOfClaim
+	}
+	if stray.miss(now, span) {
+		s.dropStray(stray)
+	}
+}
+
+// mayBeInUse reports whether something may keep a part of a release out of the offers.
+func (s *State) mayBeInUse(release *Release, executors []string) bool {
+	t := s.tasks[release.Claim.TaskID]
+	isStopping := t != nil && t.Run != nil && t.Run.Stopping
+	mayHoldIt := func(id string) bool { return id == release.ExecutorID || !s.usesExecutor(release.Claim.AgentID, id) }
+	return isStopping || len(s.zombies) > 0 || slices.ContainsFunc(executors, mayHoldIt)
+}
+
+// sight records that a reservation is offered.
+func (s *State) sight(seen Claim, now time.Time) {
+	t, stray := s.tasks[seen.TaskID], s.Stray(seen.ClaimKey)
+	// An adopted task's claim has no token. A reservation whose volumes were offered
+	// while that task ran is another.
+	mayBeAdopted := func(claim Claim) bool {
+		return claim.Token == "" && claim.AgentID == seen.AgentID && (stray == nil || len(stray.Claim.Volumes) == 0)
+	}
+	release, unnamed := s.releases[seen.ClaimKey], s.releases[ClaimKey{TaskID: seen.TaskID}]
+	switch {
+	case release != nil:
+		release.absence = absence{}
+		if release.Claim.AgentID != seen.AgentID {
+			release.Claim.AgentID = seen.AgentID
+			s.RestoreRelease(release)
+			s.changeClaim(seen.ClaimKey)
+		}
+	case t != nil && t.Claim != nil && t.Claim.Token == seen.Token:
+		s.sightClaim(t, seen, now)
+	case t != nil && t.Claim != nil && t.Run == nil && mayBeAdopted(*t.Claim):
+		s.takeClaim(t, seen)
+	case unnamed != nil && mayBeAdopted(unnamed.Claim):
+		s.dropRelease(unnamed)
+		s.Free(seen)
+	case stray != nil && stray.Claim.AgentID == seen.AgentID && len(seen.Volumes) <= len(stray.Claim.Volumes):
+		stray.absence = absence{}
+	default:
+		if stray != nil {
+			seen = *seen.with(stray.Claim.Volumes)
+			s.dropStray(stray)
+		}
+		s.addStray(&Stray{Claim: seen})
+	}
+}
+
+func (s *State) sightClaim(t *Task, seen Claim, now time.Time) {
+	for _, run := range []*Run{t.Run, t.Lost} {
+		if run != nil && run.AgentID != seen.AgentID {
+			// The machine has returned under a new id, and the master will never say what became of this.
+			s.noteEnd(t, run, false, "its agent has returned under a new id", now)
+			s.end(t, run, now)
+		}
+	}
+	mayBeInUse := t.Run != nil || t.Lost != nil
+	switch {
+	case t.Unconfirmed && !mayBeInUse:
+		s.setClaim(t, seen.with(t.Confirmed.volumes()))
+	case t.Unconfirmed:
+		t.Confirmed = seen.with(t.Confirmed.volumes())
+		s.change(t)
+	case seen.AgentID != t.Claim.AgentID || len(seen.with(t.Claim.Volumes).Volumes) > len(t.Claim.Volumes):
+		s.setClaim(t, seen.with(t.Claim.Volumes))
+	}
+}
+
+// setClaim gives a task a claim that is sure to exist, or none.
+func (s *State) setClaim(t *Task, claim *Claim) {
+	t.Claim, t.Confirmed, t.Unconfirmed = claim, nil, false
+	t.MayHaveData = t.MayHaveData && claim == nil
+	t.doubt = doubt{}
+	s.change(t)
+}
+
+// takeClaim gives a task a reservation that has been offered.
+func (s *State) takeClaim(t *Task, claim Claim) {
+	if stray := s.Stray(claim.ClaimKey); stray != nil {
+		s.dropStray(stray)
+	}
+	s.setClaim(t, &claim)
+}
+
+func (s *State) addStray(stray *Stray) {
+	s.RestoreStray(stray)
+	s.changeClaim(stray.Claim.ClaimKey)
+	if t := s.tasks[stray.Claim.TaskID]; t != nil {
+		s.touch(t)
+	}
+}
+
+func (s *State) dropStray(stray *Stray) {
+	id := stray.Claim.TaskID
+	s.strays[id] = slices.DeleteFunc(s.strays[id], func(other *Stray) bool { return other == stray })
+	if len(s.strays[id]) == 0 {
+		delete(s.strays, id)
+	}
+	stray.onAgent.moveTo(nil)
+	s.changeClaim(stray.Claim.ClaimKey)
+}
+
+func (s *State) dropRelease(release *Release) {
+	delete(s.releases, release.Claim.ClaimKey)
+	release.onAgent.moveTo(nil)
+	release.active.moveTo(nil)
+	s.releaseAgenda.postpone(&release.look, time.Time{})
+	s.await(release, "")
+}
+
+// Claimed records that a call that makes or extends a reservation is going out.
+func (s *State) Claimed(t *Task, claim Claim, attempt int64) {
+	confirmed := t.Claim
+	if t.Unconfirmed {
+		confirmed = t.Confirmed
+	}
+	if stray := s.Stray(claim.ClaimKey); stray != nil {
+		confirmed = &stray.Claim
+		s.dropStray(stray)
+	}
+	s.setClaim(t, &claim)
+	t.Confirmed, t.Unconfirmed = confirmed, true
+	t.doubt.attempt = attempt
+}
+
+// Reserved records the feedback on a RESERVE for a task.
+func (s *State) Reserved(t *Task, attempt int64, succeeded bool) {
+	switch {
+	case !t.Unconfirmed || t.doubt.attempt != attempt:
+	case !succeeded:
+		t.doubt.refused = true
+	case t.Confirmed == nil:
+		confirmed := *t.Claim
+		confirmed.Volumes = nil
+		t.Confirmed = &confirmed
+		s.change(t)
+	}
+}
+
+// IsDue reports whether a release is to be torn down if it is offered now.
+func (r *Release) IsDue(now time.Time) bool { return r.teardown.isDue(now) }
+
+// TearingDown records that a call that tears down what an offer shows of a release is
+// going out. The operation is the id of its last UNRESERVE, if that asks for feedback.
+func (s *State) TearingDown(release *Release, offered Claim, executors []string, operation string, now time.Time) {
+	release.Seen = true
+	s.await(release, operation)
+	release.Whole = len(offered.with(release.Claim.Volumes).Volumes) == len(offered.Volumes) && !s.mayBeInUse(release, executors)
+	release.Claim.Volumes = slices.DeleteFunc(slices.Clone(release.Claim.Volumes), func(path string) bool { return slices.Contains(offered.Volumes, path) })
+	release.absence = absence{}
+	release.teardown.sent(now, release.Claim.Token)
+	release.ask = retry{at: now.Add(2 * firstRetry)}
+	if release.active.list == nil {
+		s.watchUntil = now.Add(watchTime)
+	}
+	s.releaseAgenda.markDue(&release.look)
+}
+
+// Unreserved records the last word on an UNRESERVE. Without success, the
+// reservation is still there, whatever the offers show.
+func (s *State) Unreserved(operation string, succeeded bool) {
+	release := s.unreserving[operation]
+	switch {
+	case release == nil:
+	case succeeded && release.Whole:
+		s.dropRelease(release)
+	default:
+		s.await(release, "")
+		release.Seen = succeeded
+	}
+}
+
+// await notes which operation a release awaits feedback on, if any.
+func (s *State) await(release *Release, operation string) {
+	delete(s.unreserving, release.Operation)
+	release.Operation = operation
+	if operation != "" {
+		s.unreserving[operation] = release
+	}
+	s.changeClaim(release.Claim.ClaimKey)
+}
+
+// Misfit records that a task could not start on its own reservation as it is now defined.
+func (s *State) Misfit(t *Task, why string, now time.Time) {
+	if t.IsRejected() {
+		return
+	}
+	if t.misfits == 0 {
+		t.misfitSince = now
+	}
+	t.misfits++
+	t.Why = why
+	s.touch(t)
+}
+
+// roomLasts is how long it counts that offers have shown room for a task that is to move.
+const roomLasts = 10 * time.Second
+
+// moversPerApp limits how many of an app's tasks are tried on each set of offers.
+const moversPerApp = 16
+
+// Movers returns tasks that are to leave their agents once there is room elsewhere.
+func (s *State) Movers() []*Task {
+	var movers []*Task
+	for app := range s.draining.all() {
+		limit := len(movers) + moversPerApp
+		for t := range app.with[leaving].all() {
+			if len(movers) == limit {
+				break
+			}
+			movers = append(movers, t)
+		}
+	}
+	return movers
+}
+
+// FoundRoom records that a mover would fit the offers.
+func (s *State) FoundRoom(t *Task, now time.Time) {
+	t.roomUntil = now.Add(roomLasts)
+	s.touch(t)
+}
+
+// Obstructs records that a more important task would fit if this one were stopped.
+func (s *State) Obstructs(t *Task, important string) {
+	t.preemptedBy = important
+	s.touch(t)
+}
+
+// Placed records that the offers in hand have been tried. gangMissed says that they were
+// too few for a gang, and grew that they held something that earlier ones did not.
+func (s *State) Placed(gangMissed, grew bool) {
+	s.hold.isWanted = gangMissed
+	if grew {
+		s.hold.rounds = 0
+	}
+}
+
+// Answered records that a call that answers some offers is going out, and will show no
+// effect that can be relied on.
+func (s *State) Answered(offerIDs []string, now time.Time) {
+	s.declineSoon(offerIDs, now.Add(2*firstRetry))
+}
+
+func (s *State) declineSoon(offerIDs []string, at time.Time) {
+	for _, id := range offerIDs {
+		if s.answers[id] != nil || !s.isSubscribed {
+			continue
+		}
+		a := &answer{offerID: id}
+		a.look.value = a
+		s.answers[id] = a
+		s.answerAgenda.postpone(&a.look, at)
+	}
+}
+
+// OfferEnded records that the master is known not to count an offer as held.
+func (s *State) OfferEnded(offerID string) {
+	if a := s.answers[offerID]; a != nil {
+		s.answerAgenda.postpone(&a.look, time.Time{})
+		delete(s.answers, offerID)
+	}
+}
+
+// InverseOffered records that the master wants an agent cleared for a window.
+func (s *State) InverseOffered(agentID, offerID string, window Window) {
+	a := s.agentNamed(agentID)
+	a.inverseOffers = append(a.inverseOffers, offerID)
+	a.due.moveTo(&s.dueAgents)
+	s.setWindow(a, window)
+}
+
+// InverseOfferRescinded records that a window has been changed or called off.
+func (s *State) InverseOfferRescinded(offerID string) {
+	for _, a := range s.agents {
+		if slices.Contains(a.inverseOffers, offerID) {
+			a.inverseOffers = without(a.inverseOffers, offerID)
+			s.setWindow(a, Window{})
+		}
+	}
+}
+
+func (s *State) setWindow(a *agent, window Window) {
+	if a.window.Start.Equal(window.Start) && a.window.End.Equal(window.End) {
+		return
+	}
+	a.window = window
+	for _, t := range s.TasksOn(a.id) {
+		s.touch(t)
+	}
+}
