@@ -76,6 +76,18 @@ func (c checkout) replaceInBoth(name, old, text string) {
 	}
 }
 
+// renameInSource edits the Go that is written against v1, and that the suite links.
+func (c checkout) renameInSource(names *strings.Replacer) {
+	c.T.Helper()
+	paths, err := listFiles(os.DirFS(c.Root), templateDir, "conformance", "masterhttp", "client")
+	c.Must(err)
+	for _, path := range paths {
+		if text := c.Read(path); strings.HasSuffix(path, ".go") && !hasHeader([]byte(text)) {
+			c.Write(path, names.Replace(text))
+		}
+	}
+}
+
 // wantToStop runs a command that must fail, and say all the given things.
 func (c checkout) wantToStop(command string, parts ...string) {
 	c.T.Helper()
@@ -99,6 +111,7 @@ func TestAForkIsToldWhatToEdit(t *testing.T) {
 	c.wantToStop(generate, "QUOTA_LIMITS = 3 is named QUOTA_V2 in v0", "generator/differences.go")
 
 	c.Replace("generator/differences.go", "renamedValues = []rename{", `renamedValues = []rename{{v1: "QUOTA_LIMITS", v0: "QUOTA_V2"},`)
+	c.renameInSource(strings.NewReplacer("Capability_QUOTA_V2", "Capability_QUOTA_LIMITS", "QuotaV2", "QuotaLimits"))
 	c.wantToStop(generate, "Resource.slot is not classed", "Resource.notes is not classed")
 
 	const classed = `{"allocation_info", allocation},`

@@ -7,13 +7,14 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
 
-// buildSDKs compiles the SDKs as they would be after the changes, without making
-// those. Stamping does not check types, so only this shows that the template
-// uses a field that the protos no longer have.
+// buildSDKs compiles the SDKs and the stamped suite as they would be after the
+// changes, without making those. Stamping does not check types, so only this
+// shows that their source uses a name that the protos no longer have.
 func buildSDKs(root string, out output, c changes) error {
 	dir, err := os.MkdirTemp("", "allot-generator-")
 	if err != nil {
@@ -25,14 +26,14 @@ func buildSDKs(root string, out output, c changes) error {
 		return err
 	}
 
-	build := exec.Command("go", "build", "-overlay", overlay, "./sdk/...")
+	build := exec.Command("go", "build", "-overlay", overlay, "./sdk/...", "./"+suiteV0Dir+"/...")
 	build.Dir = root
 	report, err := build.CombinedOutput()
 	if err == nil {
 		return nil
 	}
-	const advice = "edit the template where it says, and run go generate ./... again; the template uses v1's names"
-	return fmt.Errorf("the SDKs would not build (%w), so they were left as they were:\n%s%s", err, inTemplate(string(report)), advice)
+	const advice = "edit those lines, which must use v1's names, and run go generate ./... again"
+	return fmt.Errorf("the output would not build (%w), so none was written:\n%s%s", err, inSource(string(report)), advice)
 }
 
 // writeOverlay puts the changed files in dir, and returns the path of the file
@@ -56,17 +57,33 @@ func writeOverlay(dir string, out output, c changes) (string, error) {
 	return overlay, os.WriteFile(overlay, data, 0o600)
 }
 
-// stampedPosition matches the file and line at the start of a compiler's error in an SDK.
-var stampedPosition = regexp.MustCompile(`(?m)^(?:.*[/\\])?sdk[/\\]v[01][/\\](\S+\.go):(\d+):`)
+// stampedPosition matches the folder, file and line that begin a compiler's error in stamped code.
+var stampedPosition = regexp.MustCompile(`^(?:.*/)?(sdk/v[01]|` + suiteV0Dir + `)/(\S+\.go):(\d+):`)
 
-// inTemplate points the compiler's errors at the template's own lines.
-func inTemplate(report string) string {
-	return stampedPosition.ReplaceAllStringFunc(report, func(position string) string {
-		parts := stampedPosition.FindStringSubmatch(position)
-		line, err := strconv.Atoi(parts[2])
-		if err != nil || strings.HasSuffix(parts[1], "_gen.go") {
-			return position
+// inSource points the compiler's errors at the lines that were stamped, once each.
+func inSource(report string) string {
+	var lines []string
+	for line := range strings.Lines(report) {
+		line = sourcePosition(line)
+		if !strings.HasPrefix(line, "#") && !slices.Contains(lines, line) {
+			lines = append(lines, line)
 		}
-		return fmt.Sprintf("%s/%s:%d:", templateDir, filepath.ToSlash(parts[1]), line-stampedHeaderLines)
-	})
+	}
+	return strings.Join(lines, "")
+}
+
+func sourcePosition(fault string) string {
+	parts := stampedPosition.FindStringSubmatch(filepath.ToSlash(fault))
+	if parts == nil || strings.HasSuffix(parts[2], "_gen.go") {
+		return fault
+	}
+	line, err := strconv.Atoi(parts[3])
+	if err != nil {
+		return fault
+	}
+	source := templateDir
+	if parts[1] == suiteV0Dir {
+		source = suiteDir
+	}
+	return fmt.Sprintf("%s/%s:%d:%s", source, parts[2], line-stampedHeaderLines, fault[len(parts[0]):])
 }

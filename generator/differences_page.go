@@ -28,7 +28,7 @@ func differencesPage(s *schema) []byte {
 	}
 
 	page.WriteString("\n## Fields with other types\n\n")
-	page.WriteString("These bytes too are right for one version only: read as the other's, seconds and nanoseconds change places.\n\n")
+	page.WriteString("These bytes too are right for one version only: the other would take seconds for nanoseconds, or the reverse.\n\n")
 	page.WriteString("| Field | v1 | v0 |\n| --- | --- | --- |\n")
 	for _, field := range durationFields {
 		fmt.Fprintf(&page, "| `%s` | `google.protobuf.Duration` | `DurationInfo` |\n", field)

@@ -64,10 +64,14 @@ func TestSDKsThatWouldNotBuildAreNotWritten(t *testing.T) {
 	c := protosOnly(t)
 	c.Write("go.mod", "module small\n\ngo 1.24\n")
 	c.create("sdk/v0/old.go", "this no longer compiles")
-	out := output{"sdk/v0/new.go": {data: []byte("// A header.\n\npackage sdk\n\nvar host = offer.Hostname\n")}}
+	broken := file{data: []byte("// A header.\n\npackage sdk\n\nvar host = offer.Hostname\n")}
+	out := output{"sdk/v0/new.go": broken, suiteV0Dir + "/check.go": broken}
 	planned := changes{write: sortedKeys(out), remove: []string{"sdk/v0/old.go"}}
-	wantFailure(t, buildSDKs(c.Root, out, planned), "would not build", "\n"+templateDir+"/new.go:3:12: undefined: offer")
+	wantFailure(t, buildSDKs(c.Root, out, planned), "would not build",
+		"\n"+templateDir+"/new.go:3:12: undefined: offer", "\n"+suiteDir+"/check.go:3:12: undefined: offer")
 
-	out["sdk/v0/new.go"] = file{data: []byte("package sdk\n")}
+	for path := range out {
+		out[path] = file{data: []byte("package sdk\n")}
+	}
 	c.Must(buildSDKs(c.Root, out, planned))
 }

@@ -23,6 +23,7 @@ type bug struct {
 
 var groups = map[string][]bug{
 	"core":      coreBugs,
+	"protocol":  protocolBugs,
 	"fit":       fitBugs,
 	"allocator": allocatorBugs,
 	"plan":      planBugs,
