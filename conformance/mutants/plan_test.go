@@ -4,13 +4,13 @@ const planner = "internal/booking/planner/"
 
 var planBugs = []bug{
 	// Gang order.
-	{"ordered stages start together", planner + "place.go", "if p.job.interpreter != All {", "if p.job.interpreter == NoGap {", "PlanStateMachine"},
-	{"a stage settles into the one before", planner + "settle.go", "max(span.Start, s.job.piece(run).End)", "max(span.Start, run.Start)", "PlanStateMachine"},
-	{"a stage settles into the one after", planner + "settle.go", "min(span.End, run.Start)", "min(span.End, s.job.piece(run).End)", "PlanStateMachine"},
-	{"a chain has holes", planner + "place.go", "return p.chain()", "return p.average.allows(p.draft.runs)", "Plan(StateMachine|Admits)"},
+	{"ordered stages start together", planner + "place.go", "if d.job.interpreter != All {", "if d.job.interpreter == NoGap {", "PlanStateMachine"},
+	{"a stage settles into the one before", planner + "settle.go", "max(span.Start, s.draft.job.piece(run).End)", "max(span.Start, run.Start)", "PlanStateMachine"},
+	{"a stage settles into the one after", planner + "settle.go", "min(span.End, run.Start)", "min(span.End, s.draft.job.piece(run).End)", "PlanStateMachine"},
+	{"a chain has holes", planner + "place.go", "return p.chain(d, loose.stageRooms)", "return d.averageAllows(d.runs)", "Plan(StateMachine|Admits)"},
 
 	// Limits and repair.
-	{"settling passes the user's average", planner + "settle.go", " && s.average.allows(s.draft.runs)", "", "PlanStateMachine"},
+	{"settling passes the user's average", planner + "settle.go", " && s.draft.averageAllows(s.draft.runs)", "", "PlanStateMachine"},
 	{"a booking that has started is moved", planner + "repair_move.go", "b.placed.First.Start < r.now", "b.placed.First.Start < 0", "./sdk/v1/reservation Repair"},
 	{"the oldest booking is evicted", planner + "repair.go", "cmp.Compare(b.Order, a.Order)", "cmp.Compare(a.Order, b.Order)", "./sdk/v1/reservation Repair"},
 

@@ -8,7 +8,7 @@
 // the limits were set. Five types do the rest, each with one job:
 //
 //   - A search (search*.go) finds a placement for one request, or says why there
-//     is none. It reads the room, and hands it to the next three.
+//     is none. It reads the room, and hands that and a draft to the next three.
 //   - A placer (place*.go) builds a placement in the quick ways.
 //   - An exhaustion (exhaust.go) tries every placement of a small request.
 //   - A settler (settle.go) moves a placement away from the busiest times.

@@ -17,9 +17,8 @@ const (
 // An exhaustion tries every placement of a small job. It walks forward in time,
 // and at each useful time decides how many gangs of each stage start.
 type exhaustion struct {
-	job     *job
-	draft   *draft
-	average *averageLimit
+	job   *job
+	draft *draft
 
 	times    []int64         // times are the useful ones.
 	room     timeline.Steps  // room is what is left, with a step from each useful time.
@@ -30,8 +29,8 @@ type exhaustion struct {
 
 // exhaust leaves a placement of the draft's job in it, if the job is small and
 // there is one in room that the average allows.
-func exhaust(draft *draft, average *averageLimit, room *timeline.Steps) bool {
-	job := draft.job
+func exhaust(draft *draft, room *timeline.Steps) bool {
+	job := &draft.job
 	var gangs int64
 	for _, st := range job.stages {
 		gangs += st.gangs
@@ -39,7 +38,7 @@ func exhaust(draft *draft, average *averageLimit, room *timeline.Steps) bool {
 	if gangs > smallGangs || job.outgrows(room) {
 		return false
 	}
-	x := exhaustion{job: job, draft: draft, average: average, end: room.Start(), deadEnds: map[uint64]bool{}}
+	x := exhaustion{job: job, draft: draft, end: room.Start(), deadEnds: map[uint64]bool{}}
 	x.times = x.usefulTimes(room)
 	if x.times == nil {
 		return false
@@ -64,7 +63,7 @@ func (x *exhaustion) usefulTimes(room *timeline.Steps) []int64 {
 	for _, st := range x.job.stages {
 		strides = append(strides, st.length, -st.length)
 	}
-	if x.average.applies {
+	if x.draft.average.applies {
 		strides = []int64{x.job.step, -x.job.step}
 	}
 	queue := slices.Clone(room.Times)
@@ -109,7 +108,7 @@ func (x *exhaustion) visit(step, firstStage, remaining int) bool {
 // these still to place, and reports whether it has done so before. Only an
 // average looks further back than that.
 func (x *exhaustion) noteDeadEnd(step int) (known bool) {
-	if x.average.applies {
+	if x.draft.average.applies {
 		return false
 	}
 	hash := mix(uint64(step))
@@ -165,7 +164,7 @@ func (x *exhaustion) mayStart(step, i int) bool {
 		return false
 	case x.job.interpreter == All:
 		// A gang that could start sooner does no better here, unless for the average.
-		return step == 0 || x.average.applies || !x.hasRoom(step-1, st)
+		return step == 0 || x.draft.average.applies || !x.hasRoom(step-1, st)
 	case i > 0 && x.left[i-1] > 0:
 		return false
 	}
@@ -191,8 +190,8 @@ func (x *exhaustion) start(step, i, remaining int) bool {
 			return false
 		}
 	}
-	defer x.average.release(len(x.average.onTrial))
-	if x.average.applies && !x.average.hold(nil, run) {
+	defer x.draft.average.release(len(x.draft.average.onTrial))
+	if x.draft.average.applies && !x.draft.holdOnTrial(nil, run) {
 		return false
 	}
 	endBefore, runsBefore := x.end, len(x.draft.runs)

@@ -25,9 +25,6 @@ type stage struct {
 	// dominant is the dimension in which a gang takes the largest share of capacity.
 	dominant int
 	share    float64
-	// gangRoom is how many gangs fit side by side at each time, in the room last
-	// given to measure. mirrored is the same with time negated, or is empty.
-	gangRoom, mirrored timeline.Steps
 }
 
 // set makes j the job of a query, reusing its memory.
@@ -35,7 +32,7 @@ func (j *job) set(q *query, space *space) {
 	asked := q.request.Stages
 	j.window, j.repeat = q.window, q.repeat
 	j.step, j.earliest = q.step, q.request.Earliest
-	j.all = slices.Grow(j.all[:0], len(asked))[:len(asked)]
+	j.all = resized(j.all, len(asked))
 	for i := range j.all {
 		st := &j.all[i]
 		st.index = i
@@ -113,63 +110,5 @@ func (st *stage) weigh(capacity []int64) {
 			st.dominant = dim
 		}
 		st.share = float64(st.gang[st.dominant]) / float64(max(capacity[st.dominant], 1))
-	}
-}
-
-// measure works out how many gangs fit room at each time.
-func (st *stage) measure(room *timeline.Steps) {
-	counts := &st.gangRoom
-	counts.Reset(1, room.Start())
-	for i := range room.Len() {
-		count := st.gangs
-		for dim, free := range room.Value(i) {
-			if size := st.gang[dim]; size > 0 && free < times(size, count) {
-				count = free / size
-			}
-		}
-		if last := counts.Len() - 1; last >= 0 && counts.Values[last] == count {
-			counts.Times[last+1] = room.Times[i+1]
-			continue
-		}
-		counts.Times = append(counts.Times, room.Times[i+1])
-		counts.Values = append(counts.Values, count)
-	}
-	st.mirrored.Times = st.mirrored.Times[:0]
-}
-
-// A direction says which way time runs for a packing. Going backward, every
-// time is negated until the runs are put into real time.
-type direction int64
-
-const (
-	forward  direction = 1
-	backward direction = -1
-)
-
-var directions = []direction{forward, backward}
-
-// roomGoing returns what measure found, as it looks in a direction.
-func (st *stage) roomGoing(dir direction) *timeline.Steps {
-	if dir == forward {
-		return &st.gangRoom
-	}
-	if mirrored := &st.mirrored; len(mirrored.Times) == 0 {
-		mirrored.Set(&st.gangRoom)
-		slices.Reverse(mirrored.Values)
-		slices.Reverse(mirrored.Times)
-		for i := range mirrored.Times {
-			mirrored.Times[i] = -mirrored.Times[i]
-		}
-	}
-	return &st.mirrored
-}
-
-// toRealTime converts runs that were packed in a direction.
-func (st *stage) toRealTime(runs []Run, dir direction) {
-	if dir == forward {
-		return
-	}
-	for i := range runs {
-		runs[i].Start = -runs[i].end(st.length)
 	}
 }

@@ -12,10 +12,8 @@ import (
 // checked there.
 type averageLimit struct {
 	applies bool // If it does not apply, every run is allowed.
-	job     *job
 	user    *timeline.Timeline
 	window  timeline.Window
-	budget  *timeline.Budget
 
 	onTrial []*timeline.Load
 	// passedIn is the dimension in which the limit was last passed, or -1.
@@ -25,23 +23,25 @@ type averageLimit struct {
 // trialCost is the budget that the trial of one run takes, besides its reading.
 const trialCost = 24
 
-// allows reports whether runs, with those on trial, keep the user within the limit.
-func (a *averageLimit) allows(runs []Run) bool {
+// averageAllows reports whether runs, with those on trial, keep the user within the limit.
+func (d *draft) averageAllows(runs []Run) bool {
+	a := &d.average
 	if !a.applies {
 		return true
 	}
 	defer a.release(len(a.onTrial))
-	return a.hold(nil, runs...)
+	return d.holdOnTrial(nil, runs...)
 }
 
-// hold keeps runs on trial until they are released, unless they pass the limit.
-// Then it tells report, if there is one, of each excess.
-func (a *averageLimit) hold(report func(timeline.Excess), runs ...Run) bool {
+// holdOnTrial keeps runs on trial until they are released, unless they pass the
+// limit. Then it tells report, if there is one, of each excess.
+func (d *draft) holdOnTrial(report func(timeline.Excess), runs ...Run) bool {
+	a := &d.average
 	pieces := make([]timeline.Piece, len(runs))
 	for i, run := range runs {
-		pieces[i] = a.job.piece(run)
+		pieces[i] = d.job.piece(run)
 	}
-	load := timeline.NewLoad(pieces, a.job.repeat)
+	load := timeline.NewLoad(pieces, d.job.repeat)
 	a.user.Add(load)
 	a.onTrial = append(a.onTrial, load)
 
@@ -52,9 +52,9 @@ func (a *averageLimit) hold(report func(timeline.Excess), runs ...Run) bool {
 		}
 		return report != nil
 	}
-	ok := a.budget.Spend(trialCost * len(runs))
+	ok := d.budget.Spend(trialCost * len(runs))
 	for _, piece := range joinNeighbours(pieces, a.window.Length, timeline.Forever) {
-		ok = ok && a.user.Excesses(a.window, piece, a.job.repeat, a.job.window.Start, a.budget, note)
+		ok = ok && a.user.Excesses(a.window, piece, d.job.repeat, d.job.window.Start, &d.budget, note)
 	}
 	if !ok {
 		a.release(len(a.onTrial) - 1)
@@ -70,14 +70,15 @@ func (a *averageLimit) release(n int) {
 	a.onTrial = slices.Delete(a.onTrial, n, len(a.onTrial))
 }
 
-// wait returns how long after start, at the least, the limit lets a gang start.
-func (a *averageLimit) wait(st *stage, start int64) (wait int64) {
+// waitForAverage returns how long after start, at the least, the limit lets a gang start.
+func (d *draft) waitForAverage(st *stage, start int64) (wait int64) {
+	a := &d.average
 	defer a.release(len(a.onTrial))
-	a.hold(func(excess timeline.Excess) {
+	d.holdOnTrial(func(excess timeline.Excess) {
 		// So much less of the gang's time must lie in the interval.
 		size := st.gang[excess.Dim]
 		less := min(excess.By.Add(timeline.AreaOf(size-1, 1)).Over(size), st.length)
-		if a.job.repeat.Period > 0 {
+		if d.job.repeat.Period > 0 {
 			wait = max(wait, less)
 			return
 		}

@@ -30,7 +30,9 @@ type room struct {
 	// Either way the same placements fit.
 	detailed bool
 
+	// These are working memory.
 	scratch timeline.Steps
+	focus   timeline.Focus
 }
 
 // limitUser makes dst what is free, and keeps the user within most.
@@ -45,8 +47,6 @@ type roomReader struct {
 	config      *Config
 	space       *space
 	total, user *timeline.Timeline // user is nil if no limit needs it.
-
-	focus timeline.Focus // focus is working memory.
 }
 
 // everyDimension stands for all dimensions, where one could be named.
@@ -71,8 +71,8 @@ func (r *roomReader) read(dst *room, to int64) bool {
 // readFocused is read without the detail. It heeds only the given dimension.
 func (r *roomReader) readFocused(dst *room, to int64, only int) bool {
 	budget := timeline.Budget(readBudget)
-	r.setFocus(r.space.capacity, r.space.capacity, only)
-	if !r.readLoad(&dst.booked, r.total, to, &r.focus, &budget) {
+	r.setFocus(&dst.focus, r.space.capacity, r.space.capacity, only)
+	if !r.readLoad(&dst.booked, r.total, to, &dst.focus, &budget) {
 		return false
 	}
 	if r.user != nil {
@@ -80,8 +80,8 @@ func (r *roomReader) readFocused(dst *room, to int64, only int) bool {
 		if r.config.limitsAverage() {
 			lowest = r.space.steady
 		}
-		r.setFocus(r.space.peak, lowest, only)
-		if !r.readLoad(&dst.used, r.user, to, &r.focus, &budget) {
+		r.setFocus(&dst.focus, r.space.peak, lowest, only)
+		if !r.readLoad(&dst.used, r.user, to, &dst.focus, &budget) {
 			return false
 		}
 	}
@@ -101,8 +101,8 @@ func (r *roomReader) subtract(dst *room) {
 
 // setFocus says what matters about a load that is going to be subtracted from
 // limits between lowest and highest.
-func (r *roomReader) setFocus(highest, lowest []int64, only int) {
-	focus := timeline.Focus{Ample: r.focus.Ample[:0], Limit: r.focus.Limit[:0], Length: timeline.Forever}
+func (r *roomReader) setFocus(focus *timeline.Focus, highest, lowest []int64, only int) {
+	*focus = timeline.Focus{Ample: focus.Ample[:0], Limit: focus.Limit[:0], Length: timeline.Forever}
 	for _, st := range r.job.stages {
 		focus.Length = min(focus.Length, st.length)
 	}
@@ -121,7 +121,6 @@ func (r *roomReader) setFocus(highest, lowest []int64, only int) {
 		focus.Ample = append(focus.Ample, ample)
 		focus.Limit = append(focus.Limit, limit)
 	}
-	r.focus = focus
 }
 
 // readLoad makes dst the greatest load that any occurrence would meet, in every

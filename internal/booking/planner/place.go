@@ -7,51 +7,65 @@ import (
 	"github.com/allot/allot/internal/booking/timeline"
 )
 
-// A placer places a job in the quick ways. Each takes the room as its input, and
-// on success leaves a placement in the draft that the user's average allows. A
-// failure proves nothing, except that of packLoosely.
+// A placer places a job in the quick ways. Each takes a draft and a room, and on
+// success leaves a placement in the draft that the user's average allows. A
+// failure proves nothing, except that of packLoosely. The placer itself is only
+// working memory.
 type placer struct {
-	job     *job
-	draft   *draft
-	average *averageLimit
-	chainer *chainer
-
-	// These are working memory.
+	stageRooms             []gangRoom
+	stageRoom              gangRoom
 	best                   []Run
 	rest, scratch, lowered timeline.Steps
 }
 
-// packLoosely reports whether the stages fit the room if they may leave gaps or,
-// under All, if each has it to itself. If not, no placement exists. It measures
-// the stages, and leaves their earliest such placement in the draft.
-func (p *placer) packLoosely(room *timeline.Steps) bool {
-	p.draft.keep(0)
-	from := p.job.window.Start
-	for _, st := range p.job.stages {
-		st.measure(room)
-		end, ok := p.draft.pack(st.packing(forward, from))
+// A loosePacking is the earliest placement of a job whose stages may leave gaps
+// or, under All, each have the room to themselves. It is good until the draft or
+// the placer that made it is used again.
+type loosePacking struct {
+	room       *timeline.Steps
+	stageRooms []gangRoom // stageRooms is the room as each stage sees it.
+	runs       []Run
+}
+
+// packLoosely returns the loose packing of the draft's job. If there is none, no
+// placement exists.
+func (p *placer) packLoosely(d *draft, room *timeline.Steps) (loosePacking, bool) {
+	d.keep(0)
+	p.stageRooms = resized(p.stageRooms, len(d.job.stages))
+	from := d.job.window.Start
+	for i, st := range d.job.stages {
+		stageRoom := &p.stageRooms[i]
+		stageRoom.measure(st, room)
+		end, ok := d.pack(stageRoom.packing(forward, from))
 		if !ok {
-			return false
+			return loosePacking{}, false
 		}
-		if p.job.interpreter != All {
+		if d.job.interpreter != All {
 			from = end
 		}
 	}
-	return true
+	return loosePacking{room: room, stageRooms: p.stageRooms, runs: d.runs}, true
 }
 
-// arrange turns what packLoosely found into a legal placement. If the job wants
-// the earliest start, it is packed against the end of the room only as a last resort.
-func (p *placer) arrange(room *timeline.Steps, lastResort bool) bool {
+// arrange turns a loose packing into a legal placement. If the job wants the
+// earliest start, it is packed against the end of the room only as a last resort.
+func (p *placer) arrange(d *draft, loose loosePacking, lastResort bool) bool {
 	switch {
-	case p.job.interpreter == All && p.job.earliest:
-		return p.permute(room, forward) || lastResort && p.permute(room, backward)
-	case p.job.interpreter == All:
-		return p.permute(room, directions...)
-	case p.job.interpreter == NoGap:
-		return p.chain()
+	case d.job.interpreter == All && d.job.earliest:
+		return p.permute(d, loose.room, forward) || lastResort && p.permute(d, loose.room, backward)
+	case d.job.interpreter == All:
+		return p.permute(d, loose.room, directions...)
+	case d.job.interpreter == NoGap:
+		return p.chain(d, loose.stageRooms)
 	}
-	return p.average.allows(p.draft.runs)
+	d.runs = loose.runs
+	return d.averageAllows(d.runs)
+}
+
+// place packs the job loosely and arranges that.
+func (p *placer) place(d *draft, room *timeline.Steps, lastResort bool) bool {
+	loose, fits := p.packLoosely(d, room)
+	return fits && p.arrange(d, loose, lastResort)
 }
 
 // maxOrders is how many orders of the stages permute tries: all, for four.
@@ -59,19 +73,19 @@ const maxOrders = 24
 
 // permute packs the stages one after another, each into what the others left.
 // It starts with the largest gangs, and tries other orders until one fits.
-func (p *placer) permute(room *timeline.Steps, dirs ...direction) bool {
-	if p.job.outgrows(room) {
+func (p *placer) permute(d *draft, room *timeline.Steps, dirs ...direction) bool {
+	if d.job.outgrows(room) {
 		return false
 	}
-	order := slices.Clone(p.job.stages)
+	order := slices.Clone(d.job.stages)
 	slices.SortStableFunc(order, func(a, b *stage) int {
 		return cmp.Compare(b.share*float64(b.length), a.share*float64(a.length))
 	})
 	found, tries := false, 0
 	eachOrder(order, len(order), func() bool {
 		tries++
-		found = slices.ContainsFunc(dirs, func(dir direction) bool { return p.packInOrder(room, order, dir) })
-		return !found && tries < maxOrders && !p.draft.budget.Spent()
+		found = slices.ContainsFunc(dirs, func(dir direction) bool { return p.packInOrder(d, room, order, dir) })
+		return !found && tries < maxOrders && !d.budget.Spent()
 	})
 	return found
 }
@@ -94,22 +108,21 @@ func eachOrder(order []*stage, n int, visit func() bool) bool {
 	return true
 }
 
-func (p *placer) packInOrder(room *timeline.Steps, order []*stage, dir direction) bool {
-	draft := p.draft
-	draft.keep(0)
+func (p *placer) packInOrder(d *draft, room *timeline.Steps, order []*stage, dir direction) bool {
+	d.keep(0)
 	p.rest.Set(room)
 	subtracted := 0 // So many runs have been taken out of p.rest.
 	for _, st := range order {
-		if len(draft.runs) > 0 {
-			draft.subtract(&p.scratch, &p.rest, draft.runs[subtracted:])
+		if len(d.runs) > 0 {
+			d.subtract(&p.scratch, &p.rest, d.runs[subtracted:])
 			p.rest, p.scratch = p.scratch, p.rest
-			subtracted = len(draft.runs)
+			subtracted = len(d.runs)
 		}
-		st.measure(&p.rest)
-		if _, ok := draft.pack(st.packing(dir, st.roomGoing(dir).Start())); !ok {
+		p.stageRoom.measure(st, &p.rest)
+		if _, ok := d.pack(p.stageRoom.packing(dir, p.stageRoom.going(dir).Start())); !ok {
 			return false
 		}
-		st.toRealTime(draft.runs[subtracted:], dir)
+		st.toRealTime(d.runs[subtracted:], dir)
 	}
-	return p.average.allows(draft.runs)
+	return d.averageAllows(d.runs)
 }

@@ -8,18 +8,18 @@ import (
 
 // pace starts each gang as early as the room and the user's average allow. It
 // leaves the runs on trial.
-func (p *placer) pace(room *timeline.Steps) bool {
-	if p.job.interpreter == NoGap {
+func (p *placer) pace(d *draft, room *timeline.Steps) bool {
+	if d.job.interpreter == NoGap {
 		return false
 	}
-	p.draft.keep(0)
-	from := p.job.window.Start
-	for _, st := range p.job.stages {
-		if !p.paceStage(room, st, from) {
+	d.keep(0)
+	from := d.job.window.Start
+	for _, st := range d.job.stages {
+		if !p.paceStage(d, room, st, from) {
 			return false
 		}
-		if p.job.interpreter == Ordered {
-			from = p.job.span(p.draft.runs).End
+		if d.job.interpreter == Ordered {
+			from = d.job.span(d.runs).End
 		}
 	}
 	return true
@@ -29,35 +29,34 @@ func (p *placer) pace(room *timeline.Steps) bool {
 // that each wait is at least twice the one before.
 const exactWaits = 16
 
-func (p *placer) paceStage(room *timeline.Steps, st *stage, from int64) bool {
-	draft := p.draft
+func (p *placer) paceStage(d *draft, room *timeline.Steps, st *stage, from int64) bool {
 	for left, waits := st.gangs, 0; left > 0; {
 		if waits == 0 {
-			draft.subtract(&p.rest, room, draft.runs)
-			st.measure(&p.rest)
+			d.subtract(&p.rest, room, d.runs)
+			p.stageRoom.measure(st, &p.rest)
 		}
 		// Of the earliest packing of what is left, only the first run is used.
-		placed := len(draft.runs)
-		rest := st.packing(forward, from)
+		placed := len(d.runs)
+		rest := p.stageRoom.packing(forward, from)
 		rest.gangs = left
-		if _, ok := draft.pack(rest); !ok {
+		if _, ok := d.pack(rest); !ok {
 			return false
 		}
-		run := draft.runs[placed]
-		draft.keep(placed)
+		run := d.runs[placed]
+		d.keep(placed)
 		from = run.Start
-		if wait := p.average.wait(st, from); wait > 0 {
+		if wait := d.waitForAverage(st, from); wait > 0 {
 			waits++
 			// The last start is worth a try before leaping past it.
 			leap := min(int64(1)<<min(max(waits-exactWaits, 0), 50), rest.to-st.length-from)
 			from += max(wait, leap)
 			continue
 		}
-		run = p.trim(run)
-		if run.Gangs == 0 || !p.average.hold(nil, run) {
+		run = trim(d, run)
+		if run.Gangs == 0 || !d.holdOnTrial(nil, run) {
 			return false
 		}
-		draft.runs = append(draft.runs, run)
+		d.runs = append(d.runs, run)
 		left -= run.Gangs * run.Waves
 		waits = 0
 	}
@@ -66,9 +65,9 @@ func (p *placer) paceStage(room *timeline.Steps, st *stage, from int64) bool {
 
 // trim cuts a run to the most waves that the average allows, or else to the most
 // gangs of its first wave.
-func (p *placer) trim(run Run) Run {
+func trim(d *draft, run Run) Run {
 	isTooMuch := func(gangs, waves int64) bool {
-		return !p.average.allows([]Run{{Stage: run.Stage, Start: run.Start, Gangs: gangs, Waves: waves}})
+		return !d.averageAllows([]Run{{Stage: run.Stage, Start: run.Start, Gangs: gangs, Waves: waves}})
 	}
 	run.Waves = int64(sort.Search(int(run.Waves), func(n int) bool { return isTooMuch(run.Gangs, int64(n)+1) }))
 	if run.Waves == 0 {
@@ -81,9 +80,9 @@ func (p *placer) trim(run Run) Run {
 // keepSteady searches a room in which the user never holds more than the
 // average allows, and then ever lower ones. That suits work that must not
 // pause, or is too long to pace.
-func (p *placer) keepSteady(room *room, steady []int64, lastResort bool) bool {
+func (p *placer) keepSteady(d *draft, room *room, steady []int64, lastResort bool) bool {
 	room.limitUser(&p.lowered, steady)
-	if p.packLoosely(&p.lowered) && p.arrange(&p.lowered, lastResort) {
+	if p.place(d, &p.lowered, lastResort) {
 		return true
 	}
 	for halvings := 1; ; halvings++ {
@@ -91,10 +90,11 @@ func (p *placer) keepSteady(room *room, steady []int64, lastResort bool) bool {
 		for i, free := range p.lowered.Values {
 			p.lowered.Values[i] = min(free, steady[i%len(steady)]>>halvings)
 		}
-		if !p.packLoosely(&p.lowered) {
+		loose, fits := p.packLoosely(d, &p.lowered)
+		if !fits {
 			return false
 		}
-		if p.arrange(&p.lowered, lastResort) {
+		if p.arrange(d, loose, lastResort) {
 			return true
 		}
 	}

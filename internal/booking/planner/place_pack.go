@@ -6,16 +6,19 @@ import (
 	"github.com/allot/allot/internal/booking/timeline"
 )
 
-// A draft is a placement being built, and the budget that is left to build it.
+// A draft is a placement of a job that is being built. It is all that the ways of
+// placing have in common, and each is handed it as an argument.
 type draft struct {
-	job    *job
-	runs   []Run
-	budget timeline.Budget
+	job     job
+	runs    []Run
+	budget  timeline.Budget // budget is what is left to build it.
+	average averageLimit
 
 	// These are working memory.
 	waves  []wave
 	pieces []timeline.Piece
 	adder  timeline.Adder
+	beside timeline.Steps
 }
 
 // keep drops all but the first n runs.
@@ -39,12 +42,6 @@ type packing struct {
 	from, to int64
 	width    int64 // width is the most gangs that may run side by side.
 	unbroken bool  // unbroken asks that some gang runs from the very start until the last ends.
-}
-
-// packing asks for all of st, as wide as it fits, at or after from.
-func (st *stage) packing(dir direction, from int64) packing {
-	room := st.roomGoing(dir)
-	return packing{stage: st, room: room, gangs: st.gangs, from: from, to: room.End(), width: math.MaxInt64}
 }
 
 // A wave is gangs that start together: the last of one run, so far.

@@ -31,93 +31,94 @@ type wants struct {
 	reason bool // reason asks for the true cause of a refusal.
 }
 
-// A search answers queries. It chooses what to look at and which way of placing
-// to try next, and owns the memory that serves one query after another.
+// A search answers one query. It chooses what to look at, and which way of placing
+// to try next. Each step hands its result to the one after it:
+//
+//	read the room -> pack loosely -> arrange, or else pace, keep steady or exhaust -> settle
 type search struct {
 	config *Config
 	space  *space
+	reader roomReader
 	wants  wants
 	gaveUp bool // gaveUp says that a budget ran out in this horizon.
 
-	job     job
+	*searchMemory
+}
+
+// searchMemory is the arrays of a search, which are kept for the next. No part
+// refers to another, and a search reads nothing here that it has not written.
+type searchMemory struct {
+	draft   draft
 	choices []*stage
 	room    room
-	draft   draft
-
-	reader  roomReader
-	average averageLimit
-	chainer chainer
 	placer  placer
-	settler settler
-
+	settler settlerMemory
 	scratch timeline.Steps
 }
 
-// searches has those that are not in use, so that all plans share their memory.
-var searches = sync.Pool{New: func() any { return newSearch() }}
+// spareMemory has what is not in use, so that all plans share it.
+var spareMemory = sync.Pool{New: func() any { return new(searchMemory) }}
 
-// newSearch connects the parts of a search.
-func newSearch() *search {
-	s := &search{}
-	s.draft = draft{job: &s.job}
-	s.reader = roomReader{job: &s.job}
-	s.average = averageLimit{job: &s.job, budget: &s.draft.budget}
-	s.chainer = chainer{draft: &s.draft}
-	s.placer = placer{job: &s.job, draft: &s.draft, average: &s.average, chainer: &s.chainer}
-	s.settler = settler{job: &s.job, draft: &s.draft, average: &s.average, chainer: &s.chainer}
-	return s
+// release keeps the memory for another search, unless it has grown unusually large.
+func (m *searchMemory) release() {
+	m.draft.average.user = nil
+	if cap(m.room.booked.Times)+cap(m.draft.runs) <= 1<<16 {
+		spareMemory.Put(m)
+	}
 }
 
-// turnTo makes the search look at one plan.
-func (s *search) turnTo(config *Config, space *space, total *timeline.Timeline) {
-	s.config, s.space = config, space
-	s.reader.config, s.reader.space, s.reader.total = config, space, total
-	s.average.applies, s.average.window = config.limitsAverage(), space.window
+// ask returns the sorted runs of a placement, or why there is none.
+func (p *Planner) ask(q *query) ([]Run, *Refusal) {
+	memory := spareMemory.Get().(*searchMemory)
+	user, draft := p.usage(q.user), &memory.draft
+	draft.job.set(q, p.space)
+	draft.average = averageLimit{applies: p.config.limitsAverage(), user: user, window: p.space.window, onTrial: draft.average.onTrial}
+
+	s := search{config: &p.config, space: p.space, wants: q.wants, searchMemory: memory}
+	s.reader = roomReader{job: &draft.job, config: &p.config, space: p.space, total: p.total, user: user}
+	runs, refusal := s.answer(q.request)
+	memory.release()
+	return runs, refusal
 }
 
-// isBloated reports whether a query has left unusually much memory behind.
-func (s *search) isBloated() bool { return cap(s.room.booked.Times)+cap(s.draft.runs) > 1<<16 }
-
-// answer returns the sorted runs of a placement, or why there is none. user is
-// the sum of the user's bookings, or nil if no limit needs it.
-func (s *search) answer(q *query, user *timeline.Timeline) ([]Run, *Refusal) {
-	s.wants = q.wants
-	s.reader.user, s.average.user = user, user
-	s.job.set(q, s.space)
+func (s *search) answer(request *Request) ([]Run, *Refusal) {
 	s.choices = s.choices[:0]
-	for i := range s.job.all {
-		s.choices = append(s.choices, &s.job.all[i])
+	for i := range s.draft.job.all {
+		s.choices = append(s.choices, &s.draft.job.all[i])
 	}
-	if q.request.Interpreter == Any {
-		return s.placeAny(q.request)
+	if request.Interpreter == Any {
+		return s.placeAny(request)
 	}
-	return s.placeAll(q.request.Interpreter, s.choices)
+	return s.placeAll(request.Interpreter, s.choices)
 }
 
 // find leaves a legal placement in the draft. It tries the quick ways first, and
 // the thorough ones only in the last horizon.
 func (s *search) find(isLast bool) bool {
-	room := &s.room.allowed
-	if !s.try(func() bool { return s.placer.packLoosely(room) }) {
+	draft, room := &s.draft, &s.room.allowed
+	draft.budget = searchBudget
+	loose, fits := s.placer.packLoosely(draft, room)
+	s.gaveUp = s.gaveUp || draft.budget.Spent()
+	if !fits {
 		return false
 	}
-	if s.try(func() bool { return s.placer.arrange(room, isLast) }) {
+	if s.try(func() bool { return s.placer.arrange(draft, loose, isLast) }) {
 		return true
 	}
-	if s.average.applies && s.try(func() bool { return s.placer.pace(room) }) {
+	if draft.average.applies && s.try(func() bool { return s.placer.pace(draft, room) }) {
 		return true
 	}
-	if s.average.applies && s.try(func() bool { return s.placer.keepSteady(&s.room, s.space.steady, isLast) }) {
+	if draft.average.applies && s.try(func() bool { return s.placer.keepSteady(draft, &s.room, s.space.steady, isLast) }) {
 		return true
 	}
-	return isLast && s.try(func() bool { return exhaust(&s.draft, &s.average, room) })
+	return isLast && s.try(func() bool { return exhaust(draft, room) })
 }
 
 // try gives one way of placing its budget.
 func (s *search) try(way func() bool) bool {
 	s.draft.budget = searchBudget
 	found := way()
-	s.average.release(0)
+	s.draft.average.release(0)
 	s.gaveUp = s.gaveUp || s.draft.budget.Spent()
 	return found
 }
@@ -127,7 +128,7 @@ func (s *search) finish() []Run {
 	if s.wants.best && !s.staysEarly() {
 		if load := s.reader.load(&s.room, &s.scratch); load != nil {
 			s.draft.budget = settleBudget
-			s.settler.settle(&s.room.allowed, load, s.space.capacity)
+			settle(&s.draft, &s.room.allowed, load, s.space.capacity, &s.settler)
 		}
 	}
 	runs := slices.Clone(s.draft.runs)
@@ -138,4 +139,4 @@ func (s *search) finish() []Run {
 }
 
 // staysEarly reports whether the plan or the request wants work as early as it fits.
-func (s *search) staysEarly() bool { return s.config.Earliest || s.job.earliest }
+func (s *search) staysEarly() bool { return s.config.Earliest || s.draft.job.earliest }

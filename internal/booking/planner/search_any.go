@@ -27,7 +27,7 @@ func (s *search) placeAny(request *Request) ([]Run, *Refusal) {
 			neverFits = cmp.Or(neverFits, refusal)
 		case refusal != nil:
 			noRoom = cmp.Or(noRoom, refusal)
-		case !request.Earliest || runs[0].Start == s.job.window.Start:
+		case !request.Earliest || runs[0].Start == s.draft.job.window.Start:
 			return runs, nil
 		case best == nil || runs[0].Start < best[0].Start:
 			best = runs

@@ -13,9 +13,9 @@ func (s *search) explain() *Refusal {
 	if !s.wants.reason {
 		return &Refusal{Reason: NoRoom}
 	}
-	if dim := s.average.passedIn; dim >= 0 {
+	if dim := s.draft.average.passedIn; dim >= 0 {
 		name := s.space.names[dim]
-		return Refuse(UserAverage, averageText, name, lengthText(s.config.UserWindow)).In(s.job.onlyStage(), name)
+		return Refuse(UserAverage, averageText, name, lengthText(s.config.UserWindow)).In(s.draft.job.onlyStage(), name)
 	}
 	reason, room, text := NoRoom, &s.room.free, "too little %q is free within the window"
 	switch {
@@ -25,17 +25,17 @@ func (s *search) explain() *Refusal {
 		reason, room, text = UserPeak, &s.room.allowed, peakText
 	}
 	name := s.space.names[s.scarcest(room)]
-	return Refuse(reason, text, name).In(s.job.onlyStage(), name)
+	return Refuse(reason, text, name).In(s.draft.job.onlyStage(), name)
 }
 
 // roughlyFits reports whether the quick ways place the stages in room, whatever
 // the user's average.
 func (s *search) roughlyFits(room *timeline.Steps) bool {
-	applies := s.average.applies
-	s.average.applies = false
+	applies := s.draft.average.applies
+	s.draft.average.applies = false
 	s.draft.budget = settleBudget
-	fits := s.placer.packLoosely(room) && s.placer.arrange(room, true)
-	s.average.applies = applies
+	fits := s.placer.place(&s.draft, room, true)
+	s.draft.average.applies = applies
 	return fits
 }
 
@@ -78,7 +78,7 @@ func (s *search) neededDimensions(room *timeline.Steps) []int {
 		if !s.room.detailed {
 			have = float64(s.space.capacity[dim])
 		}
-		for _, st := range s.job.stages {
+		for _, st := range s.draft.job.stages {
 			need += float64(float64(st.gang[dim]) * float64(times(st.gangs, st.length)))
 		}
 		if need > 0 {

@@ -15,7 +15,7 @@ func (s *search) placeAll(interpreter Interpreter, stages []*stage) ([]Run, *Ref
 	if len(stages) == 1 && interpreter != NoGap {
 		interpreter = Ordered
 	}
-	job := &s.job
+	job := &s.draft.job
 	job.interpreter, job.stages = interpreter, stages
 	var least, sum int64
 	for _, st := range stages {
@@ -42,12 +42,12 @@ func (s *search) placeAll(interpreter Interpreter, stages []*stage) ([]Run, *Ref
 // that is more than a horizon ahead, and else the start of the window. Skipping
 // to it costs far less than a search.
 func (s *search) pastBacklog(horizon int64) int64 {
-	window := s.job.window
-	if horizon >= window.Length() || s.staysEarly() && len(s.job.stages) > 1 {
+	window := s.draft.job.window
+	if horizon >= window.Length() || s.staysEarly() && len(s.draft.job.stages) > 1 {
 		return window.Start
 	}
 	first, limit := window.Start, make([]int64, len(s.space.capacity))
-	for _, st := range s.job.stages {
+	for _, st := range s.draft.job.stages {
 		for dim, capacity := range s.space.capacity {
 			limit[dim] = capacity - st.gang[dim]
 		}
@@ -65,11 +65,11 @@ func (s *search) pastBacklog(horizon int64) int64 {
 
 // widen searches ever longer horizons.
 func (s *search) widen(horizon int64) ([]Run, *Refusal) {
-	window := s.job.window
+	window := s.draft.job.window
 	triedOneGang := false
 	for ; ; horizon *= horizonGrowth {
 		isLast := horizon >= window.Length()
-		s.gaveUp, s.average.passedIn = false, -1
+		s.gaveUp, s.draft.average.passedIn = false, -1
 		if !triedOneGang && horizon/horizonGrowth > s.config.MaxPeriod && s.reader.total.Repeats() {
 			triedOneGang = true
 			if refusal := s.refuseUnlessOneGangFits(); refusal != nil {
@@ -92,21 +92,22 @@ func (s *search) widen(horizon int64) ([]Run, *Refusal) {
 // even one gang of each. That takes few cycles of the recurrences to show, where
 // all the gangs would take many.
 func (s *search) refuseUnlessOneGangFits() *Refusal {
-	gangs := make([]int64, len(s.job.stages))
-	for i, st := range s.job.stages {
+	gangs := make([]int64, len(s.draft.job.stages))
+	for i, st := range s.draft.job.stages {
 		gangs[i] = st.gangs
 		st.gangs = 1
 	}
 	defer func() {
-		for i, st := range s.job.stages {
+		for i, st := range s.draft.job.stages {
 			st.gangs = gangs[i]
 		}
 	}()
-	if !s.reader.read(&s.room, s.job.window.End) {
+	if !s.reader.read(&s.room, s.draft.job.window.End) {
 		return nil
 	}
 	s.draft.budget = searchBudget
-	if s.placer.packLoosely(&s.room.allowed) || s.draft.budget.Spent() {
+	_, fits := s.placer.packLoosely(&s.draft, &s.room.allowed)
+	if fits || s.draft.budget.Spent() {
 		return nil
 	}
 	return s.explain()

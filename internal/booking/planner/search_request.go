@@ -20,17 +20,6 @@ func (p *Planner) place(user string, request *Request, now int64, wants wants) (
 	return p.ask(&q)
 }
 
-// ask puts a query to a search.
-func (p *Planner) ask(q *query) ([]Run, *Refusal) {
-	s := searches.Get().(*search)
-	s.turnTo(&p.config, p.space, p.total)
-	runs, refusal := s.answer(q, p.usage(q.user))
-	if !s.isBloated() {
-		searches.Put(s)
-	}
-	return runs, refusal
-}
-
 // placeOpenRecurrence places an open recurrence, in the first
 // period from which every occurrence fits. One that starts a period later has
 // only some of the same occurrences, so it fits if the earlier one does, and the

@@ -21,34 +21,37 @@ const (
 // squared load. Where nothing is scarce there is no cost, so there work stays
 // early and packed, and leaves whole stretches free for large gangs.
 type settler struct {
-	job     *job
-	draft   *draft
-	average *averageLimit
-	chainer *chainer
-
-	// These are the inputs. levels has, for the step from each of times, the
-	// largest share of capacity that is booked of a resource that the job needs.
-	room   *timeline.Steps
-	times  []int64
-	levels []float64
-
-	best     []Run
+	draft    *draft
+	room     *timeline.Steps
+	times    []int64 // times are where the load changes.
 	bestCost float64
-	rest     timeline.Steps // rest is working memory.
+
+	*settlerMemory
+}
+
+// settlerMemory is the arrays that one settler after another fills anew.
+type settlerMemory struct {
+	// levels has, for the step from each of times, the largest share of capacity
+	// that is booked of a resource that the job needs.
+	levels     []float64
+	best       []Run
+	rest       timeline.Steps
+	stageRooms []gangRoom
+	stageRoom  gangRoom
 }
 
 // settle replaces the placement in the draft with the cheapest that it finds in
 // room, given everyone's load over the same horizon.
-func (s *settler) settle(room, load *timeline.Steps, capacity []int64) {
-	s.room = room
+func settle(d *draft, room, load *timeline.Steps, capacity []int64, memory *settlerMemory) {
+	s := settler{draft: d, room: room, times: load.Times, settlerMemory: memory}
 	s.setLevels(load, capacity)
 	s.best = append(s.best[:0], s.draft.runs...)
 	s.bestCost = s.cost(s.best)
-	interpreter := s.job.interpreter
-	if interpreter == NoGap || interpreter == Ordered && len(s.job.stages) > 1 {
+	interpreter := s.draft.job.interpreter
+	if interpreter == NoGap || interpreter == Ordered && len(s.draft.job.stages) > 1 {
 		s.settleChain()
 	}
-	for _, st := range s.job.stages {
+	for _, st := range s.draft.job.stages {
 		if interpreter != NoGap && s.worthTrying() {
 			s.settleStage(st)
 		}
@@ -59,10 +62,9 @@ func (s *settler) settle(room, load *timeline.Steps, capacity []int64) {
 func (s *settler) worthTrying() bool { return s.bestCost > 0 && !s.draft.budget.Spent() }
 
 func (s *settler) setLevels(load *timeline.Steps, capacity []int64) {
-	s.times = load.Times
 	s.levels = append(s.levels[:0], make([]float64, load.Len())...)
 	for dim, amount := range capacity {
-		if !s.job.needs(dim) {
+		if !s.draft.job.needs(dim) {
 			continue
 		}
 		for i := range s.levels {
@@ -74,7 +76,7 @@ func (s *settler) setLevels(load *timeline.Steps, capacity []int64) {
 // cost returns how much runs add to the integral of the squared level. Products
 // are converted so that no processor fuses them, and all agree on the result.
 func (s *settler) cost(runs []Run) (cost float64) {
-	span := s.job.span(runs)
+	span := s.draft.job.span(runs)
 	now, step := span.Start, timeline.Index(s.times, span.Start)
 	for now < span.End && s.draft.budget.Spend(1+len(runs)/4) {
 		share, until := s.shareAt(runs, now, span.End)
@@ -98,7 +100,7 @@ func (s *settler) cost(runs []Run) (cost float64) {
 func (s *settler) shareAt(runs []Run, now, end int64) (share float64, until int64) {
 	until = end
 	for _, run := range runs {
-		st := &s.job.all[run.Stage]
+		st := &s.draft.job.all[run.Stage]
 		if run.Start > now {
 			until = min(until, run.Start)
 		} else if runEnd := run.end(st.length); runEnd > now {
@@ -111,7 +113,7 @@ func (s *settler) shareAt(runs []Run, now, end int64) (share float64, until int6
 
 // consider keeps the draft, which costs so much, if it is the best yet.
 func (s *settler) consider(cost float64) {
-	if cost < s.bestCost*(1-1e-9) && !s.draft.budget.Spent() && s.average.allows(s.draft.runs) {
+	if cost < s.bestCost*(1-1e-9) && !s.draft.budget.Spent() && s.draft.averageAllows(s.draft.runs) {
 		s.best = append(s.best[:0], s.draft.runs...)
 		s.bestCost = cost
 	}
@@ -144,10 +146,11 @@ func (s *settler) horizon() timeline.Span {
 // settleChain tries the stages back to back, with one of them starting where the
 // level falls, or ending where it rises.
 func (s *settler) settleChain() {
-	for _, st := range s.job.stages {
-		st.measure(s.room)
+	s.stageRooms = resized(s.stageRooms, len(s.draft.job.stages))
+	for i, st := range s.draft.job.stages {
+		s.stageRooms[i].measure(st, s.room)
 	}
-	for i := range s.job.stages {
+	for i := range s.draft.job.stages {
 		s.tryChains(i, forward)
 		s.tryChains(i+1, backward) // Stage i ends where the next one starts.
 	}
@@ -155,7 +158,7 @@ func (s *settler) settleChain() {
 
 func (s *settler) tryChains(starting int, dir direction) {
 	for start := range s.starts(dir, s.horizon()) {
-		if s.worthTrying() && s.chainer.build(starting, start, false) {
+		if s.worthTrying() && s.draft.buildChain(s.stageRooms, starting, start, false) {
 			s.consider(s.cost(s.draft.runs))
 		}
 	}
@@ -169,14 +172,14 @@ func (s *settler) settleStage(st *stage) {
 
 	// Stages in order do not overlap, so each has a room and a cost of its own.
 	room, firstPriced, othersCost := s.room, others, 0.0
-	if s.job.interpreter == All {
+	if s.draft.job.interpreter == All {
 		draft.subtract(&s.rest, s.room, draft.runs)
 		room, firstPriced = &s.rest, 0
 	} else {
 		othersCost = s.cost(draft.runs)
 	}
-	st.measure(room)
-	for p, dir := range s.packings(st, span) {
+	s.stageRoom.measure(st, room)
+	for p, dir := range s.packings(&s.stageRoom, span) {
 		draft.keep(others)
 		if _, ok := draft.pack(p); ok {
 			st.toRealTime(draft.runs[others:], dir)
@@ -195,11 +198,11 @@ func (s *settler) keepOtherStages(st *stage) timeline.Span {
 			continue
 		}
 		s.draft.runs = append(s.draft.runs, run)
-		if s.job.interpreter != Ordered {
+		if s.draft.job.interpreter != Ordered {
 			continue
 		}
 		if run.Stage < st.index {
-			span.Start = max(span.Start, s.job.piece(run).End)
+			span.Start = max(span.Start, s.draft.job.piece(run).End)
 		} else {
 			span.End = min(span.End, run.Start)
 		}
@@ -208,12 +211,13 @@ func (s *settler) keepOtherStages(st *stage) timeline.Span {
 }
 
 // packings yields ways to pack a stage into span: from each start, at each width.
-func (s *settler) packings(st *stage, span timeline.Span) iter.Seq2[packing, direction] {
+func (s *settler) packings(stageRoom *gangRoom, span timeline.Span) iter.Seq2[packing, direction] {
+	st := stageRoom.stage
 	return func(yield func(packing, direction) bool) {
 		for waves := int64(1); waves <= min(mostWaves, st.gangs, span.Length()/st.length); waves++ {
 			for _, dir := range directions {
 				for start := range s.starts(dir, span) {
-					p := st.packing(dir, start*int64(dir))
+					p := stageRoom.packing(dir, start*int64(dir))
 					p.to = max(span.Start*int64(dir), span.End*int64(dir))
 					p.width = (st.gangs + waves - 1) / waves
 					if s.worthTrying() && p.to-p.from >= waves*st.length && !yield(p, dir) {
