@@ -11,14 +11,21 @@ var planBugs = []bug{
 
 	// Limits and repair.
 	{"settling passes the user's average", planner + "settle.go", " && s.draft.averageAllows(s.draft.runs)", "", "PlanStateMachine"},
-	{"a booking that has started is moved", planner + "repair_move.go", "b.placed.First.Start < r.now", "b.placed.First.Start < 0", "./sdk/v1/reservation Repair"},
+	{"a booking that has started is moved", planner + "repair_move.go", "b.placed.First.Start < r.started", "b.placed.First.Start < 0", "./sdk/v1/reservation Repair"},
 	{"the oldest booking is evicted", planner + "repair.go", "cmp.Compare(b.Order, a.Order)", "cmp.Compare(a.Order, b.Order)", "./sdk/v1/reservation Repair"},
 
 	// Outages and new ends.
 	{"an outage evicts a whole recurrence", planner + "repair.go", "b.Request.Period > 0 && len(r.outages) > 0", "b.Request.Period < 0", "./internal/booking/planner ARecurrenceLoses"},
-	{"a cancelled outage gives nothing back", planner + "outage.go", "p.regainOccurrences(during, now)", "p.regainOccurrences(Span{End: during.Start}, now)", "./internal/booking/planner ARecurrenceLoses"},
+	{"a cancelled outage gives nothing back", planner + "outage.go", "p.regainAll(outage.Span, now)", "p.regainAll(Span{End: outage.Start}, now)", "./internal/booking/planner ARecurrenceLoses"},
 	{"outages take more than there is", planner + "outage.go", "min(amounts[dim], capacity)", "max(amounts[dim], capacity)", "PlanOutagesStateMachine"},
 	{"an extension overbooks", planner + "end.go", "if end > occurrence.End {", "if end < occurrence.End {", "PlanOutagesStateMachine"},
+
+	{"a running booking loses everything at once", planner + "repair.go", "lesser := r.cutShort(b)", "lesser := b", "./internal/booking/planner KeepsItsResources"},
+
+	// Clock changes.
+	{"a repeat ignores the clocks", planner + "request.go", "if r.Zone != nil {", "if r.Days != 0 {", "./internal/booking/planner RepeatsInZones"},
+	{"one clock change stands for all", "internal/booking/timeline/clocks.go", "if !seen[string(look)] {", "if len(seen) == 0 {", "./internal/booking/timeline FollowClocks"},
+	{"a branch remembers a misfit after it changes", "internal/booking/timeline/tree.go", "n.misfits = nil", "", "./internal/booking/timeline LongBacklog"},
 
 	// Snapshots.
 	{"stages load out of order", planner + "restore.go", " && run.Start >= latestEnd", "", "PlanRefusesFalseSnapshots"},

@@ -21,11 +21,80 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+// What happened.
+type PlanState_Event_Kind int32
+
+const (
+	PlanState_Event_UNKNOWN   PlanState_Event_Kind = 0
+	PlanState_Event_MOVED     PlanState_Event_Kind = 1
+	PlanState_Event_EVICTED   PlanState_Event_Kind = 2
+	PlanState_Event_CUT_SHORT PlanState_Event_Kind = 3
+	PlanState_Event_SKIPPED   PlanState_Event_Kind = 4
+	PlanState_Event_RESTORED  PlanState_Event_Kind = 5
+)
+
+// Enum value maps for PlanState_Event_Kind.
+var (
+	PlanState_Event_Kind_name = map[int32]string{
+		0: "UNKNOWN",
+		1: "MOVED",
+		2: "EVICTED",
+		3: "CUT_SHORT",
+		4: "SKIPPED",
+		5: "RESTORED",
+	}
+	PlanState_Event_Kind_value = map[string]int32{
+		"UNKNOWN":   0,
+		"MOVED":     1,
+		"EVICTED":   2,
+		"CUT_SHORT": 3,
+		"SKIPPED":   4,
+		"RESTORED":  5,
+	}
+)
+
+func (x PlanState_Event_Kind) Enum() *PlanState_Event_Kind {
+	p := new(PlanState_Event_Kind)
+	*p = x
+	return p
+}
+
+func (x PlanState_Event_Kind) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (PlanState_Event_Kind) Descriptor() protoreflect.EnumDescriptor {
+	return file_allot_v0_plan_proto_enumTypes[0].Descriptor()
+}
+
+func (PlanState_Event_Kind) Type() protoreflect.EnumType {
+	return &file_allot_v0_plan_proto_enumTypes[0]
+}
+
+func (x PlanState_Event_Kind) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Do not use.
+func (x *PlanState_Event_Kind) UnmarshalJSON(b []byte) error {
+	num, err := protoimpl.X.UnmarshalJSONEnum(x.Descriptor(), b)
+	if err != nil {
+		return err
+	}
+	*x = PlanState_Event_Kind(num)
+	return nil
+}
+
+// Deprecated: Use PlanState_Event_Kind.Descriptor instead.
+func (PlanState_Event_Kind) EnumDescriptor() ([]byte, []int) {
+	return file_allot_v0_plan_proto_rawDescGZIP(), []int{1, 6, 0}
+}
+
 // A saved plan of timed reservations.
 type PlanSnapshot struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The format of state. A reader refuses a version that it does not know.
-	// Version 2 adds the fields marked so, and is written only if they are needed.
+	// Versions 2 and 3 add the fields marked so, and are written only if needed.
 	Version *uint32 `protobuf:"varint,1,opt,name=version" json:"version,omitempty"`
 	// An encoded PlanState.
 	State []byte `protobuf:"bytes,2,opt,name=state" json:"state,omitempty"`
@@ -111,7 +180,7 @@ type PlanState struct {
 	// The id of the outage that was added last. Since version 2.
 	LastOutage *int64 `protobuf:"varint,14,opt,name=last_outage,json=lastOutage" json:"last_outage,omitempty"`
 	// How many bookings the plan has, be they here or stored apart. It is always
-	// set in version 2.
+	// set from version 2 on.
 	BookingCount  *int64 `protobuf:"varint,15,opt,name=booking_count,json=bookingCount" json:"booking_count,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -500,9 +569,12 @@ func (x *PlanState_Occurrences) GetCount() int64 {
 // Where the runs of one occurrence are cut off, or until when the last of
 // them are held.
 type PlanState_End struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Occurrence    *int64                 `protobuf:"varint,1,opt,name=occurrence" json:"occurrence,omitempty"`
-	Time          *int64                 `protobuf:"varint,2,opt,name=time" json:"time,omitempty"`
+	state      protoimpl.MessageState `protogen:"open.v1"`
+	Occurrence *int64                 `protobuf:"varint,1,opt,name=occurrence" json:"occurrence,omitempty"`
+	Time       *int64                 `protobuf:"varint,2,opt,name=time" json:"time,omitempty"`
+	// The end that it had before it gave way, unless its owner chose the time.
+	// Since version 3.
+	Wanted        *int64 `protobuf:"varint,3,opt,name=wanted" json:"wanted,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -551,6 +623,173 @@ func (x *PlanState_End) GetTime() int64 {
 	return 0
 }
 
+func (x *PlanState_End) GetWanted() int64 {
+	if x != nil && x.Wanted != nil {
+		return *x.Wanted
+	}
+	return 0
+}
+
+// The clocks of a time zone, as they were known when a booking was made.
+type PlanState_Zone struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Name  *string                `protobuf:"bytes,1,opt,name=name" json:"name,omitempty"`
+	// The seconds to each clock change from the one before, or from 1970.
+	Gaps []int64 `protobuf:"varint,2,rep,packed,name=gaps" json:"gaps,omitempty"`
+	// How many seconds the clocks are ahead of UTC before each change, and then
+	// after the last.
+	Offsets       []int32 `protobuf:"zigzag32,3,rep,packed,name=offsets" json:"offsets,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PlanState_Zone) Reset() {
+	*x = PlanState_Zone{}
+	mi := &file_allot_v0_plan_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PlanState_Zone) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PlanState_Zone) ProtoMessage() {}
+
+func (x *PlanState_Zone) ProtoReflect() protoreflect.Message {
+	mi := &file_allot_v0_plan_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PlanState_Zone.ProtoReflect.Descriptor instead.
+func (*PlanState_Zone) Descriptor() ([]byte, []int) {
+	return file_allot_v0_plan_proto_rawDescGZIP(), []int{1, 5}
+}
+
+func (x *PlanState_Zone) GetName() string {
+	if x != nil && x.Name != nil {
+		return *x.Name
+	}
+	return ""
+}
+
+func (x *PlanState_Zone) GetGaps() []int64 {
+	if x != nil {
+		return x.Gaps
+	}
+	return nil
+}
+
+func (x *PlanState_Zone) GetOffsets() []int32 {
+	if x != nil {
+		return x.Offsets
+	}
+	return nil
+}
+
+// Something that happened to a booking without its owner's asking.
+type PlanState_Event struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Kind  *PlanState_Event_Kind  `protobuf:"varint,1,opt,name=kind,enum=allot.v0.PlanState_Event_Kind" json:"kind,omitempty"`
+	At    *int64                 `protobuf:"varint,2,opt,name=at" json:"at,omitempty"`
+	// The outage that was added or cancelled. It is unset if the settings changed.
+	Outage     *int64  `protobuf:"varint,3,opt,name=outage" json:"outage,omitempty"`
+	OutageName *string `protobuf:"bytes,4,opt,name=outage_name,json=outageName" json:"outage_name,omitempty"`
+	// The time that the booking left, lost or regained.
+	Start *int64 `protobuf:"varint,5,opt,name=start" json:"start,omitempty"`
+	End   *int64 `protobuf:"varint,6,opt,name=end" json:"end,omitempty"`
+	// How many whole occurrences were skipped or restored.
+	Occurrences   *int64 `protobuf:"varint,7,opt,name=occurrences" json:"occurrences,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PlanState_Event) Reset() {
+	*x = PlanState_Event{}
+	mi := &file_allot_v0_plan_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PlanState_Event) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PlanState_Event) ProtoMessage() {}
+
+func (x *PlanState_Event) ProtoReflect() protoreflect.Message {
+	mi := &file_allot_v0_plan_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PlanState_Event.ProtoReflect.Descriptor instead.
+func (*PlanState_Event) Descriptor() ([]byte, []int) {
+	return file_allot_v0_plan_proto_rawDescGZIP(), []int{1, 6}
+}
+
+func (x *PlanState_Event) GetKind() PlanState_Event_Kind {
+	if x != nil && x.Kind != nil {
+		return *x.Kind
+	}
+	return PlanState_Event_UNKNOWN
+}
+
+func (x *PlanState_Event) GetAt() int64 {
+	if x != nil && x.At != nil {
+		return *x.At
+	}
+	return 0
+}
+
+func (x *PlanState_Event) GetOutage() int64 {
+	if x != nil && x.Outage != nil {
+		return *x.Outage
+	}
+	return 0
+}
+
+func (x *PlanState_Event) GetOutageName() string {
+	if x != nil && x.OutageName != nil {
+		return *x.OutageName
+	}
+	return ""
+}
+
+func (x *PlanState_Event) GetStart() int64 {
+	if x != nil && x.Start != nil {
+		return *x.Start
+	}
+	return 0
+}
+
+func (x *PlanState_Event) GetEnd() int64 {
+	if x != nil && x.End != nil {
+		return *x.End
+	}
+	return 0
+}
+
+func (x *PlanState_Event) GetOccurrences() int64 {
+	if x != nil && x.Occurrences != nil {
+		return *x.Occurrences
+	}
+	return 0
+}
+
 // Capacity that is away from start until just before end.
 type PlanState_Outage struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -565,7 +804,7 @@ type PlanState_Outage struct {
 
 func (x *PlanState_Outage) Reset() {
 	*x = PlanState_Outage{}
-	mi := &file_allot_v0_plan_proto_msgTypes[7]
+	mi := &file_allot_v0_plan_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -577,7 +816,7 @@ func (x *PlanState_Outage) String() string {
 func (*PlanState_Outage) ProtoMessage() {}
 
 func (x *PlanState_Outage) ProtoReflect() protoreflect.Message {
-	mi := &file_allot_v0_plan_proto_msgTypes[7]
+	mi := &file_allot_v0_plan_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -590,7 +829,7 @@ func (x *PlanState_Outage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PlanState_Outage.ProtoReflect.Descriptor instead.
 func (*PlanState_Outage) Descriptor() ([]byte, []int) {
-	return file_allot_v0_plan_proto_rawDescGZIP(), []int{1, 5}
+	return file_allot_v0_plan_proto_rawDescGZIP(), []int{1, 7}
 }
 
 func (x *PlanState_Outage) GetId() int64 {
@@ -653,14 +892,24 @@ type PlanState_Booking struct {
 	// What was lost to outages, in order. Since version 2.
 	Skipped []*PlanState_Occurrences `protobuf:"bytes,15,rep,name=skipped" json:"skipped,omitempty"`
 	// Sorts bookings that are stored apart, oldest first. Since version 2.
-	Order         *int64 `protobuf:"varint,16,opt,name=order" json:"order,omitempty"`
+	Order *int64 `protobuf:"varint,16,opt,name=order" json:"order,omitempty"`
+	// The zone on whose clocks the period is counted. Since version 3.
+	Zone *PlanState_Zone `protobuf:"bytes,17,opt,name=zone" json:"zone,omitempty"`
+	// The days of each week on which it starts: a bit for each, from Sunday up.
+	// Since version 3.
+	Days *uint32 `protobuf:"varint,18,opt,name=days" json:"days,omitempty"`
+	// Oldest first. Since version 3.
+	History []*PlanState_Event `protobuf:"bytes,19,rep,name=history" json:"history,omitempty"`
+	// When it was evicted. It then holds nothing from that time on, and is kept
+	// as a record. Since version 3.
+	EvictedAt     *int64 `protobuf:"varint,20,opt,name=evicted_at,json=evictedAt" json:"evicted_at,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *PlanState_Booking) Reset() {
 	*x = PlanState_Booking{}
-	mi := &file_allot_v0_plan_proto_msgTypes[8]
+	mi := &file_allot_v0_plan_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -672,7 +921,7 @@ func (x *PlanState_Booking) String() string {
 func (*PlanState_Booking) ProtoMessage() {}
 
 func (x *PlanState_Booking) ProtoReflect() protoreflect.Message {
-	mi := &file_allot_v0_plan_proto_msgTypes[8]
+	mi := &file_allot_v0_plan_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -685,7 +934,7 @@ func (x *PlanState_Booking) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PlanState_Booking.ProtoReflect.Descriptor instead.
 func (*PlanState_Booking) Descriptor() ([]byte, []int) {
-	return file_allot_v0_plan_proto_rawDescGZIP(), []int{1, 6}
+	return file_allot_v0_plan_proto_rawDescGZIP(), []int{1, 8}
 }
 
 func (x *PlanState_Booking) GetId() *YarnReservationId {
@@ -800,6 +1049,34 @@ func (x *PlanState_Booking) GetOrder() int64 {
 	return 0
 }
 
+func (x *PlanState_Booking) GetZone() *PlanState_Zone {
+	if x != nil {
+		return x.Zone
+	}
+	return nil
+}
+
+func (x *PlanState_Booking) GetDays() uint32 {
+	if x != nil && x.Days != nil {
+		return *x.Days
+	}
+	return 0
+}
+
+func (x *PlanState_Booking) GetHistory() []*PlanState_Event {
+	if x != nil {
+		return x.History
+	}
+	return nil
+}
+
+func (x *PlanState_Booking) GetEvictedAt() int64 {
+	if x != nil && x.EvictedAt != nil {
+		return *x.EvictedAt
+	}
+	return 0
+}
+
 var File_allot_v0_plan_proto protoreflect.FileDescriptor
 
 const file_allot_v0_plan_proto_rawDesc = "" +
@@ -808,7 +1085,7 @@ const file_allot_v0_plan_proto_rawDesc = "" +
 	"\fPlanSnapshot\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\rR\aversion\x12\x14\n" +
 	"\x05state\x18\x02 \x01(\fR\x05state\x12\x16\n" +
-	"\x06sha256\x18\x03 \x01(\fR\x06sha256\"\xd5\r\n" +
+	"\x06sha256\x18\x03 \x01(\fR\x06sha256\"\xfd\x11\n" +
 	"\tPlanState\x126\n" +
 	"\bcapacity\x18\x01 \x03(\v2\x1a.allot.v0.PlanState.AmountR\bcapacity\x12?\n" +
 	"\rmax_container\x18\x02 \x03(\v2\x1a.allot.v0.PlanState.AmountR\fmaxContainer\x12\x12\n" +
@@ -846,18 +1123,39 @@ const file_allot_v0_plan_proto_rawDesc = "" +
 	"\x05waves\x18\x04 \x01(\x03R\x05waves\x1a9\n" +
 	"\vOccurrences\x12\x14\n" +
 	"\x05first\x18\x01 \x01(\x03R\x05first\x12\x14\n" +
-	"\x05count\x18\x02 \x01(\x03R\x05count\x1a9\n" +
+	"\x05count\x18\x02 \x01(\x03R\x05count\x1aQ\n" +
 	"\x03End\x12\x1e\n" +
 	"\n" +
 	"occurrence\x18\x01 \x01(\x03R\n" +
 	"occurrence\x12\x12\n" +
-	"\x04time\x18\x02 \x01(\x03R\x04time\x1a\x84\x01\n" +
+	"\x04time\x18\x02 \x01(\x03R\x04time\x12\x16\n" +
+	"\x06wanted\x18\x03 \x01(\x03R\x06wanted\x1aP\n" +
+	"\x04Zone\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
+	"\x04gaps\x18\x02 \x03(\x03B\x02\x10\x01R\x04gaps\x12\x1c\n" +
+	"\aoffsets\x18\x03 \x03(\x11B\x02\x10\x01R\aoffsets\x1a\xa5\x02\n" +
+	"\x05Event\x122\n" +
+	"\x04kind\x18\x01 \x01(\x0e2\x1e.allot.v0.PlanState.Event.KindR\x04kind\x12\x0e\n" +
+	"\x02at\x18\x02 \x01(\x03R\x02at\x12\x16\n" +
+	"\x06outage\x18\x03 \x01(\x03R\x06outage\x12\x1f\n" +
+	"\voutage_name\x18\x04 \x01(\tR\n" +
+	"outageName\x12\x14\n" +
+	"\x05start\x18\x05 \x01(\x03R\x05start\x12\x10\n" +
+	"\x03end\x18\x06 \x01(\x03R\x03end\x12 \n" +
+	"\voccurrences\x18\a \x01(\x03R\voccurrences\"U\n" +
+	"\x04Kind\x12\v\n" +
+	"\aUNKNOWN\x10\x00\x12\t\n" +
+	"\x05MOVED\x10\x01\x12\v\n" +
+	"\aEVICTED\x10\x02\x12\r\n" +
+	"\tCUT_SHORT\x10\x03\x12\v\n" +
+	"\aSKIPPED\x10\x04\x12\f\n" +
+	"\bRESTORED\x10\x05\x1a\x84\x01\n" +
 	"\x06Outage\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x03R\x02id\x12\x14\n" +
 	"\x05start\x18\x02 \x01(\x03R\x05start\x12\x10\n" +
 	"\x03end\x18\x03 \x01(\x03R\x03end\x12.\n" +
 	"\x04less\x18\x04 \x03(\v2\x1a.allot.v0.PlanState.AmountR\x04less\x12\x12\n" +
-	"\x04name\x18\x05 \x01(\tR\x04name\x1a\xc3\x04\n" +
+	"\x04name\x18\x05 \x01(\tR\x04name\x1a\xd9\x05\n" +
 	"\aBooking\x12+\n" +
 	"\x02id\x18\x01 \x01(\v2\x1b.allot.v0.YarnReservationIdR\x02id\x12\x12\n" +
 	"\x04user\x18\x02 \x01(\tR\x04user\x12\x1a\n" +
@@ -875,7 +1173,12 @@ const file_allot_v0_plan_proto_rawDesc = "" +
 	"\bearliest\x18\r \x01(\bR\bearliest\x12+\n" +
 	"\x04ends\x18\x0e \x03(\v2\x17.allot.v0.PlanState.EndR\x04ends\x129\n" +
 	"\askipped\x18\x0f \x03(\v2\x1f.allot.v0.PlanState.OccurrencesR\askipped\x12\x14\n" +
-	"\x05order\x18\x10 \x01(\x03R\x05orderB*Z(github.com/allot/allot/gen/v0;pb"
+	"\x05order\x18\x10 \x01(\x03R\x05order\x12,\n" +
+	"\x04zone\x18\x11 \x01(\v2\x18.allot.v0.PlanState.ZoneR\x04zone\x12\x12\n" +
+	"\x04days\x18\x12 \x01(\rR\x04days\x123\n" +
+	"\ahistory\x18\x13 \x03(\v2\x19.allot.v0.PlanState.EventR\ahistory\x12\x1d\n" +
+	"\n" +
+	"evicted_at\x18\x14 \x01(\x03R\tevictedAtB*Z(github.com/allot/allot/gen/v0;pb"
 
 var (
 	file_allot_v0_plan_proto_rawDescOnce sync.Once
@@ -889,39 +1192,46 @@ func file_allot_v0_plan_proto_rawDescGZIP() []byte {
 	return file_allot_v0_plan_proto_rawDescData
 }
 
-var file_allot_v0_plan_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
+var file_allot_v0_plan_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
+var file_allot_v0_plan_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
 var file_allot_v0_plan_proto_goTypes = []any{
-	(*PlanSnapshot)(nil),                   // 0: allot.v0.PlanSnapshot
-	(*PlanState)(nil),                      // 1: allot.v0.PlanState
-	(*PlanState_Amount)(nil),               // 2: allot.v0.PlanState.Amount
-	(*PlanState_Stage)(nil),                // 3: allot.v0.PlanState.Stage
-	(*PlanState_Run)(nil),                  // 4: allot.v0.PlanState.Run
-	(*PlanState_Occurrences)(nil),          // 5: allot.v0.PlanState.Occurrences
-	(*PlanState_End)(nil),                  // 6: allot.v0.PlanState.End
-	(*PlanState_Outage)(nil),               // 7: allot.v0.PlanState.Outage
-	(*PlanState_Booking)(nil),              // 8: allot.v0.PlanState.Booking
-	(*YarnReservationId)(nil),              // 9: allot.v0.YarnReservationId
-	(YarnReservationRequestInterpreter)(0), // 10: allot.v0.YarnReservationRequestInterpreter
+	(PlanState_Event_Kind)(0),              // 0: allot.v0.PlanState.Event.Kind
+	(*PlanSnapshot)(nil),                   // 1: allot.v0.PlanSnapshot
+	(*PlanState)(nil),                      // 2: allot.v0.PlanState
+	(*PlanState_Amount)(nil),               // 3: allot.v0.PlanState.Amount
+	(*PlanState_Stage)(nil),                // 4: allot.v0.PlanState.Stage
+	(*PlanState_Run)(nil),                  // 5: allot.v0.PlanState.Run
+	(*PlanState_Occurrences)(nil),          // 6: allot.v0.PlanState.Occurrences
+	(*PlanState_End)(nil),                  // 7: allot.v0.PlanState.End
+	(*PlanState_Zone)(nil),                 // 8: allot.v0.PlanState.Zone
+	(*PlanState_Event)(nil),                // 9: allot.v0.PlanState.Event
+	(*PlanState_Outage)(nil),               // 10: allot.v0.PlanState.Outage
+	(*PlanState_Booking)(nil),              // 11: allot.v0.PlanState.Booking
+	(*YarnReservationId)(nil),              // 12: allot.v0.YarnReservationId
+	(YarnReservationRequestInterpreter)(0), // 13: allot.v0.YarnReservationRequestInterpreter
 }
 var file_allot_v0_plan_proto_depIdxs = []int32{
-	2,  // 0: allot.v0.PlanState.capacity:type_name -> allot.v0.PlanState.Amount
-	2,  // 1: allot.v0.PlanState.max_container:type_name -> allot.v0.PlanState.Amount
-	9,  // 2: allot.v0.PlanState.last_id:type_name -> allot.v0.YarnReservationId
-	8,  // 3: allot.v0.PlanState.bookings:type_name -> allot.v0.PlanState.Booking
-	7,  // 4: allot.v0.PlanState.outages:type_name -> allot.v0.PlanState.Outage
-	2,  // 5: allot.v0.PlanState.Stage.size:type_name -> allot.v0.PlanState.Amount
-	2,  // 6: allot.v0.PlanState.Outage.less:type_name -> allot.v0.PlanState.Amount
-	9,  // 7: allot.v0.PlanState.Booking.id:type_name -> allot.v0.YarnReservationId
-	10, // 8: allot.v0.PlanState.Booking.interpreter:type_name -> allot.v0.YarnReservationRequestInterpreter
-	3,  // 9: allot.v0.PlanState.Booking.stages:type_name -> allot.v0.PlanState.Stage
-	4,  // 10: allot.v0.PlanState.Booking.runs:type_name -> allot.v0.PlanState.Run
-	6,  // 11: allot.v0.PlanState.Booking.ends:type_name -> allot.v0.PlanState.End
-	5,  // 12: allot.v0.PlanState.Booking.skipped:type_name -> allot.v0.PlanState.Occurrences
-	13, // [13:13] is the sub-list for method output_type
-	13, // [13:13] is the sub-list for method input_type
-	13, // [13:13] is the sub-list for extension type_name
-	13, // [13:13] is the sub-list for extension extendee
-	0,  // [0:13] is the sub-list for field type_name
+	3,  // 0: allot.v0.PlanState.capacity:type_name -> allot.v0.PlanState.Amount
+	3,  // 1: allot.v0.PlanState.max_container:type_name -> allot.v0.PlanState.Amount
+	12, // 2: allot.v0.PlanState.last_id:type_name -> allot.v0.YarnReservationId
+	11, // 3: allot.v0.PlanState.bookings:type_name -> allot.v0.PlanState.Booking
+	10, // 4: allot.v0.PlanState.outages:type_name -> allot.v0.PlanState.Outage
+	3,  // 5: allot.v0.PlanState.Stage.size:type_name -> allot.v0.PlanState.Amount
+	0,  // 6: allot.v0.PlanState.Event.kind:type_name -> allot.v0.PlanState.Event.Kind
+	3,  // 7: allot.v0.PlanState.Outage.less:type_name -> allot.v0.PlanState.Amount
+	12, // 8: allot.v0.PlanState.Booking.id:type_name -> allot.v0.YarnReservationId
+	13, // 9: allot.v0.PlanState.Booking.interpreter:type_name -> allot.v0.YarnReservationRequestInterpreter
+	4,  // 10: allot.v0.PlanState.Booking.stages:type_name -> allot.v0.PlanState.Stage
+	5,  // 11: allot.v0.PlanState.Booking.runs:type_name -> allot.v0.PlanState.Run
+	7,  // 12: allot.v0.PlanState.Booking.ends:type_name -> allot.v0.PlanState.End
+	6,  // 13: allot.v0.PlanState.Booking.skipped:type_name -> allot.v0.PlanState.Occurrences
+	8,  // 14: allot.v0.PlanState.Booking.zone:type_name -> allot.v0.PlanState.Zone
+	9,  // 15: allot.v0.PlanState.Booking.history:type_name -> allot.v0.PlanState.Event
+	16, // [16:16] is the sub-list for method output_type
+	16, // [16:16] is the sub-list for method input_type
+	16, // [16:16] is the sub-list for extension type_name
+	16, // [16:16] is the sub-list for extension extendee
+	0,  // [0:16] is the sub-list for field type_name
 }
 
 func init() { file_allot_v0_plan_proto_init() }
@@ -935,13 +1245,14 @@ func file_allot_v0_plan_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_allot_v0_plan_proto_rawDesc), len(file_allot_v0_plan_proto_rawDesc)),
-			NumEnums:      0,
-			NumMessages:   9,
+			NumEnums:      1,
+			NumMessages:   11,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
 		GoTypes:           file_allot_v0_plan_proto_goTypes,
 		DependencyIndexes: file_allot_v0_plan_proto_depIdxs,
+		EnumInfos:         file_allot_v0_plan_proto_enumTypes,
 		MessageInfos:      file_allot_v0_plan_proto_msgTypes,
 	}.Build()
 	File_allot_v0_plan_proto = out.File

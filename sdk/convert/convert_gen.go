@@ -1563,6 +1563,16 @@ func PlanStateEndToV1(m *v0.PlanState_End) (*v1.PlanState_End, error) {
 	return recode.To[v1.PlanState_End](m)
 }
 
+// PlanStateEventToV0 returns m as a v0 PlanState.Event.
+func PlanStateEventToV0(m *v1.PlanState_Event) (*v0.PlanState_Event, error) {
+	return recode.To[v0.PlanState_Event](m)
+}
+
+// PlanStateEventToV1 returns m as a v1 PlanState.Event.
+func PlanStateEventToV1(m *v0.PlanState_Event) (*v1.PlanState_Event, error) {
+	return recode.To[v1.PlanState_Event](m)
+}
+
 // PlanStateOccurrencesToV0 returns m as a v0 PlanState.Occurrences.
 func PlanStateOccurrencesToV0(m *v1.PlanState_Occurrences) (*v0.PlanState_Occurrences, error) {
 	return recode.To[v0.PlanState_Occurrences](m)
@@ -1601,6 +1611,16 @@ func PlanStateStageToV0(m *v1.PlanState_Stage) (*v0.PlanState_Stage, error) {
 // PlanStateStageToV1 returns m as a v1 PlanState.Stage.
 func PlanStateStageToV1(m *v0.PlanState_Stage) (*v1.PlanState_Stage, error) {
 	return recode.To[v1.PlanState_Stage](m)
+}
+
+// PlanStateZoneToV0 returns m as a v0 PlanState.Zone.
+func PlanStateZoneToV0(m *v1.PlanState_Zone) (*v0.PlanState_Zone, error) {
+	return recode.To[v0.PlanState_Zone](m)
+}
+
+// PlanStateZoneToV1 returns m as a v1 PlanState.Zone.
+func PlanStateZoneToV1(m *v0.PlanState_Zone) (*v1.PlanState_Zone, error) {
+	return recode.To[v1.PlanState_Zone](m)
 }
 
 // PortToV0 returns m as a v0 Port.

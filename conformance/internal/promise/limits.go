@@ -17,9 +17,9 @@ type hold struct {
 func (r Rules) holds(name string, promises []Promise, horizon int64) (holds []hold) {
 	for _, p := range promises {
 		for _, shift := range p.Shifts(horizon) {
-			for _, b := range p.Batches {
+			for _, b := range p.batchesAfter(shift) {
 				if amount := p.Stages[b.Stage].Gang[name]; amount > 0 {
-					holds = append(holds, hold{p.User, b.Start + shift, b.End + shift, amount * b.Gangs})
+					holds = append(holds, hold{p.User, b.Start, b.End, amount * b.Gangs})
 				}
 			}
 		}

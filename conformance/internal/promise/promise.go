@@ -46,6 +46,27 @@ type Promise struct {
 	Stages                           []Stage
 	Arrival, Deadline, Period, Until int64
 	Batches                          []Batch
+	// Lost has the times at which it holds nothing, whatever its batches say.
+	Lost []Loss
+}
+
+// A Loss is the end of one occurrence, or all time from an eviction on.
+type Loss struct{ Start, End int64 }
+
+// batchesAfter returns what is left of the batches of the occurrence that comes shift after the first.
+func (p Promise) batchesAfter(shift int64) (batches []Batch) {
+	for _, b := range p.Batches {
+		b.Start, b.End = b.Start+shift, b.End+shift
+		for _, loss := range p.Lost {
+			if b.Start < loss.End {
+				b.End = min(b.End, loss.Start)
+			}
+		}
+		if b.Start < b.End {
+			batches = append(batches, b)
+		}
+	}
+	return batches
 }
 
 // Length returns how long a gang of s is held.
@@ -116,9 +137,9 @@ func At(t int64, promises ...Promise) Amounts {
 	sum := Amounts{}
 	for _, p := range promises {
 		for _, shift := range p.Shifts(t + 1) {
-			for _, b := range p.Batches {
+			for _, b := range p.batchesAfter(shift) {
 				for name, amount := range p.Stages[b.Stage].Gang {
-					if b.Start+shift <= t && t < b.End+shift {
+					if b.Start <= t && t < b.End {
 						sum[name] += amount * b.Gangs
 					}
 				}

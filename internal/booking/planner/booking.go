@@ -2,6 +2,7 @@ package planner
 
 import (
 	"iter"
+	"math/bits"
 	"slices"
 
 	"github.com/allot/allot/internal/booking/timeline"
@@ -30,7 +31,12 @@ type ID struct{ Cluster, Sequence int64 }
 
 // An End says that one occurrence was extended or cut short. Its runs are cut off
 // at Time, or else those that end last are held until then.
-type End struct{ Occurrence, Time int64 }
+type End struct {
+	Occurrence, Time int64
+	// Wanted is the end that it had before it gave way in a repair. It is zero if
+	// the owner chose Time.
+	Wanted int64
+}
 
 // A Booking is an accepted request. Once it is bound to a planner it never changes.
 type Booking struct {
@@ -39,9 +45,14 @@ type Booking struct {
 	Accepted int64
 	Order    int64 // Order grows with each acceptance.
 	Request  Request
-	Runs     []Run  // Runs places the first occurrence, and is sorted by start and then stage.
-	Ends     []End  // Ends is sorted by occurrence.
-	Skipped  []Span // Skipped has the occurrences lost to outages, in order.
+	Runs     []Run   // Runs places the first occurrence, and is sorted by start and then stage.
+	Ends     []End   // Ends is sorted by occurrence.
+	Skipped  []Span  // Skipped has the occurrences lost to outages, in order.
+	History  []Event // History has what repairs did to it, oldest first.
+	// Evicted says that it has lost every occurrence that had not started before
+	// EvictedAt, and the rest of any that had. It is kept only as a record.
+	Evicted   bool
+	EvictedAt int64
 
 	space *space
 	// placed has a piece for each run, and every occurrence as it was placed.
@@ -67,7 +78,7 @@ func (p *Planner) bind(b Booking) *Booking {
 	}
 	b.space = p.space
 	b.placed = timeline.NewLoad(pieces, timeline.Once)
-	b.placed.Repeat = b.Request.repeat(b.window().End)
+	b.placed.Repeat = b.Request.repeat(b.placed.First.Start, b.window().End)
 	b.parts = b.divide()
 	return &b
 }
@@ -81,14 +92,30 @@ func (b *Booking) window() Span {
 	return b.Request.window()
 }
 
+// isAsPlaced reports whether no occurrence was lost, extended or cut short.
+func (b *Booking) isAsPlaced() bool { return len(b.Ends) == 0 && len(b.Skipped) == 0 && !b.Evicted }
+
+// count returns how many occurrences b has, with those that are skipped.
+func (b *Booking) count() int64 {
+	if b.Evicted {
+		return b.startedBefore(b.EvictedAt)
+	}
+	return b.placed.Times
+}
+
+// startedBefore returns how many occurrences were to start before a time.
+func (b *Booking) startedBefore(at int64) int64 {
+	return max(b.placed.Meeting(b.placed.First, Span{Start: -timeline.Forever, End: at}).End, 0)
+}
+
 // divide returns the parts, in order.
 func (b *Booking) divide() []part {
-	if len(b.Ends) == 0 && len(b.Skipped) == 0 {
+	if b.isAsPlaced() {
 		return []part{{b.placed, 0}}
 	}
 	var parts []part
 	ends := b.Ends
-	for _, kept := range subtractSpans([]Span{{Start: 0, End: b.placed.Times}}, b.Skipped) {
+	for _, kept := range subtractSpans([]Span{{Start: 0, End: b.count()}}, b.Skipped) {
 		for !kept.IsEmpty() {
 			for len(ends) > 0 && ends[0].Occurrence < kept.Start {
 				ends = ends[1:]
@@ -97,11 +124,7 @@ func (b *Booking) divide() []part {
 			if len(ends) > 0 {
 				alike.End = min(kept.End, max(ends[0].Occurrence, kept.Start+1))
 			}
-			repeat := timeline.Once
-			if alike.Length() > 1 {
-				repeat = timeline.Repeat{Period: b.placed.Period, Times: alike.Length()}
-			}
-			parts = append(parts, part{timeline.NewLoad(b.pieces(alike.Start), repeat), alike.Start})
+			parts = append(parts, part{timeline.NewLoad(b.pieces(alike.Start), b.placed.Only(alike)), alike.Start})
 			kept.Start = alike.End
 		}
 	}
@@ -111,7 +134,8 @@ func (b *Booking) divide() []part {
 // Equal reports whether b and o are the same in every exported field but Order.
 func (b *Booking) Equal(o *Booking) bool {
 	return b.ID == o.ID && b.User == o.User && b.Accepted == o.Accepted && b.Request.Equal(&o.Request) &&
-		slices.Equal(b.Runs, o.Runs) && slices.Equal(b.Ends, o.Ends) && slices.Equal(b.Skipped, o.Skipped)
+		slices.Equal(b.Runs, o.Runs) && slices.Equal(b.Ends, o.Ends) && slices.Equal(b.Skipped, o.Skipped) &&
+		slices.Equal(b.History, o.History) && b.Evicted == o.Evicted && b.EvictedAt == o.EvictedAt
 }
 
 // SamePlace reports whether b and o were placed alike.
@@ -139,8 +163,13 @@ func (b *Booking) meets(during Span) bool {
 // closes returns when the last window closes or, if that is later, the booking ends.
 func (b *Booking) closes() int64 {
 	closes := b.window().End + b.placed.Last()
+	if b.Evicted {
+		// It is remembered for as long as the first occurrence that it lost would have lasted.
+		closes = max(b.EvictedAt, b.window().End+b.placed.Shift(min(b.count(), b.placed.Times-1)))
+	}
 	if len(b.Ends) > 0 {
-		closes = max(closes, b.Ends[len(b.Ends)-1].Time)
+		last := b.Ends[len(b.Ends)-1]
+		closes = max(closes, last.Time, last.Wanted)
 	}
 	return closes
 }
@@ -202,7 +231,7 @@ func (b *Booking) Held(during Span) iter.Seq[Interval] {
 			intervals := b.sum(part.Pieces)
 			for number := met.Start; number < met.End; number++ {
 				for _, interval := range intervals {
-					interval.Span = interval.Shift(number * part.Period)
+					interval.Span = interval.Shift(part.Shift(number))
 					if !interval.Amount.IsEmpty() && !interval.Intersect(during).IsEmpty() && !yield(interval) {
 						return
 					}
@@ -210,6 +239,16 @@ func (b *Booking) Held(during Span) iter.Seq[Interval] {
 			}
 		}
 	}
+}
+
+// HeldInFirstPeriod is Held for one period's occurrences, from the first that is not skipped.
+func (b *Booking) HeldInFirstPeriod() iter.Seq[Interval] {
+	if len(b.parts) == 0 {
+		return b.Held(Span{})
+	}
+	first := b.parts[0]
+	last := min(first.number+int64(max(bits.OnesCount8(uint8(b.Request.Days)), 1)), b.count()) - 1
+	return b.Held(Span{Start: first.First.Start, End: b.occurrence(last).End})
 }
 
 func (b *Booking) sum(pieces []timeline.Piece) []Interval {

@@ -28,7 +28,7 @@ func (b *Booking) applyEnd(number int64, span Span) Span {
 	if !found {
 		return span
 	}
-	endsLast := span.End == b.placed.First.End+number*b.placed.Period
+	endsLast := span.End == b.placed.First.End+b.placed.Shift(number)
 	if end := b.Ends[i].Time; endsLast || end < span.End {
 		span.End = end
 	}
@@ -39,7 +39,7 @@ func (b *Booking) applyEnd(number int64, span Span) Span {
 func (b *Booking) pieces(number int64) []timeline.Piece {
 	pieces := make([]timeline.Piece, 0, len(b.placed.Pieces))
 	for _, piece := range b.placed.Pieces {
-		span := b.applyEnd(number, piece.Span().Shift(number*b.placed.Period))
+		span := b.applyEnd(number, piece.Span().Shift(b.placed.Shift(number)))
 		if !span.IsEmpty() {
 			piece.Start, piece.End = span.Start, span.End
 			pieces = append(pieces, piece)
@@ -49,7 +49,7 @@ func (b *Booking) pieces(number int64) []timeline.Piece {
 }
 
 func (b *Booking) occurrence(number int64) Occurrence {
-	occurrence := Occurrence{Number: number, Span: b.placed.First.Shift(number * b.placed.Period)}
+	occurrence := Occurrence{Number: number, Span: b.placed.First.Shift(b.placed.Shift(number))}
 	if _, changed := b.findEnd(number); changed {
 		occurrence.Span = timeline.SpanOf(b.pieces(number))
 	}
@@ -63,7 +63,7 @@ func (b *Booking) Occurrences(during Span) iter.Seq[Occurrence] {
 	return func(yield func(Occurrence) bool) {
 		// An occurrence that was extended may reach the time, though it was placed before it.
 		first := min(b.placed.Meeting(b.placed.First, Span{Start: during.Start, End: timeline.Forever}).Start, b.placed.Times)
-		for number := max(first-1, 0); number < b.placed.Times; number++ {
+		for number, count := max(first-1, 0), b.count(); number < count; number++ {
 			occurrence := b.occurrence(number)
 			if occurrence.Start >= during.End {
 				return
@@ -87,11 +87,13 @@ func (b *Booking) Next(at int64) (Occurrence, bool) {
 }
 
 // SkippedCount returns how many occurrences were lost to outages.
-func (b *Booking) SkippedCount() (count int64) {
-	for _, span := range b.Skipped {
-		count += span.Length()
+func (b *Booking) SkippedCount() int64 { return totalLength(b.Skipped) }
+
+func totalLength(spans []Span) (total int64) {
+	for _, span := range spans {
+		total += span.Length()
 	}
-	return count
+	return total
 }
 
 // subtractSpans returns what is in the sorted spans of from and not in those of less.

@@ -6,7 +6,7 @@ import (
 )
 
 // A Change is what happened to one booking. Before is nil if it is new, and
-// After is nil if it is gone.
+// After is nil if it was deleted or has expired.
 type Change struct{ Before, After *Booking }
 
 // A Checkpoint remembers how a planner was, at a cost that grows only with what

@@ -12,7 +12,8 @@
 //   - A placer (place*.go) builds a placement in the quick ways.
 //   - An exhaustion (exhaust.go) tries every placement of a small request.
 //   - A settler (settle.go) moves a placement away from the busiest times.
-//   - A repair (repair.go) moves and evicts bookings when there is less capacity.
+//   - A repair (repair*.go) moves, cuts short and evicts bookings when there is less
+//     capacity. What it does goes into their history (history.go).
 //
 // The limits are in limits*.go: a roomReader works out what capacity and a user's
 // peak leave, an averageLimit judges runs on trial, and an audit checks bookings

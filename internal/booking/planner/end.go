@@ -8,7 +8,7 @@ import (
 // SetEnd extends or cuts short the occurrence of a booking that is under way, or
 // else the next. An end that has passed is taken as now.
 func (p *Planner) SetEnd(id ID, end, now int64) (*Booking, error) {
-	old := p.bookings[id]
+	old := p.Get(id)
 	if old == nil {
 		return nil, ErrUnknownID
 	}
@@ -20,11 +20,11 @@ func (p *Planner) SetEnd(id ID, end, now int64) (*Booking, error) {
 	if !found {
 		return nil, Refuse(BadEnd, "the booking has ended")
 	}
-	if refusal := old.checkEnd(End{occurrence.Number, end}); refusal != nil {
+	if refusal := old.checkEnd(End{Occurrence: occurrence.Number, Time: end}); refusal != nil {
 		return nil, refusal
 	}
 	end = max(end, now)
-	changed := p.withEnd(old, End{occurrence.Number, end})
+	changed := p.withEnd(old, End{Occurrence: occurrence.Number, Time: end})
 	if end > occurrence.End {
 		if found := p.tryExtension(old, changed, occurrence.End); found != nil {
 			return nil, p.refuseExtension(found, old, occurrence, end)
@@ -36,8 +36,8 @@ func (p *Planner) SetEnd(id ID, end, now int64) (*Booking, error) {
 
 // checkEnd makes the checks that need no timeline.
 func (b *Booking) checkEnd(end End) *Refusal {
-	start := b.placed.First.Start + end.Occurrence*b.placed.Period
-	nextStart := start + b.placed.Period
+	start := b.placed.First.Start + b.placed.Shift(end.Occurrence)
+	nextStart := b.placed.First.Start + b.placed.Shift(end.Occurrence+1)
 	switch {
 	case end.Time <= start:
 		return Refuse(BadEnd, "the end %s is not after the start, %s", timeText(end.Time), timeText(start))
@@ -57,7 +57,7 @@ func (p *Planner) withEnd(b *Booking, end End) *Booking {
 	if found {
 		changed.Ends = slices.Delete(changed.Ends, i, i+1)
 	}
-	if asPlaced := b.placed.First.End + end.Occurrence*b.placed.Period; end.Time != asPlaced {
+	if asPlaced := b.placed.First.End + b.placed.Shift(end.Occurrence); end.Time != asPlaced || end.Wanted != 0 {
 		changed.Ends = slices.Insert(changed.Ends, i, end)
 	}
 	return p.bind(changed)
@@ -83,7 +83,7 @@ func (p *Planner) refuseExtension(found *breach, b *Booking, occurrence Occurren
 	}
 	const second = 1000
 	seconds := sort.Search(int(min((end-occurrence.End)/second, 1<<30)), func(i int) bool {
-		tried := End{occurrence.Number, occurrence.End + int64(i+1)*second}
+		tried := End{Occurrence: occurrence.Number, Time: occurrence.End + int64(i+1)*second}
 		return p.tryExtension(b, p.withEnd(b, tried), occurrence.End) != nil
 	})
 	if seconds == 0 {

@@ -93,7 +93,7 @@ func wantChanges(t *testing.T, changes []Change, want string) {
 	var list []string
 	for _, change := range changes {
 		after := "evicted"
-		if change.After != nil {
+		if !change.After.Evicted {
 			after = holdings(change.After)
 		}
 		list = append(list, fmt.Sprint(change.Before.ID.Sequence, " ", after))

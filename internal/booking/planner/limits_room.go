@@ -150,14 +150,31 @@ func (r *roomReader) readLoad(dst *timeline.Steps, load *timeline.Timeline, to i
 			end = min(end, r.user.NextChange(start))
 		}
 		if margin, repeats := r.margin(timeline.Span{Start: start, End: end}); repeats {
-			if !readUntil(start + margin) {
-				return false
+			for _, part := range r.worthReading(timeline.Span{Start: start, End: end}, margin) {
+				if part.Start > start {
+					dst.Extend(part.Start, r.space.capacity)
+				}
+				if part.End < end && !readUntil(part.End) {
+					return false
+				}
 			}
-			dst.Extend(end-margin, r.space.capacity)
 		}
 		start = end
 	}
 	return readUntil(to)
+}
+
+// worthReading returns the parts of a stretch that stand for all of it, in order:
+// a margin at each end, and the time around each clock change of a new kind.
+func (r *roomReader) worthReading(stretch timeline.Span, margin int64) []timeline.Span {
+	parts := []timeline.Span{{Start: stretch.Start, End: stretch.Start + margin}}
+	last := timeline.Span{Start: stretch.End - margin, End: stretch.End}
+	if r.total.FollowsClocks() {
+		for starts := range r.total.Unlike(timeline.Span{Start: stretch.Start, End: last.Start}, margin) {
+			parts = timeline.AppendSpan(parts, timeline.Span{Start: starts.Start, End: starts.End + margin})
+		}
+	}
+	return timeline.AppendSpan(parts, last)
 }
 
 // margin returns how much must be read at each end of a stretch in which only

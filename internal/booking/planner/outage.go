@@ -58,7 +58,7 @@ func (p *Planner) AddOutage(outage Outage, now int64) (Outage, []Change, error) 
 	}
 	outage.ID = p.outages.lastID + 1
 	outage.Span = Span{Start: max(outage.Start, now), End: Clamp(outage.End)}
-	changes, err := p.atomically(func() error {
+	changes, err := p.repaired(outage.cause(now), func() error {
 		if err := p.setOutages(append(slices.Clip(p.outages.list), outage), outage.ID); err != nil {
 			return err
 		}
@@ -87,19 +87,19 @@ func (p *Planner) checkNewOutage(outage Outage, now int64) error {
 	return nil
 }
 
-// CancelOutage removes an outage, and gives recurrences back the occurrences
-// during it that fit again. It returns the bookings that changed, oldest first.
+// CancelOutage removes an outage, and gives bookings back what they lost during
+// it, as far as that fits again. It returns the bookings that changed, oldest first.
 func (p *Planner) CancelOutage(id, now int64) ([]Change, error) {
 	i := slices.IndexFunc(p.outages.list, func(outage Outage) bool { return outage.ID == id })
 	if i < 0 {
 		return nil, ErrUnknownOutage
 	}
-	during := p.outages.list[i].Span
-	return p.atomically(func() error {
+	outage := p.outages.list[i]
+	return p.repaired(outage.cause(now), func() error {
 		if err := p.setOutages(slices.Delete(slices.Clone(p.outages.list), i, i+1), p.outages.lastID); err != nil {
 			return err
 		}
-		return p.regainOccurrences(during, now)
+		return p.regainAll(outage.Span, now)
 	})
 }
 
@@ -110,17 +110,6 @@ func (p *Planner) forgetOutages(now int64) {
 		rest := slices.DeleteFunc(slices.Clone(p.outages.list), isOver)
 		p.useOutages(outages{rest, p.outages.lastID, p.space.sumOutages(rest)})
 	}
-}
-
-// atomically makes a change and returns what it did, or undoes it if it fails.
-func (p *Planner) atomically(change func() error) ([]Change, error) {
-	checkpoint := p.Checkpoint()
-	if err := change(); err != nil {
-		checkpoint.Undo()
-		return nil, err
-	}
-	checkpoint.Keep()
-	return checkpoint.Changes(p), nil
 }
 
 // setOutages replaces the outages, and repairs nothing. After an error there may

@@ -23,7 +23,7 @@ type Planner struct {
 	since     int64 // since is when the limits were set.
 	space     *space
 	bookings  map[ID]*Booking
-	counts    map[string]int // counts has how many bookings each user has.
+	counts    map[string]int // counts has how many bookings each user has, other than the evicted.
 	lastOrder int64          // lastOrder is the Order of the booking accepted last.
 	outages   outages
 
@@ -83,7 +83,7 @@ func (p *Planner) DryRun(user string, request *Request, now int64) (*Booking, er
 
 // Submit books a request under a new id, or returns the booking that it already has.
 func (p *Planner) Submit(id ID, user string, request *Request, now int64) (*Booking, error) {
-	if old := p.bookings[id]; old != nil {
+	if old := p.Get(id); old != nil {
 		if !old.Request.Equal(request) {
 			return nil, ErrIDInUse
 		}
@@ -93,12 +93,16 @@ func (p *Planner) Submit(id ID, user string, request *Request, now int64) (*Book
 	if err != nil {
 		return nil, err
 	}
+	if evicted := p.bookings[id]; evicted != nil {
+		b.History = evicted.History
+		p.remove(evicted)
+	}
 	return p.accept(id, b), nil
 }
 
 // Update books a request in place of the booking with the id.
 func (p *Planner) Update(id ID, user string, request *Request, now int64) (*Booking, error) {
-	old := p.bookings[id]
+	old := p.Get(id)
 	if old == nil {
 		return nil, ErrUnknownID
 	}
@@ -117,7 +121,7 @@ func (p *Planner) Update(id ID, user string, request *Request, now int64) (*Book
 
 // Delete frees the booking with the id.
 func (p *Planner) Delete(id ID) error {
-	b := p.bookings[id]
+	b := p.Get(id)
 	if b == nil {
 		return ErrUnknownID
 	}
@@ -126,7 +130,7 @@ func (p *Planner) Delete(id ID) error {
 }
 
 // Expire removes and returns the bookings that can no longer affect any other.
-// It also forgets the outages that are over.
+// It also forgets the outages that are over, and such bookings as were evicted.
 func (p *Planner) Expire(now int64) []*Booking {
 	p.forgetOutages(now)
 	if p.config.limitsAverage() {
@@ -139,6 +143,7 @@ func (p *Planner) Expire(now int64) []*Booking {
 			expired = append(expired, b)
 		}
 	}
+	expired = slices.DeleteFunc(expired, func(b *Booking) bool { return b.Evicted })
 	return oldestFirst(expired)
 }
 
@@ -155,13 +160,13 @@ func (p *Planner) accept(id ID, b *Booking) *Booking {
 	return b
 }
 
-// add and remove are the only ways in which the bookings change.
+// add and remove are the only ways in which what the bookings hold changes.
 func (p *Planner) add(b *Booking) {
 	p.checkpoint.note(b.ID, nil)
 	p.bookings[b.ID] = b
-	p.counts[b.User]++
+	p.countBooking(b, 1)
 	used := p.usage(b.User)
-	if used != nil {
+	if used != nil && len(b.parts) > 0 {
 		p.users[b.User] = used
 	}
 	for _, part := range b.parts {
@@ -175,10 +180,7 @@ func (p *Planner) add(b *Booking) {
 func (p *Planner) remove(b *Booking) {
 	p.checkpoint.note(b.ID, b)
 	delete(p.bookings, b.ID)
-	p.counts[b.User]--
-	if p.counts[b.User] == 0 {
-		delete(p.counts, b.User)
-	}
+	p.countBooking(b, -1)
 	used := p.users[b.User]
 	for _, part := range b.parts {
 		p.total.Remove(part.Load)
@@ -188,6 +190,16 @@ func (p *Planner) remove(b *Booking) {
 	}
 	if used != nil && used.IsEmpty() {
 		delete(p.users, b.User)
+	}
+}
+
+func (p *Planner) countBooking(b *Booking, sign int) {
+	if b.Evicted {
+		return
+	}
+	p.counts[b.User] += sign
+	if p.counts[b.User] == 0 {
+		delete(p.counts, b.User)
 	}
 }
 

@@ -151,7 +151,7 @@ func (h *history) checkLimits() {
 			}
 		}
 	}
-	if h.Count("ana")+h.Count("ben") != h.Len() {
+	if h.Count("ana")+h.Count("ben")+len(h.Evicted()) != h.Len() {
 		h.t.Fatalf("the users have %v bookings, of %d", h.counts, h.Len())
 	}
 	for user, used := range byUser {

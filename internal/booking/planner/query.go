@@ -12,13 +12,32 @@ import (
 // Config returns the settings.
 func (p *Planner) Config() Config { return p.config }
 
-// Len returns the number of bookings.
+// Len returns the number of bookings, with those that were evicted.
 func (p *Planner) Len() int { return len(p.bookings) }
 
-// Get returns the booking with the id, or nil.
-func (p *Planner) Get(id ID) *Booking { return p.bookings[id] }
+// Get returns the booking with the id, or nil if there is none or it was evicted.
+func (p *Planner) Get(id ID) *Booking {
+	if b := p.bookings[id]; b != nil && !b.Evicted {
+		return b
+	}
+	return nil
+}
 
-// Bookings returns every booking, oldest first.
+// Knows reports whether any booking has the id, evicted or not.
+func (p *Planner) Knows(id ID) bool { return p.bookings[id] != nil }
+
+// Evicted returns the bookings that were evicted, oldest first.
+func (p *Planner) Evicted() []*Booking {
+	var list []*Booking
+	for _, b := range p.bookings {
+		if b.Evicted {
+			list = append(list, b)
+		}
+	}
+	return oldestFirst(list)
+}
+
+// Bookings returns every booking, evicted or not, oldest first.
 func (p *Planner) Bookings() []*Booking { return oldestFirst(slices.Collect(maps.Values(p.bookings))) }
 
 // List returns, oldest first, the bookings with a window that meets a time.
@@ -29,7 +48,7 @@ func (p *Planner) List(during Span) []*Booking {
 	during = Span{Start: Clamp(during.Start), End: Clamp(during.End)}
 	var list []*Booking
 	for _, b := range p.bookings {
-		if b.meets(during) {
+		if !b.Evicted && b.meets(during) {
 			list = append(list, b)
 		}
 	}

@@ -2,12 +2,16 @@ package planner
 
 import (
 	"errors"
+	"slices"
 )
 
 // Reconfigure returns a planner with other settings from now on, and the bookings
 // that had to change, oldest first. It leaves p as it is.
 func (p *Planner) Reconfigure(config Config, now int64) (*Planner, []Change, error) {
-	bookings := p.Bookings()
+	// The record of an evicted booking must not stand in the way of settings that could not hold it.
+	bookings := slices.DeleteFunc(p.Bookings(), func(b *Booking) bool {
+		return b.Evicted && (config.Step != p.config.Step || config.wellFormed(&b.Request) != nil)
+	})
 	next, err := newPlanner(config, now, bookings)
 	if err != nil {
 		return nil, nil, err
@@ -25,7 +29,7 @@ func (p *Planner) Reconfigure(config Config, now int64) (*Planner, []Change, err
 	if err := next.setOutages(p.outages.list, p.outages.lastID); err != nil {
 		return nil, nil, err
 	}
-	changes, err := next.atomically(func() error { return next.repairAll(now) })
+	changes, err := next.repaired(Event{At: now}, func() error { return next.repairAll(now) })
 	if err != nil {
 		return nil, nil, err
 	}

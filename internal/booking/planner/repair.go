@@ -14,6 +14,8 @@ type repair struct {
 	planner *Planner
 	audit   *audit
 	now     int64
+	// started is the time before which an occurrence must start to count as under way.
+	started int64
 	// outages is when a recurrence may skip occurrences, rather than be evicted.
 	outages []Span
 	// moveRecurrences allows a change to every occurrence of one that has not started.
@@ -24,7 +26,7 @@ type repair struct {
 
 // repairAll repairs the whole plan.
 func (p *Planner) repairAll(now int64) error {
-	r := repair{planner: p, audit: p.audit(p.since), now: now, outages: p.outages.times(), moveRecurrences: true}
+	r := repair{planner: p, audit: p.audit(p.since), now: now, started: now, outages: p.outages.times(), moveRecurrences: true}
 	return r.run(p.Bookings())
 }
 
@@ -36,7 +38,11 @@ func (p *Planner) repairForOutage(during Span, now int64) error {
 			overlapping = append(overlapping, b)
 		}
 	}
-	r := repair{planner: p, audit: p.audit(min(p.since, during.Start)), now: now, outages: []Span{during}}
+	r := repair{planner: p, audit: p.audit(min(p.since, during.Start)), now: now, started: now, outages: []Span{during}}
+	if during.Start > now {
+		// What starts at this very moment has time to run before the outage.
+		r.started++
+	}
 	return r.run(overlapping)
 }
 
@@ -80,8 +86,13 @@ func (r *repair) run(suspects []*Booking) error {
 	// A large loss may have made a smaller one needless.
 	for _, b := range slices.Backward(harmed) {
 		p.put(b.ID, b)
-		if !r.fits(b) && !r.giveWay(b) && r.mayMove(b) {
-			r.move(b)
+		if r.fits(b) || r.giveWay(b) || !r.mayMove(b) {
+			continue
+		}
+		evicted := p.bookings[b.ID]
+		p.remove(evicted)
+		if !r.move(b) {
+			p.add(evicted)
 		}
 	}
 	return r.err
@@ -89,28 +100,36 @@ func (r *repair) run(suspects []*Booking) error {
 
 // fits reports whether b, which is in the plan, breaks no limit. After an error
 // everything is said to fit, so that the repair ends quickly.
-func (r *repair) fits(b *Booking) bool {
-	if r.err != nil {
-		return true
-	}
-	found := r.audit.booking(b)
+func (r *repair) fits(b *Booking) bool { return r.err != nil || r.passes(r.audit.booking(b)) }
+
+// passes reports whether a check found nothing, and notes one that ran out of budget.
+func (r *repair) passes(found *breach) bool {
 	if found != nil && found.reason == SearchLimit {
 		r.err = errTooIntricate
 	}
 	return found == nil
 }
 
-// giveWay has b, which is in the plan, skip the occurrences that outages leave no
-// room for. If that is not enough it evicts b. It reports whether b is still booked.
+// giveWay takes from b, which is in the plan, no more than it must. The occurrence
+// under way ends when it first lacks room, and a recurrence skips those that
+// outages leave no room for. If that is not enough, b loses all that has not
+// started. giveWay reports whether b is still booked.
 func (r *repair) giveWay(b *Booking) bool {
+	p := r.planner
+	lesser := r.cutShort(b)
 	if b.Request.Period > 0 && len(r.outages) > 0 {
-		if lesser := r.skipOverloaded(b); lesser != b && len(lesser.parts) > 0 {
-			r.planner.put(b.ID, lesser)
-			if r.fits(lesser) {
-				return true
-			}
-		}
+		lesser = r.skipOverloaded(lesser)
+		p.put(b.ID, lesser)
 	}
-	r.planner.put(b.ID, nil)
+	_, hasTimeLeft := lesser.Next(r.now)
+	// A recurrence that has only skipped occurrences left may still regain them.
+	mayRegain := len(lesser.parts) > 0 && len(lesser.Skipped) > 0 && lesser.Skipped[len(lesser.Skipped)-1].End > b.startedBefore(r.now)
+	if lesser != b && !b.Evicted && (hasTimeLeft || mayRegain) && r.fits(lesser) {
+		return true
+	}
+	if r.stopRepeating(lesser) {
+		return true
+	}
+	r.evict(b)
 	return false
 }

@@ -8,7 +8,7 @@ import (
 
 // mayMove reports whether b may be given another place.
 func (r *repair) mayMove(b *Booking) bool {
-	if b.placed.First.Start < r.now {
+	if b.Evicted || b.placed.First.Start < r.started {
 		return false
 	}
 	return b.Request.Period == 0 || r.moveRecurrences && len(b.Ends) == 0

@@ -7,8 +7,8 @@ import (
 )
 
 // skipOverloaded returns the recurrence b, which is in the plan, without those of
-// its occurrences during r.outages that pass the capacity or the user's peak. It
-// returns b itself if there are none.
+// its occurrences during r.outages that have not started, and pass the capacity or
+// the user's peak. It returns b itself if there are none.
 func (r *repair) skipOverloaded(b *Booking) *Booking {
 	r.audit.budget = auditBudget
 	var lost []Span
@@ -22,6 +22,7 @@ func (r *repair) skipOverloaded(b *Booking) *Booking {
 	if r.audit.budget.Spent() {
 		r.err = errTooIntricate
 	}
+	lost = subtractSpans(uniteSpans(lost), []Span{{Start: 0, End: b.startedBefore(r.now)}})
 	if len(lost) == 0 {
 		return b
 	}
@@ -39,36 +40,41 @@ func (r *repair) overloaded(user string, load *timeline.Load, outage Span) (numb
 		return nil
 	}
 	isOverloaded := func(number int64) bool {
-		return r.audit.atOnce(user, load.Pieces, number*load.Period, timeline.Once) != nil
+		return r.audit.atOnce(user, load.Pieces, load.Shift(number), timeline.Once) != nil
 	}
 	// The first may have begun before the audit does, so it stands for no other.
 	if isOverloaded(met.Start) {
 		numbers = append(numbers, Span{Start: met.Start, End: met.Start + 1})
 	}
 	met.Start++
-	later, _ := r.planner.total.Select(load.First, load.Period, met, &r.audit.budget, isOverloaded)
+	later, _ := r.planner.total.Select(load, met, &r.audit.budget, isOverloaded)
 	return append(numbers, later...)
 }
 
-// regainOccurrences gives recurrences back the skipped occurrences that meet a
-// time, have not started, and fit. The most important come first.
-func (p *Planner) regainOccurrences(during Span, now int64) error {
-	var skipping []*Booking
+// regainAll gives bookings back what they lost during a time, as far as that is yet
+// to come and fits. The most important come first.
+func (p *Planner) regainAll(during Span, now int64) error {
+	var harmed []*Booking
 	for _, b := range p.bookings {
-		if len(b.Skipped) > 0 {
-			skipping = append(skipping, b)
+		if len(b.Skipped) > 0 || len(b.Ends) > 0 {
+			harmed = append(harmed, b)
 		}
 	}
-	slices.SortFunc(skipping, leastImportantFirst)
+	slices.SortFunc(harmed, leastImportantFirst)
 	during.Start = max(during.Start, now)
-	r := repair{planner: p, audit: p.audit(min(p.since, now)), now: now, outages: []Span{during}}
-	for _, b := range slices.Backward(skipping) {
-		r.regain(b, during)
+	r := repair{planner: p, audit: p.audit(min(p.since, now)), now: now, started: now + 1, outages: []Span{during}}
+	for _, b := range slices.Backward(harmed) {
+		r.regainRest(b, during)
+		if b := p.Get(b.ID); b != nil {
+			r.regainOccurrences(b, during)
+		}
 	}
 	return r.err
 }
 
-func (r *repair) regain(b *Booking, during Span) {
+// regainOccurrences gives b back the skipped occurrences that meet a time, have
+// not started, and fit.
+func (r *repair) regainOccurrences(b *Booking, during Span) {
 	p := r.planner
 	wanted := Span{Start: timeline.Forever, End: b.placed.Meeting(b.placed.First, during).End}
 	for occurrence := range b.Occurrences(during) {
@@ -86,12 +92,9 @@ func (r *repair) regain(b *Booking, during Span) {
 		return
 	}
 	greater := p.bind(draft)
-	p.remove(b)
-	if p.bookingOverflows(greater) {
-		p.add(b)
+	if !r.tryInPlaceOf(b, greater) {
 		return
 	}
-	p.add(greater)
 	greater = r.skipOverloaded(greater)
 	p.put(b.ID, greater)
 	if !r.fits(greater) {

@@ -38,6 +38,10 @@ type Request struct {
 	Earliest bool
 	Period   int64 // A Period of zero means once.
 	Until    int64 // An Until of zero means without end.
+	// Zone, unless it is nil, has the period counted on its clocks. Then any Days
+	// are those of each week on which the work starts.
+	Zone     *Zone
+	Days     timeline.Weekdays
 	Name     string
 	Priority int64
 }
@@ -50,7 +54,8 @@ func (r *Request) Equal(o *Request) bool {
 // sameNeed reports whether every placement of r is one of o.
 func (r *Request) sameNeed(o *Request) bool {
 	return r.Interpreter == o.Interpreter && r.Arrival == o.Arrival && r.Deadline == o.Deadline && r.Earliest == o.Earliest &&
-		r.Period == o.Period && r.Until == o.Until && slices.EqualFunc(r.Stages, o.Stages, Stage.Equal)
+		r.Period == o.Period && r.Until == o.Until && r.Zone.equal(o.Zone) && r.Days == o.Days &&
+		slices.EqualFunc(r.Stages, o.Stages, Stage.Equal)
 }
 
 // LacksDeadline reports whether r may end at any time.
@@ -75,16 +80,20 @@ func (r *Request) window() timeline.Span {
 	return window
 }
 
-// repeat says how often a valid r happens, if its first window closes at the
-// given time.
-func (r *Request) repeat(firstDeadline int64) timeline.Repeat {
-	switch {
-	case r.Period == 0:
+// repeat says how often a valid r happens, if it first starts at one time and its
+// first window closes at the other.
+func (r *Request) repeat(start, firstDeadline int64) timeline.Repeat {
+	if r.Period == 0 {
 		return timeline.Once
-	case r.Until == 0:
-		return timeline.Repeat{Period: r.Period, Times: timeline.Forever / r.Period}
 	}
-	return timeline.Repeat{Period: r.Period, Times: (Clamp(r.Until)-firstDeadline)/r.Period + 1}
+	repeat := timeline.Every(r.Period)
+	if r.Zone != nil {
+		repeat = r.Zone.Every(r.Period, start, r.Days)
+	}
+	if r.Until != 0 {
+		repeat.Times = max(repeat.Before(Clamp(r.Until)-firstDeadline+1), 1)
+	}
+	return repeat
 }
 
 // leastLength returns the least time that the stages take, with their durations

@@ -42,11 +42,14 @@ func Restore(settings Settings, bookings []*Booking) (*Planner, error) {
 	if err := p.setOutages(settings.Outages, settings.LastOutage); err != nil {
 		return nil, err
 	}
-	audit := p.audit(p.since)
 	for i, b := range bookings {
-		if err := p.restoreBooking(b, audit); err != nil {
+		if err := p.restoreBooking(b); err != nil {
 			return nil, fmt.Errorf("booking %d: %s", i, err.Error())
 		}
+	}
+	audit := p.audit(p.since)
+	if err := p.checkAtOnce(audit); err != nil {
+		return nil, err
 	}
 	if err := p.checkAverages(audit); err != nil {
 		return nil, err
@@ -78,7 +81,7 @@ func (s *Settings) check() error {
 }
 
 // restoreBooking adds a booking whose placement has been checked.
-func (p *Planner) restoreBooking(stored *Booking, audit *audit) error {
+func (p *Planner) restoreBooking(stored *Booking) error {
 	if p.bookings[stored.ID] != nil {
 		return errors.New("its id is given twice")
 	}
@@ -94,8 +97,36 @@ func (p *Planner) restoreBooking(stored *Booking, audit *audit) error {
 	}
 	p.lastOrder = b.Order
 	p.add(b)
-	return p.restoreError(audit.bookingAtOnce(b))
+	return nil
 }
+
+// checkAtOnce checks the capacity and every user's peak. Outages take no more than
+// there is, so a sum passes a limit only where some booking does, and one pass over
+// each sum settles it. Only if that fails is each booking looked at, to name the
+// one at fault or to get by with less budget.
+func (p *Planner) checkAtOnce(audit *audit) error {
+	isWithin := func(sum *timeline.Timeline, limit []int64) bool {
+		budget := timeline.Budget(sweepBudget)
+		always := Span{Start: p.since, End: timeline.Forever}
+		return sum.Above(limit, always, timeline.Once, p.since, &budget) < 0 && !budget.Spent()
+	}
+	allWithin := isWithin(p.total, p.space.capacity)
+	for _, used := range p.users {
+		allWithin = allWithin && isWithin(used, p.space.peak)
+	}
+	if allWithin {
+		return nil
+	}
+	for i, b := range p.Bookings() {
+		if err := p.restoreError(audit.bookingAtOnce(b)); err != nil {
+			return fmt.Errorf("booking %d: %s", i, err.Error())
+		}
+	}
+	return nil
+}
+
+// sweepBudget bounds one pass over a sum.
+const sweepBudget = 4 * readBudget
 
 // checkAverages checks the average of every user.
 func (p *Planner) checkAverages(audit *audit) error {
@@ -127,9 +158,15 @@ func (p *Planner) restoreError(found *breach) error {
 // bindStored is bind, for a booking whose Ends and Skipped have yet to be checked.
 func (p *Planner) bindStored(stored *Booking) (*Booking, error) {
 	draft := *stored
-	draft.Ends, draft.Skipped = nil, nil
+	draft.Ends, draft.Skipped, draft.Evicted = nil, nil, false
 	asPlaced := p.bind(draft)
-	if len(stored.Ends) == 0 && len(stored.Skipped) == 0 {
+	if refusal := checkGaps(asPlaced.placed.Repeat, asPlaced.placed.First); refusal != nil {
+		return nil, refusal
+	}
+	if stored.EvictedAt != Clamp(stored.EvictedAt) || stored.Evicted && len(stored.History) == 0 {
+		return nil, errors.New("its eviction is out of range, or has no cause")
+	}
+	if stored.isAsPlaced() {
 		return asPlaced, nil
 	}
 	occurrences := asPlaced.placed.Times
@@ -140,6 +177,9 @@ func (p *Planner) bindStored(stored *Booking) (*Booking, error) {
 		}
 		if refusal := asPlaced.checkEnd(end); refusal != nil {
 			return nil, refusal
+		}
+		if end.Wanted != 0 && (end.Wanted <= end.Time || asPlaced.checkEnd(End{Occurrence: end.Occurrence, Time: end.Wanted}) != nil) {
+			return nil, errors.New("it wants back an end that it cannot have had")
 		}
 		numberBefore = end.Occurrence
 	}
@@ -158,6 +198,9 @@ func (c *Config) checkPlacement(b *Booking) error {
 	request := &b.Request
 	if refusal := c.wellFormed(request); refusal != nil {
 		return refusal
+	}
+	if len(b.History) > MaxEvents || slices.ContainsFunc(b.History, func(e Event) bool { return e.Kind < Moved || e.Kind > Restored }) {
+		return errors.New("its history is too long, or has an event of no known kind")
 	}
 	window := request.window()
 	placed := make([]int64, len(request.Stages))

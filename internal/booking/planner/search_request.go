@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"cmp"
 	"sort"
 
 	"github.com/allot/allot/internal/booking/timeline"
@@ -16,8 +17,51 @@ func (p *Planner) place(user string, request *Request, now int64, wants wants) (
 	if request.isOpen() && request.Period > 0 {
 		return p.placeOpenRecurrence(q)
 	}
-	q.repeat = request.repeat(q.window.End)
+	return p.placeRepeating(q, q.window.End, func(int64) int64 { return q.window.End })
+}
+
+// placeRepeating asks a query with the repeat of its request. firstDeadline says
+// when the first window closes, for work that may start from a time on.
+func (p *Planner) placeRepeating(q query, startBefore int64, firstDeadline func(start int64) int64) ([]Run, *Refusal) {
+	if q.request.Zone != nil {
+		return p.placeInZone(q, startBefore, firstDeadline)
+	}
+	q.repeat = q.request.repeat(q.window.Start, firstDeadline(q.window.Start))
 	return p.ask(&q)
+}
+
+// placeInZone places a recurrence that follows a zone's clocks, as early as it
+// fits. How far apart its occurrences are depends on when it starts, so each
+// stretch of starts that are alike in that gets a search of its own.
+func (p *Planner) placeInZone(q query, startBefore int64, firstDeadline func(start int64) int64) ([]Run, *Refusal) {
+	request, early := q.request, *q.request
+	early.Earliest = true
+	q.request = &early
+	var firstRefusal *Refusal
+	for _, starts := range request.Zone.AlikeStarts(Span{Start: q.window.Start, End: startBefore}, request.Period, request.Days) {
+		q.window.Start = starts.Start
+		q.repeat = request.repeat(starts.Start, firstDeadline(starts.Start))
+		runs, refusal := p.ask(&q)
+		if refusal == nil && runs[0].Start >= starts.End {
+			refusal = Refuse(NoRoom, "too little is free at any time at which the repeat could start")
+		}
+		if refusal == nil {
+			refusal = checkGaps(q.repeat, p.config.span(request, runs))
+		}
+		if refusal == nil {
+			return runs, nil
+		}
+		firstRefusal = cmp.Or(firstRefusal, refusal)
+	}
+	return nil, cmp.Or(firstRefusal, Refuse(WindowTooShort, "what is left of the window has none of the days of the week"))
+}
+
+// checkGaps refuses a recurrence of which one occurrence would run into the next.
+func checkGaps(repeat timeline.Repeat, first Span) *Refusal {
+	if gap := repeat.ShortestGap(); repeat.Period > 0 && first.Length() > gap {
+		return Refuse(WindowOverPeriod, "the work takes %s, and some occurrences start only %s apart", lengthText(first.Length()), lengthText(gap))
+	}
+	return nil
 }
 
 // placeOpenRecurrence places an open recurrence, in the first
@@ -62,14 +106,15 @@ func (p *Planner) placeInPeriod(q query, period int64) ([]Run, *Refusal) {
 	length := request.leastLength(q.step)
 	start := q.window.Start + period*request.Period
 	// If the work ends later than this, its last occurrence may be dropped.
-	q.repeat = request.repeat(min(start+length, latestEnd))
+	firstDeadline := func(start int64) int64 { return min(start+length, latestEnd) }
+	startBefore := min(start+request.Period, latestEnd)
 
 	// Work may run over into the next period, as long as it does not meet itself.
 	q.window = timeline.Span{Start: start, End: min(start+request.Period+length, latestEnd)}
-	runs, refusal := p.ask(&q)
+	runs, refusal := p.placeRepeating(q, startBefore, firstDeadline)
 	if refusal != nil || p.config.span(request, runs).Length() <= request.Period {
 		return runs, refusal
 	}
-	q.window.End = min(start+request.Period, latestEnd)
-	return p.ask(&q)
+	q.window.End = startBefore
+	return p.placeRepeating(q, startBefore, firstDeadline)
 }

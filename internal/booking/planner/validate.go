@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 
+	"github.com/allot/allot/internal/booking/timeline"
 	"github.com/allot/allot/internal/value/fixed"
 )
 
@@ -44,7 +45,7 @@ func (c *Config) wellFormed(r *Request) *Refusal {
 			return refusal
 		}
 	}
-	return cmp.Or(checkWindow(r), c.checkPeriod(r))
+	return cmp.Or(checkWindow(r), checkZone(r), c.checkPeriod(r))
 }
 
 func (c *Config) checkStage(s *Stage, i int) *Refusal {
@@ -86,6 +87,18 @@ func checkWindow(r *Request) *Refusal {
 	}
 	if need := r.leastLength(1); need > window.Length() {
 		return Refuse(WindowTooShort, "the stages take at least %s, and the window is %s", lengthText(need), lengthText(window.Length()))
+	}
+	return nil
+}
+
+func checkZone(r *Request) *Refusal {
+	switch {
+	case r.Days >= 1<<7:
+		return Refuse(BadDefinition, "one of the days is no day of the week")
+	case r.Days != 0 && (r.Zone == nil || r.Period != timeline.Week):
+		return Refuse(BadDefinition, "days of the week need a zone, and a period of one week")
+	case r.Zone != nil && (r.Period == 0 || r.Period%timeline.Day != 0):
+		return Refuse(BadDefinition, "a zone needs a period of whole days")
 	}
 	return nil
 }

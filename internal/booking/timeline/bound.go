@@ -28,7 +28,7 @@ func (t *Timeline) Above(limit []int64, first Span, repeat Repeat, since int64, 
 	if dim := t.aboveDuring(limit, underWay, budget); dim >= 0 || number >= repeat.Times {
 		return dim
 	}
-	rest := Span{first.Start + number*repeat.Period, repeat.Cover(first).End}
+	rest := Span{first.Start + repeat.Shift(number), repeat.Cover(first).End}
 	if repeat.Period > 0 && within(t.Ceiling(rest), limit) {
 		return -1
 	}
@@ -49,6 +49,13 @@ func (t *Timeline) aboveDuring(limit []int64, span Span, budget *Budget) int {
 		part := span
 		if t.Repeats() && span.Length() > t.repeating.cycle {
 			part.End = span.Start + t.repeating.cycle
+			if stretch := (Span{span.Start, min(t.nextRise(span.Start), span.End)}); t.FollowsClocks() && stretch.End > part.End {
+				if dim := t.aboveAroundClockChanges(limit, stretch, budget); dim >= 0 || budget.Spent() {
+					return dim
+				}
+				span.Start = stretch.End
+				continue
+			}
 		}
 		sum := t.exact(part, budget)
 		if sum == nil {
@@ -58,6 +65,20 @@ func (t *Timeline) aboveDuring(limit []int64, span Span, budget *Budget) int {
 			return dim
 		}
 		span.Start = max(part.End, t.nextRise(span.Start))
+	}
+	return -1
+}
+
+// aboveAroundClockChanges is Above for a stretch between two rises.
+func (t *Timeline) aboveAroundClockChanges(limit []int64, stretch Span, budget *Budget) int {
+	for part := range t.Unlike(stretch, 1) {
+		sum := t.exact(part, budget)
+		if sum == nil {
+			return -1
+		}
+		if _, dim := sum.firstAbove(part, limit); dim >= 0 {
+			return dim
+		}
 	}
 	return -1
 }

@@ -14,6 +14,8 @@
 //     it holds.
 //   - While nothing begins, the sum is never higher than it was one cycle
 //     earlier. So one cycle stands for all the others, however far they reach.
+//     Where loads follow the clocks of a [Zone], one clock change stands for all
+//     that are like it.
 package timeline
 
 // Forever lies after every time, yet is safe to add a length of time to.

@@ -40,40 +40,14 @@ type Piece struct {
 // Span returns the time for which the piece is held.
 func (p Piece) Span() Span { return Span{p.Start, p.End} }
 
-// A Repeat says how often something happens: Times times, Period apart. With
-// no Period it happens once. Times times Period is at most Forever.
-type Repeat struct{ Period, Times int64 }
-
-// Once is the Repeat of what happens once.
-var Once = Repeat{Times: 1}
-
-// Meeting returns the numbers of the occurrences of first that meet the time
-// during. The first occurrence has the number 0.
-func (r Repeat) Meeting(first, during Span) Span {
-	if r.Period > 0 {
-		return Span{
-			Start: max(floorDiv(during.Start-first.End, r.Period)+1, 0),
-			End:   min(ceilDiv(during.End-first.Start, r.Period), r.Times),
-		}
-	}
-	if first.Start < during.End && first.End > during.Start {
-		return Span{0, 1}
-	}
-	return Span{}
-}
-
-// Last returns how long after the first occurrence the last one comes.
-func (r Repeat) Last() int64 { return (r.Times - 1) * r.Period }
-
-// Cover returns the time from the start of first to the end of its last occurrence.
-func (r Repeat) Cover(first Span) Span { return Span{first.Start, min(first.End+r.Last(), Forever)} }
-
 func floorDiv(a, b int64) int64 {
 	if a < 0 {
 		a -= b - 1
 	}
 	return a / b
 }
+
+func floorMod(a, b int64) int64 { return a - floorDiv(a, b)*b }
 
 func ceilDiv(a, b int64) int64 { return floorDiv(a+b-1, b) }
 

@@ -15,9 +15,12 @@ const (
 // recurrences is the loads that repeat, with what is known of them without
 // looking at any occurrence. The zero value has none.
 type recurrences struct {
-	loads []*Load
-	// starts and ends are the sorted times at which their lives begin and end.
-	starts, ends []int64
+	loads lifeIndex
+	// starts and ends change at the times at which their lives begin and end.
+	starts, ends *tree
+	// zones has the clocks that they follow, and followers counts the loads of each.
+	zones     clocks
+	followers []int
 	// periods counts the loads of each period, and cycle is a multiple of all those.
 	periods map[int64]int
 	cycle   int64
@@ -33,20 +36,16 @@ func (r *recurrences) add(load *Load) {
 	if r.lives == nil {
 		dims := len(load.Pieces[0].Unit) + 1
 		*r = recurrences{periods: map[int64]int{}, cycle: 1, lives: newTree(dims), entry: make([]int64, dims)}
+		r.starts, r.ends = newTree(1), newTree(1)
 	}
-	r.loads = append(r.loads, load)
-	r.starts = insertSorted(r.starts, load.Life().Start)
-	r.ends = insertSorted(r.ends, load.Life().End)
+	r.loads.add(load)
 	r.periods[load.Period]++
 	r.cycle = lcm(r.cycle, load.Period)
 	r.countLife(load, 1)
 }
 
 func (r *recurrences) remove(load *Load) {
-	i := slices.Index(r.loads, load)
-	r.loads = slices.Delete(r.loads, i, i+1)
-	r.starts = deleteSorted(r.starts, load.Life().Start)
-	r.ends = deleteSorted(r.ends, load.Life().End)
+	r.loads.remove(load)
 	r.countLife(load, -1)
 	r.periods[load.Period]--
 	if r.periods[load.Period] > 0 {
@@ -59,8 +58,32 @@ func (r *recurrences) remove(load *Load) {
 	}
 }
 
-// countLife adds sign times a load to r.lives.
+// countFollower adds to the number of loads that follow a zone.
+func (r *recurrences) countFollower(zone *Zone, sign int) {
+	i := slices.IndexFunc(r.zones, zone.Equal)
+	if i < 0 {
+		i = len(r.zones)
+		r.zones = append(r.zones, zone)
+		r.followers = append(r.followers, 0)
+	}
+	r.followers[i] += sign
+	if r.followers[i] == 0 {
+		r.zones = slices.Concat(r.zones[:i], r.zones[i+1:])
+		r.followers = slices.Delete(r.followers, i, i+1)
+	}
+}
+
+var oneLoad = []int64{1}
+
+// countLife adds sign times a load to what is known of the lives.
 func (r *recurrences) countLife(load *Load, sign int64) {
+	life := load.Life()
+	r.starts.change(life.Start, oneLoad, sign)
+	r.ends.change(life.End, oneLoad, sign)
+	if load.local != nil {
+		r.countFollower(load.local.zone, int(sign))
+	}
+
 	clear(r.entry)
 	peak := r.entry[:len(r.entry)-1]
 	if len(load.Pieces) == 1 {
@@ -72,15 +95,15 @@ func (r *recurrences) countLife(load *Load, sign int64) {
 		r.vast += int(sign)
 		clear(peak)
 	}
-	r.entry[len(peak)] = ceilDiv(2*int64(len(load.Pieces))*rateUnit, load.Period)
-	r.lives.add(load.Life(), r.entry, sign)
+	r.entry[len(peak)] = ceilDiv(2*int64(len(load.Pieces))*load.perPeriod()*rateUnit, load.Period)
+	r.lives.add(life, r.entry, sign)
 }
 
 // during returns a bound on what the recurrences hold at any time of span, and
 // about how many edges they have there: none only if none is alive. The vector
 // is good until the next call.
 func (r *recurrences) during(span Span) (peak []int64, edges int64) {
-	if len(r.loads) == 0 {
+	if r.loads.count == 0 {
 		return nil, 0
 	}
 	clear(r.entry)
@@ -99,10 +122,8 @@ func (r *recurrences) during(span Span) (peak []int64, edges int64) {
 // repeats, which is 1 if there are none.
 func (r *recurrences) cycleAt(at int64) int64 {
 	cycle := int64(1)
-	for _, load := range r.loads {
-		if life := load.Life(); life.Start <= at && at < life.End {
-			cycle = lcm(cycle, load.Period)
-		}
+	for load := range r.loads.alive(Span{at, at + 1}) {
+		cycle = lcm(cycle, load.Period)
 		if cycle == r.cycle {
 			break
 		}
@@ -117,23 +138,4 @@ func lcm(a, b int64) int64 {
 		divisor, rest = rest, divisor%rest
 	}
 	return a / divisor * b
-}
-
-func insertSorted(times []int64, at int64) []int64 {
-	i, _ := slices.BinarySearch(times, at)
-	return slices.Insert(times, i, at)
-}
-
-func deleteSorted(times []int64, at int64) []int64 {
-	i, _ := slices.BinarySearch(times, at)
-	return slices.Delete(times, i, i+1)
-}
-
-// firstAfter returns the first of the sorted times that is after from, or Forever.
-func firstAfter(times []int64, from int64) int64 {
-	i, _ := slices.BinarySearch(times, from+1)
-	if i == len(times) {
-		return Forever
-	}
-	return times[i]
 }

@@ -50,10 +50,13 @@ func (t *Timeline) count(load *Load, sign int64) {
 func (t *Timeline) IsEmpty() bool { return t.once.size == 0 && !t.Repeats() }
 
 // Repeats reports whether any load repeats.
-func (t *Timeline) Repeats() bool { return len(t.repeating.loads) > 0 }
+func (t *Timeline) Repeats() bool { return t.repeating.loads.count > 0 }
 
 // sortBatch is about how many edges Read sorts at a time.
 const sortBatch = 4096
+
+// findingCost is the most that Read charges for finding the recurrences of a time.
+const findingCost = 512
 
 // Read extends dst until to with the sum. It fails if the budget runs out.
 func (t *Timeline) Read(dst *Steps, to int64, budget *Budget) bool {
@@ -62,7 +65,7 @@ func (t *Timeline) Read(dst *Steps, to int64, budget *Budget) bool {
 		t.once.read(dst, to, before+int(min(*budget, 1<<30)))
 		return budget.Spend(dst.Len() - before)
 	}
-	if !budget.Spend(len(t.repeating.loads) / 8) {
+	if !budget.Spend(min(t.repeating.loads.count/8, findingCost)) {
 		return false
 	}
 	edges := t.findMeeting(Span{from, to}, int64(*budget))
@@ -78,7 +81,7 @@ func (t *Timeline) Read(dst *Steps, to int64, budget *Budget) bool {
 // many edges they have there. It stops once those are more than most.
 func (t *Timeline) findMeeting(span Span, most int64) (edges int64) {
 	t.meeting = t.meeting[:0]
-	for _, load := range t.repeating.loads {
+	for load := range t.repeating.loads.alive(span) {
 		met := load.Meeting(load.First, span)
 		if met.IsEmpty() {
 			continue
@@ -103,8 +106,9 @@ func (t *Timeline) readBatch(dst *Steps, to int64, budget *Budget) {
 	for _, load := range t.meeting {
 		met := load.Meeting(load.First, span)
 		for k := met.Start; k < met.End; k++ {
+			shift := load.Shift(k)
 			for i := range load.Pieces {
-				t.adder.note(&load.Pieces[i], k*load.Period, 1)
+				t.adder.note(&load.Pieces[i], shift, 1)
 			}
 		}
 	}

@@ -55,9 +55,9 @@ func (m *model) occurrences(repeats bool) (Span, Repeat) {
 	}
 	period := []int64{6, 8, 12, 48}[m.random.IntN(4)]
 	if m.random.IntN(3) == 0 {
-		return m.span(period), Repeat{period, Forever / period}
+		return m.span(period), Every(period)
 	}
-	return m.span(period), Repeat{period, m.between(1, 400/period)}
+	return m.span(period), Repeat{Period: period, Times: m.between(1, 400/period)}
 }
 
 func (m *model) change(mayRepeat bool) {
@@ -215,7 +215,7 @@ func TestSelect(t *testing.T) {
 				want = AppendSpan(want, Span{k, k + 1})
 			}
 		}
-		if got, _ := m.timeline.Select(span, repeat.Period, numbers, plenty(), isAbove); !slices.Equal(got, want) {
+		if got, _ := m.timeline.Select(&Load{Repeat: repeat, First: span}, numbers, plenty(), isAbove); !slices.Equal(got, want) {
 			t.Fatalf("selected %v, want %v", got, want)
 		}
 	})
@@ -266,7 +266,7 @@ func TestChargesDoNotDependOnTheCache(t *testing.T) {
 
 func TestSpentBudgetIsNoAnswer(t *testing.T) {
 	timeline, span := New(1), Span{0, 1 << 20}
-	timeline.Add(NewLoad([]Piece{{0, 1, []int64{5}, 1}}, Repeat{2, 1 << 20}))
+	timeline.Add(NewLoad([]Piece{{0, 1, []int64{5}, 1}}, Repeat{Period: 2, Times: 1 << 20}))
 	for name, read := range map[string]func(*Steps, *Budget) bool{
 		"Read":    func(dst *Steps, b *Budget) bool { return timeline.Read(dst, span.End, b) },
 		"Outline": func(dst *Steps, b *Budget) bool { return timeline.Outline(dst, span, 1<<18, Once, b) },
@@ -285,7 +285,7 @@ func TestSpentBudgetIsNoAnswer(t *testing.T) {
 func TestCeilingOfVastRecurrences(t *testing.T) {
 	timeline := New(1)
 	for start := range int64(3) {
-		timeline.Add(NewLoad([]Piece{{start, start + 1, []int64{math.MaxInt64 - 1}, 1}}, Repeat{4, 10}))
+		timeline.Add(NewLoad([]Piece{{start, start + 1, []int64{math.MaxInt64 - 1}, 1}}, Repeat{Period: 4, Times: 10}))
 	}
 	if dim := timeline.Above([]int64{math.MaxInt64 - 2}, Span{0, 4}, Once, 0, plenty()); dim != 0 {
 		t.Errorf("the sum is above the limit in dimension %d, want 0", dim)

@@ -34,6 +34,7 @@ type node struct {
 	// least values, less the value before it.
 	children    []*node
 	highs, lows []int64
+	misfits     []misfit
 }
 
 func newTree(dims int) *tree {
@@ -97,6 +98,7 @@ func (t *tree) changeBelow(n *node, at int64, unit []int64, count int64) {
 		t.changeLeaf(n, i, at, unit, count)
 		return
 	}
+	n.misfits = nil
 	child := n.children[i]
 	t.changeBelow(child, at, unit, count)
 	switch {

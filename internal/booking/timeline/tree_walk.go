@@ -191,23 +191,6 @@ func (t *tree) lastAboveBelow(n *node, end int64, span Span, limit []int64) (int
 	return 0, false
 }
 
-// firstFit returns the earliest start of a length of time inside span for which
-// the value stays within limit, and whether there is one. Each try skips to the
-// end of the last obstacle, so short gaps between obstacles cost nothing.
-func (t *tree) firstFit(span Span, length int64, limit []int64) (start int64, found bool) {
-	for start = span.Start; start+length <= span.End; {
-		obstacleEnd, blocked := t.lastAbove(Span{start, start + length}, limit)
-		if !blocked {
-			return start, true
-		}
-		if obstacleEnd >= start+length && obstacleEnd < span.End {
-			obstacleEnd = t.firstWithin(Span{obstacleEnd, span.End}, limit)
-		}
-		start = min(obstacleEnd, span.End)
-	}
-	return 0, false
-}
-
 // nextChange returns the first time after from at which the value changes, or Forever.
 func (t *tree) nextChange(from int64) int64 {
 	next := int64(Forever)

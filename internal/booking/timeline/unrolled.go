@@ -43,7 +43,7 @@ func (u *unrolled) count(load *Load, sign int64) {
 		}
 		for k := met.Start; k < met.End; k++ {
 			for _, piece := range load.Pieces {
-				u.sum.add(piece.Span().Shift(k*load.Period).Intersect(span), piece.Unit, sign*piece.Count)
+				u.sum.add(piece.Span().Shift(load.Shift(k)).Intersect(span), piece.Unit, sign*piece.Count)
 			}
 		}
 	}

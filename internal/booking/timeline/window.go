@@ -34,11 +34,11 @@ func (t *Timeline) Excesses(window Window, piece Piece, repeat Repeat, since int
 	for numbers := range t.distinct(reach, repeat, number) {
 		// If no interval fits between two occurrences, they are checked as one.
 		together := int64(1)
-		if repeat.Period-piece.Span().Length() < window.Length {
+		if repeat.longestGap()-piece.Span().Length() < window.Length {
 			together = numbers.Length()
 		}
 		for k := numbers.Start; k < numbers.End; k += together {
-			if !check(Span{piece.Start + k*repeat.Period, piece.End + (k+together-1)*repeat.Period}) {
+			if !check(Span{piece.Start + repeat.Shift(k), piece.End + repeat.Shift(k+together-1)}) {
 				return false
 			}
 		}

@@ -15,8 +15,8 @@ import (
 // later update or move makes another. The zero Booking holds nothing.
 //
 // Of a recurrence, Start, End, Batches and Allocations describe the first
-// occurrence, even if an outage has taken it. The others lie whole periods later;
-// [Booking.Occurrences] lists them. Compare bookings with [Booking.Equal].
+// occurrence, even if an outage has taken it. [Booking.Occurrences] lists the
+// others. Compare bookings with [Booking.Equal].
 type Booking struct{ b *planner.Booking }
 
 // get returns the content, which for the zero Booking is blank.
@@ -126,7 +126,8 @@ func allocationOf(held planner.Interval) Allocation {
 }
 
 // Equal reports whether b and o have the same id, user, time of acceptance,
-// definition and placement, with the same occurrences skipped, extended or cut short.
+// definition and placement, with the same occurrences skipped, extended or cut short,
+// and the same history.
 func (b Booking) Equal(o Booking) bool { return b.get().Equal(o.get()) }
 
 // String returns the id, the user and the time that the first occurrence spans.

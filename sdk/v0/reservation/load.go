@@ -4,16 +4,20 @@ package reservation
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
+	"math"
+	"slices"
 	"time"
 
 	"google.golang.org/protobuf/proto"
 
 	pb "github.com/allot/allot/gen/v0"
 	"github.com/allot/allot/internal/booking/planner"
+	"github.com/allot/allot/internal/booking/timeline"
 	"github.com/allot/allot/internal/value/quantity"
 )
 
@@ -49,14 +53,17 @@ func loadSnapshot(data []byte) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	if (version == secondVersion) != (state.BookingCount != nil) {
-		return nil, fmt.Errorf("its content is not that of version %d", version)
-	}
 	var l loader
 	list := make([]*planner.Booking, len(state.GetBookings()))
+	needsThird := false
 	for i, m := range state.GetBookings() {
 		list[i] = l.booking(m)
 		list[i].Order = int64(i + 1)
+		needsThird = needsThird || versionFor(list[i]) == thirdVersion
+	}
+	// The checksum does not cover the version, so the content must bear it out.
+	if (version > firstVersion) != (state.BookingCount != nil) || (version == thirdVersion) != needsThird {
+		return nil, cmp.Or(l.err, fmt.Errorf("its content is not that of version %d", version))
 	}
 	return l.plan(state, list)
 }
@@ -71,8 +78,8 @@ func unseal(data []byte, content proto.Message) (uint32, error) {
 		return 0, errors.New("it is cut short, or is no snapshot")
 	}
 	version := sealed.GetVersion()
-	if version != firstVersion && version != secondVersion {
-		return 0, fmt.Errorf("it has version %d, and this release reads versions %d and %d", version, firstVersion, secondVersion)
+	if version < firstVersion || version > thirdVersion {
+		return 0, fmt.Errorf("it has version %d, and this release reads versions %d to %d", version, firstVersion, thirdVersion)
 	}
 	if sum := sha256.Sum256(sealed.GetState()); !bytes.Equal(sum[:], sealed.GetSha256()) {
 		return 0, errors.New("it does not match its checksum")
@@ -85,7 +92,16 @@ func unseal(data []byte, content proto.Message) (uint32, error) {
 }
 
 // A loader converts messages, and remembers a fault.
-type loader struct{ err error }
+type loader struct {
+	err error
+	// zones has the last that was read of each name, since most bookings share a few.
+	zones map[string]loadedZone
+}
+
+type loadedZone struct {
+	message *pb.PlanState_Zone
+	zone    *planner.Zone
+}
 
 // plan checks and returns the plan with the settings of m and the given
 // bookings, oldest first. It has no clock yet.
@@ -127,6 +143,7 @@ func (l *loader) booking(m *pb.PlanState_Booking) *planner.Booking {
 	b.Request = planner.Request{
 		Interpreter: planner.Interpreter(m.GetInterpreter()), Name: m.GetName(), Priority: m.GetPriority(),
 		Arrival: m.GetArrival(), Deadline: m.GetDeadline(), Earliest: m.GetEarliest(), Period: m.GetPeriod(), Until: m.GetUntil(),
+		Zone: l.zone(m.GetZone()), Days: timeline.Weekdays(min(m.GetDays(), math.MaxUint8)),
 	}
 	for _, stage := range m.GetStages() {
 		b.Request.Stages = append(b.Request.Stages, planner.Stage{
@@ -137,12 +154,48 @@ func (l *loader) booking(m *pb.PlanState_Booking) *planner.Booking {
 		b.Runs = append(b.Runs, planner.Run{Stage: int(run.GetStage()), Start: run.GetStart(), Gangs: run.GetGangs(), Waves: run.GetWaves()})
 	}
 	for _, end := range m.GetEnds() {
-		b.Ends = append(b.Ends, planner.End{Occurrence: end.GetOccurrence(), Time: end.GetTime()})
+		b.Ends = append(b.Ends, planner.End{Occurrence: end.GetOccurrence(), Time: end.GetTime(), Wanted: end.GetWanted()})
 	}
 	for _, skipped := range m.GetSkipped() {
 		b.Skipped = append(b.Skipped, planner.Span{Start: skipped.GetFirst(), End: skipped.GetFirst() + skipped.GetCount()})
 	}
+	for _, event := range m.GetHistory() {
+		b.History = append(b.History, planner.Event{
+			Kind: planner.EventKind(event.GetKind()), At: event.GetAt(), Outage: event.GetOutage(), OutageName: event.GetOutageName(),
+			Span: planner.Span{Start: event.GetStart(), End: event.GetEnd()}, Occurrences: event.GetOccurrences(),
+		})
+	}
+	b.Evicted, b.EvictedAt = m.EvictedAt != nil, m.GetEvictedAt()
 	return b
+}
+
+func (l *loader) zone(m *pb.PlanState_Zone) *planner.Zone {
+	if m == nil {
+		return nil
+	}
+	last, isKnown := l.zones[m.GetName()]
+	if isKnown && slices.Equal(last.message.GetGaps(), m.GetGaps()) && slices.Equal(last.message.GetOffsets(), m.GetOffsets()) {
+		return last.zone
+	}
+	var changes, offsets []int64
+	var change int64
+	for _, gap := range m.GetGaps() {
+		change += planner.Clamp(gap) * 1000
+		changes = append(changes, change)
+	}
+	for _, offset := range m.GetOffsets() {
+		offsets = append(offsets, int64(offset)*1000)
+	}
+	zone, err := planner.RestoreZone(m.GetName(), changes, offsets)
+	if err != nil {
+		l.err = err
+		return nil
+	}
+	if l.zones == nil {
+		l.zones = map[string]loadedZone{}
+	}
+	l.zones[m.GetName()] = loadedZone{m, zone}
+	return zone
 }
 
 func (l *loader) amounts(list []*pb.PlanState_Amount) []quantity.Item {

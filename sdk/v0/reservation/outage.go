@@ -39,9 +39,8 @@ func outageOf(o planner.Outage) Outage {
 // Only a booking that holds a resource during the outage, while too little of
 // that is left, is touched. One that does not repeat and has not started moves if
 // it can. Then the least important give way, in the order of [Plan.SetCapacity]:
-// a recurrence loses the occurrences that no longer fit, and any other booking is
-// evicted. To keep the part of a running booking that lies before the outage, cut
-// it short first with [Plan.SetEnd].
+// what is under way is cut short where it first lacks room, a recurrence loses the
+// later occurrences that no longer fit, and a booking with no time left is evicted.
 func (p *Plan) AddOutage(o Outage) (Outage, []Change, error) {
 	if o.End.IsZero() {
 		return Outage{}, nil, errors.New("add outage: it has no end")
@@ -59,9 +58,10 @@ func (p *Plan) AddOutage(o Outage) (Outage, []Change, error) {
 	return outageOf(added), changesOf(changed), nil
 }
 
-// CancelOutage removes an outage. Recurrences get back the occurrences during it
-// that have not started and still fit, the most important first, and are returned
-// oldest first. What was moved stays where it is, and what was evicted stays gone.
+// CancelOutage removes an outage. As far as there is room, the most important
+// first, what was under way gets back its rest, and recurrences get back the
+// occurrences during it that have not started. They are returned oldest first.
+// What was moved stays where it is, and what was evicted before it started stays gone.
 // If there is no such outage, the error is [ErrUnknownOutage].
 func (p *Plan) CancelOutage(id int64) ([]Change, error) {
 	p.lock()

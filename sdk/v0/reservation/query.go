@@ -9,7 +9,8 @@ import (
 	sdk "github.com/allot/allot/sdk/v0"
 )
 
-// Get returns the booking with the id, and whether there is one.
+// Get returns the booking with the id, and whether there is one. One that was
+// evicted is not found: see [Plan.Evicted].
 func (p *Plan) Get(id ID) (Booking, bool) {
 	p.lock()
 	defer p.mu.Unlock()
@@ -83,7 +84,9 @@ func (p *Plan) Guarantees() map[string]sdk.ResourceQuantities {
 	p.mu.Unlock()
 	guarantees := make(map[string]sdk.ResourceQuantities, len(list))
 	for _, b := range list {
-		guarantees[ID(b.ID).String()] = sdk.ResourceQuantities(b.At(now))
+		if !b.Evicted {
+			guarantees[ID(b.ID).String()] = sdk.ResourceQuantities(b.At(now))
+		}
 	}
 	return guarantees
 }

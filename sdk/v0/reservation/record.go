@@ -65,7 +65,7 @@ func recordsOf(settings *pb.PlanState, changes []planner.Change) ([]Record, erro
 		}
 		key, m := ID(change.After.ID).String(), saveBooking(change.After)
 		m.Order = &change.After.Order
-		value, err := seal(secondVersion, m)
+		value, err := seal(max(secondVersion, versionFor(change.After)), m)
 		if err != nil {
 			return nil, fmt.Errorf("record %q: %w", key, err)
 		}

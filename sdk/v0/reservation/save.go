@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"iter"
-	"slices"
 
 	"google.golang.org/protobuf/proto"
 
@@ -17,10 +16,11 @@ import (
 )
 
 // The versions of a snapshot. The second adds outages, requests for the earliest
-// start, changed ends, and records.
+// start, changed ends, and records. The third adds zones and histories.
 const (
 	firstVersion  = 1
 	secondVersion = 2
+	thirdVersion  = 3
 )
 
 const maxSnapshot = 256 << 20
@@ -52,18 +52,29 @@ func (p *Plan) snapshot() ([]byte, error) {
 	p.mu.Unlock()
 
 	state := saveSettings(settings, lastID)
+	version := uint32(firstVersion)
+	if settings.LastOutage != 0 {
+		version = secondVersion
+	}
 	for _, b := range list {
 		state.Bookings = append(state.Bookings, saveBooking(b))
+		version = max(version, versionFor(b))
 	}
-	if settings.LastOutage == 0 && !slices.ContainsFunc(list, needsSecondVersion) {
-		return seal(firstVersion, state)
+	if version > firstVersion {
+		state.BookingCount = proto.Int64(int64(len(list)))
 	}
-	state.BookingCount = proto.Int64(int64(len(list)))
-	return seal(secondVersion, state)
+	return seal(version, state)
 }
 
-func needsSecondVersion(b *planner.Booking) bool {
-	return b.Request.Earliest || len(b.Ends) > 0 || len(b.Skipped) > 0
+// versionFor returns the earliest version that can hold a booking.
+func versionFor(b *planner.Booking) uint32 {
+	switch {
+	case b.Request.Zone != nil || len(b.History) > 0 || b.Evicted:
+		return thirdVersion
+	case b.Request.Earliest || len(b.Ends) > 0 || len(b.Skipped) > 0:
+		return secondVersion
+	}
+	return firstVersion
 }
 
 // seal encodes content inside a message that gives its version and its checksum.
@@ -103,7 +114,7 @@ func saveBooking(b *planner.Booking) *pb.PlanState_Booking {
 	m := &pb.PlanState_Booking{
 		Id: ID(b.ID).Proto(), User: &b.User, Accepted: &b.Accepted, Name: &request.Name, Priority: &request.Priority,
 		Arrival: &request.Arrival, Deadline: &request.Deadline, Earliest: unlessZero(request.Earliest),
-		Period: &request.Period, Until: &request.Until,
+		Period: &request.Period, Until: &request.Until, Zone: saveZone(request.Zone), Days: unlessZero(uint32(request.Days)),
 		Interpreter: pb.YarnReservationRequestInterpreter(request.Interpreter).Enum(),
 	}
 	for _, stage := range request.Stages {
@@ -115,10 +126,35 @@ func saveBooking(b *planner.Booking) *pb.PlanState_Booking {
 		m.Runs = append(m.Runs, &pb.PlanState_Run{Stage: proto.Int32(int32(run.Stage)), Start: &run.Start, Gangs: &run.Gangs, Waves: &run.Waves})
 	}
 	for _, end := range b.Ends {
-		m.Ends = append(m.Ends, &pb.PlanState_End{Occurrence: &end.Occurrence, Time: &end.Time})
+		m.Ends = append(m.Ends, &pb.PlanState_End{Occurrence: &end.Occurrence, Time: &end.Time, Wanted: unlessZero(end.Wanted)})
 	}
 	for _, skipped := range b.Skipped {
 		m.Skipped = append(m.Skipped, &pb.PlanState_Occurrences{First: &skipped.Start, Count: proto.Int64(skipped.Length())})
+	}
+	for _, event := range b.History {
+		m.History = append(m.History, &pb.PlanState_Event{
+			Kind: pb.PlanState_Event_Kind(event.Kind).Enum(), At: &event.At, Outage: unlessZero(event.Outage), OutageName: unlessZero(event.OutageName),
+			Start: &event.Start, End: &event.End, Occurrences: unlessZero(event.Occurrences),
+		})
+	}
+	if b.Evicted {
+		m.EvictedAt = &b.EvictedAt
+	}
+	return m
+}
+
+func saveZone(zone *planner.Zone) *pb.PlanState_Zone {
+	if zone == nil {
+		return nil
+	}
+	m := &pb.PlanState_Zone{Name: proto.String(zone.Location.String())}
+	var before int64
+	for _, change := range zone.Changes {
+		m.Gaps = append(m.Gaps, (change-before)/1000)
+		before = change
+	}
+	for _, offset := range zone.Offsets {
+		m.Offsets = append(m.Offsets, int32(offset/1000))
 	}
 	return m
 }

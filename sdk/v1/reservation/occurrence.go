@@ -12,7 +12,7 @@ import (
 // An Occurrence is one of the times at which a booking happens. A booking that
 // does not repeat has one.
 type Occurrence struct {
-	// Index is how many periods after the first one it comes.
+	// Index is how many occurrences come before it.
 	Index int64
 	// Start and End are when its first gang starts and its last one ends.
 	Start, End time.Time

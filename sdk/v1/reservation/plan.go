@@ -74,7 +74,7 @@ func (p *Plan) NewID() ID {
 		p.issued = true
 	}
 	p.last.Sequence++
-	for p.planner.Get(planner.ID(p.last)) != nil {
+	for p.planner.Knows(planner.ID(p.last)) {
 		p.last.Sequence++
 	}
 	return p.last
@@ -103,7 +103,10 @@ func (p *Plan) Submit(id ID, user string, d Definition) (Booking, error) {
 	if id == (ID{}) {
 		return Booking{}, errZeroID
 	}
-	r := d.request()
+	r, err := d.request()
+	if err != nil {
+		return Booking{}, err
+	}
 	p.lock()
 	defer p.mu.Unlock()
 	b, err := p.planner.Submit(planner.ID(id), user, &r, p.next())
@@ -115,7 +118,10 @@ func (p *Plan) Submit(id ID, user string, d Definition) (Booking, error) {
 
 // DryRun returns what [Plan.Submit] would for a new id, and books nothing.
 func (p *Plan) DryRun(user string, d Definition) (Booking, error) {
-	r := d.request()
+	r, err := d.request()
+	if err != nil {
+		return Booking{}, err
+	}
 	p.lock()
 	defer p.mu.Unlock()
 	b, err := p.planner.DryRun(user, &r, p.next())
@@ -126,9 +132,13 @@ func (p *Plan) DryRun(user string, d Definition) (Booking, error) {
 // if that will do, or else a later one, of which a millisecond less would not.
 // If it finds none, the error is the [*Refusal] for the latest possible deadline.
 func (p *Plan) SuggestDeadline(user string, d Definition) (time.Time, error) {
+	r, err := d.request()
+	if err != nil {
+		return time.Time{}, err
+	}
 	p.lock()
 	defer p.mu.Unlock()
-	deadline, err := p.planner.Suggest(user, d.request(), p.next())
+	deadline, err := p.planner.Suggest(user, r, p.next())
 	if err != nil {
 		return time.Time{}, explain(ID{}, err)
 	}
@@ -144,7 +154,10 @@ func (p *Plan) SuggestDeadline(user string, d Definition) (time.Time, error) {
 //
 // The error is [ErrUnknownID] or a [*Refusal], and then the old booking stays.
 func (p *Plan) Update(id ID, user string, d Definition) (Booking, error) {
-	r := d.request()
+	r, err := d.request()
+	if err != nil {
+		return Booking{}, err
+	}
 	p.lock()
 	defer p.mu.Unlock()
 	b, err := p.planner.Update(planner.ID(id), user, &r, p.next())
@@ -177,7 +190,8 @@ func (p *Plan) Delete(id ID) error {
 // Expire forgets the bookings whose last window has closed, and returns them,
 // oldest first. While a limit on a user's average is in force, a booking is kept
 // for [Config.UserWindow] longer, since it still counts. It also forgets the
-// outages that are over. Nothing expires unless Expire is called.
+// outages that are over, and those of [Plan.Evicted] that would be. Nothing expires
+// unless Expire is called.
 func (p *Plan) Expire() []Booking {
 	p.lock()
 	defer p.mu.Unlock()

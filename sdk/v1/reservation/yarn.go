@@ -70,7 +70,7 @@ func DefinitionFromProto(m *pb.YarnReservationDefinition) (Definition, error) {
 // Proto returns d as a new message. A count that does not fit in 32 bits, which
 // no plan accepts, becomes -1.
 func (d Definition) Proto() *pb.YarnReservationDefinition {
-	r := d.request()
+	r := d.fixedRequest()
 	stages := &pb.YarnReservationRequests{Interpreter: pb.YarnReservationRequestInterpreter(r.Interpreter).Enum()}
 	for _, s := range r.Stages {
 		stages.ReservationResources = append(stages.ReservationResources, &pb.YarnReservationRequest{
@@ -106,9 +106,9 @@ func unlessZero[T comparable](v T) *T {
 }
 
 // Proto returns b as a new entry of a list response, with the allocations of
-// its first occurrence. YARN's clients expect a window, so if the definition asks
-// for the earliest start and lacks an arrival or a deadline, the booking's start
-// or end stands in.
+// one period, from the first occurrence that is not skipped. YARN's clients expect
+// a window, so if the definition asks for the earliest start and lacks an arrival
+// or a deadline, the booking's start or end stands in.
 func (b Booking) Proto() *pb.YarnReservationAllocationState {
 	span, definition := b.get().Span(), b.Definition()
 	if definition.Earliest && definition.Arrival.IsZero() {
@@ -125,9 +125,9 @@ func (b Booking) Proto() *pb.YarnReservationAllocationState {
 	for _, run := range b.get().Runs {
 		*m.ContainsGangs = *m.ContainsGangs || b.b.Request.Stages[run.Stage].Gang > 1
 	}
-	for _, a := range b.Allocations() {
+	for held := range b.get().HeldInFirstPeriod() {
 		m.AllocationRequests = append(m.AllocationRequests, &pb.YarnResourceAllocationRequest{
-			StartTime: proto.Int64(a.Start.UnixMilli()), EndTime: proto.Int64(a.End.UnixMilli()), Resource: QuantitiesProto(a.Amount),
+			StartTime: &held.Start, EndTime: &held.End, Resource: QuantitiesProto(sdk.ResourceQuantities(held.Amount)),
 		})
 	}
 	return m

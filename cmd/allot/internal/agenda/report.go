@@ -46,6 +46,7 @@ const (
 	Cancelled Fate = "cancelled"
 	Replaced  Fate = "replaced"
 	Moved     Fate = "moved"
+	CutShort  Fate = "cut short"
 	Evicted   Fate = "evicted"
 )
 
@@ -62,17 +63,18 @@ type Tally struct {
 	// The rest count bookings.
 	Evicted   int `json:"evicted"`
 	Moved     int `json:"moved"`
+	CutShort  int `json:"cut_short,omitempty"`
 	Cancelled int `json:"cancelled"`
 	Standing  int `json:"standing"`
 }
 
 // IsClean reports whether everybody got and kept what they asked for.
-func (t Tally) IsClean() bool { return t.Refused == 0 && t.Evicted == 0 }
+func (t Tally) IsClean() bool { return t.Refused == 0 && t.Evicted == 0 && t.CutShort == 0 }
 
 // Tally counts the outcomes.
 func (r *Report) Tally() Tally {
 	tally := Tally{Standing: len(r.Bookings)}
-	moved := map[int]bool{}
+	moved, cutShort := map[int]bool{}, map[int]bool{}
 	for _, outcome := range r.Outcomes {
 		asksForRoom := outcome.Op == Submit || outcome.Op == Update
 		switch {
@@ -90,17 +92,23 @@ func (r *Report) Tally() Tally {
 				tally.Evicted++
 			case Moved:
 				moved[Index(change.Before)] = true
+			case CutShort:
+				cutShort[Index(change.Before)] = true
 			}
 		}
 	}
 	tally.Moved = len(moved)
+	tally.CutShort = len(cutShort)
 	return tally
 }
 
 // FateOf says what a change did to its booking.
 func FateOf(change reservation.Change) Fate {
-	if change.Evicted {
+	switch {
+	case change.Evicted:
 		return Evicted
+	case change.Moved():
+		return Moved
 	}
-	return Moved
+	return CutShort
 }

@@ -86,8 +86,8 @@ func (m *planMachine) delete(t *rapid.T) {
 }
 
 func (m *planMachine) setCapacity(t *rapid.T) {
+	before := slices.Concat(m.told, m.Evicted())
 	changes := ok(m.SetCapacity(planDrawCapacity(t)))(t)
-	before := slices.Clone(m.told)
 	m.since = m.now
 	for _, c := range changes {
 		i := slices.IndexFunc(before, c.Before.Equal)
@@ -97,13 +97,30 @@ func (m *planMachine) setCapacity(t *rapid.T) {
 		i = slices.IndexFunc(m.told, c.Before.Equal)
 		if c.Evicted {
 			m.told = slices.Delete(m.told, i, i+1)
+			records := m.Evicted()
+			m.wantPastKept(t, c.Before, records[slices.IndexFunc(records, func(b reservation.Booking) bool { return b.ID() == c.Before.ID() })])
 			continue
 		}
 		m.told[i] = c.After
+		m.wantPastKept(t, c.Before, c.After)
+		if !c.Moved() {
+			wantSame(t, "what befell a booking that stays in its place", reservation.CutShort, c.Events()[0].Kind)
+			continue
+		}
 		m.wantPlaced(t, c.After)
 		if c.Before.Start().Before(m.clock()) || c.After.Equal(c.Before) || !c.After.Definition().Equal(c.Before.Definition()) {
 			t.Fatalf("%v became %v", c.Before, c.After)
 		}
+	}
+}
+
+// wantPastKept wants a repair to leave alone the time that a booking has had, and to say what it did.
+func (m *planMachine) wantPastKept(t *rapid.T, before, after reservation.Booking) {
+	for at := before.Start(); at.Before(m.clock()); at = at.Add(time.Millisecond) {
+		wantSame(t, "what it held", before.At(at), after.At(at))
+	}
+	if len(after.History()) <= len(before.History()) {
+		t.Fatalf("%v became %v in silence", before, after)
 	}
 }
 
@@ -139,7 +156,7 @@ func (m *planMachine) look(t *rapid.T) {
 		wantSame(t, "start", at, i.Start.UnixMilli())
 		wantSame(t, "free", capacity.Sub(i.Booked), i.Free)
 		for ; at < i.End.UnixMilli(); at++ {
-			wantSame(t, "booked", promise.At(at, promises...), planAmounts(i.Booked, 1))
+			wantSame(t, "booked", promise.At(at, slices.Concat(promises, planPromises(m.Evicted()...))...), planAmounts(i.Booked, 1))
 		}
 	}
 	wantSame(t, "end", to, at)

@@ -172,7 +172,12 @@ func (m *outageMachine) wantHarmedByOutage(t *rapid.T, change reservation.Change
 	if !wasOverbooked {
 		t.Fatalf("%v was a bystander", old)
 	}
-	if old.Definition().Period == 0 {
+	if occurrence, exists := old.Next(m.clock()); exists && !occurrence.Start.After(m.clock()) {
+		for at := m.clock(); at.Before(outage.Start) && at.Before(occurrence.End); at = at.Add(time.Millisecond) {
+			wantSame(t, "what a running booking holds before the outage", old.At(at), change.After.At(at))
+		}
+	}
+	if old.Definition().Period == 0 || change.Evicted {
 		return
 	}
 	for occurrence := range old.Occurrences(time.Time{}, m.clock().Add(outageHorizon*time.Millisecond)) {
@@ -191,8 +196,11 @@ func (m *outageMachine) cancelOutage(t *rapid.T) {
 	id := planPick(t, "outage", outages...).ID
 	wantSame(t, "error", nil, m.transact(func(tx *reservation.Plan) error {
 		changes, err := tx.CancelOutage(id)
-		if slices.ContainsFunc(changes, func(change reservation.Change) bool { return change.Evicted || change.Skipped >= 0 }) {
-			t.Fatalf("cancelling an outage did harm: %+v", changes)
+		for _, change := range changes {
+			isHarm := func(event reservation.Event) bool { return event.Kind != reservation.Restored }
+			if change.Evicted || change.Skipped > 0 || slices.ContainsFunc(change.Events(), isHarm) {
+				t.Fatalf("cancelling an outage did harm: %+v", change)
+			}
 		}
 		return err
 	}))

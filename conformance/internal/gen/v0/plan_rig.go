@@ -5,6 +5,7 @@ package suite
 import (
 	"bytes"
 	"errors"
+	"math"
 	"time"
 
 	"github.com/allot/allot/conformance/internal/promise"
@@ -71,7 +72,7 @@ func (r *planRig) wantPlaced(t tb, b reservation.Booking) {
 // wantKept checks that no booking passes a limit.
 func (r *planRig) wantKept(t tb) {
 	t.Helper()
-	if err := r.rules().Kept(r.since, nil, planPromises(r.all()...)...); err != nil {
+	if err := r.rules().Kept(r.since, planPromises(r.Evicted()...), planPromises(r.all()...)...); err != nil {
 		t.Fatalf("the plan is overbooked: %v", err)
 	}
 }
@@ -116,6 +117,14 @@ func planPromises(bookings ...reservation.Booking) (promises []promise.Promise) 
 			p.Batches = append(p.Batches, promise.Batch{
 				Stage: batch.Stage, Start: batch.Start.UnixMilli(), End: batch.End.UnixMilli(), Gangs: int64(batch.Gangs),
 			})
+		}
+		for _, event := range b.History() {
+			switch event.Kind {
+			case reservation.CutShort:
+				p.Lost = append(p.Lost, promise.Loss{Start: event.Start.UnixMilli(), End: event.End.UnixMilli()})
+			case reservation.Evicted:
+				p.Lost = append(p.Lost, promise.Loss{Start: event.At.UnixMilli(), End: math.MaxInt64})
+			}
 		}
 		promises = append(promises, p)
 	}

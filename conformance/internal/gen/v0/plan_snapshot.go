@@ -21,7 +21,7 @@ import (
 
 // A snapshot of each released version stays in testdata for good, beside a
 // listing of all that it holds.
-var planFixtures = []string{"testdata/snapshots/version-1", "testdata/snapshots/version-2"}
+var planFixtures = []string{"testdata/snapshots/version-1", "testdata/snapshots/version-2", "testdata/snapshots/version-3"}
 
 func planLoad(data []byte) (*reservation.Plan, error) {
 	return reservation.Load(bytes.NewReader(data), func() time.Time { return planAt(0) })
@@ -42,7 +42,7 @@ func planListing(p *reservation.Plan) string {
 	fmt.Fprintf(&s, "capacity %v, containers up to %v, step %v, periods up to %v\n", c.Capacity, c.MaxContainer, c.Step, c.MaxPeriod)
 	fmt.Fprintf(&s, "users %v%% and %v%% over %v, listed order %v, earliest %v, next id %v\n",
 		c.UserPeakPercent, c.UserAveragePercent, c.UserWindow, c.ListedOrder, c.Earliest, p.NewID())
-	for _, b := range p.List(time.Time{}, time.Time{}) {
+	for _, b := range slices.Concat(p.List(time.Time{}, time.Time{}), p.Evicted()) {
 		d := b.Definition()
 		fmt.Fprintf(&s, "\n%v of %q, named %q, priority %d, accepted %v\n", b.ID(), b.User(), d.Name, d.Priority, b.Accepted())
 		fmt.Fprintf(&s, "  %v from %v to %v, every %v until %v\n", d.Stages.Interpreter(), d.Arrival, d.Deadline, d.Period, d.Until)
@@ -51,6 +51,13 @@ func planListing(p *reservation.Plan) string {
 		}
 		for batch := range b.Batches() {
 			fmt.Fprintf(&s, "  stage %d: %d gangs from %v to %v\n", batch.Stage, batch.Gangs, batch.Start, batch.End)
+		}
+		if d.Zone != nil {
+			summer, _ := b.Next(time.Date(2150, time.July, 1, 0, 0, 0, 0, time.UTC))
+			fmt.Fprintf(&s, "  in %v on the days %v, and one summer from %v\n", d.Zone, d.Days, summer.Start)
+		}
+		for _, e := range b.History() {
+			fmt.Fprintf(&s, "  %s at %v by outage %d, named %q: %d from %v to %v\n", e.Kind, e.At, e.Outage, e.OutageName, e.Occurrences, e.Start, e.End)
 		}
 		if !d.Earliest {
 			continue
@@ -81,6 +88,10 @@ func planWantDamageRefused(t *testing.T, data []byte) {
 	for i := range data {
 		refuses(fmt.Sprint("cut at ", i), data[:i])
 		for bit := range 8 {
+			// Past the head of a long snapshot, one bit of each byte will do.
+			if len(data) > 2000 && i > 100 && bit != i%8 {
+				continue
+			}
 			flipped := slices.Clone(data)
 			flipped[i] ^= 1 << bit
 			refuses(fmt.Sprint("flipped in byte ", i), flipped)

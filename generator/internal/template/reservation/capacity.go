@@ -15,7 +15,8 @@ type Change struct {
 	Before Booking
 	// After is the booking as it is now, unless it was evicted.
 	After Booking
-	// Evicted says that the booking is gone.
+	// Evicted says that the booking holds nothing from now on, and is gone from
+	// all but [Plan.Evicted].
 	Evicted bool
 	// Skipped is how many occurrences a recurrence that stays in its place has
 	// lost. It is negative if it got some back. [Booking.Occurrences] says which.
@@ -25,12 +26,28 @@ type Change struct {
 // Moved reports whether the booking was given another place.
 func (c Change) Moved() bool { return !c.Evicted && !c.Before.get().SamePlace(c.After.get()) }
 
+// Events returns what the change added to the [Booking.History] of After. It is
+// nil if the booking was evicted: see [Plan.Evicted].
+func (c Change) Events() []Event {
+	if c.Before.b == nil || c.After.b == nil {
+		return nil
+	}
+	return eventsOf(planner.Change{Before: c.Before.b, After: c.After.b}.Events())
+}
+
 func changesOf(list []planner.Change) []Change {
 	changes := make([]Change, len(list))
 	for i, changed := range list {
-		change := Change{Before: Booking{changed.Before}, After: Booking{changed.After}, Evicted: changed.After == nil}
-		if !change.Evicted && !change.Moved() {
-			change.Skipped = change.After.Skipped() - change.Before.Skipped()
+		change := Change{Before: Booking{changed.Before}, Evicted: changed.After.Evicted}
+		if !change.Evicted {
+			change.After = Booking{changed.After}
+		}
+		for _, event := range change.Events() {
+			if event.Kind == Restored {
+				change.Skipped -= event.Occurrences
+			} else {
+				change.Skipped += event.Occurrences
+			}
 		}
 		changes[i] = change
 	}
@@ -47,6 +64,10 @@ func changesOf(list []planner.Change) []Change {
 // [Definition.Priority] first, and of equals the newest. An eviction that a
 // later one made needless is undone. A recurrence that lacks room only during
 // outages loses just those occurrences.
+//
+// What is under way keeps its resources until the first moment at which they are
+// lacking, and is cut short there. If a recurrence cannot stay, its occurrence that
+// is under way becomes its last. Each booking keeps all this in its [Booking.History].
 func (p *Plan) SetCapacity(capacity sdk.ResourceQuantities) ([]Change, error) {
 	p.lock()
 	defer p.mu.Unlock()

@@ -39,13 +39,15 @@ const (
 	PeriodSyntax Reason = planner.PeriodSyntax
 	// PeriodNegative means that the period is below zero.
 	PeriodNegative Reason = planner.PeriodNegative
-	// WindowOverPeriod means that the window is longer than the period.
+	// WindowOverPeriod means that the window is longer than the period, or that
+	// one occurrence would run into the next.
 	WindowOverPeriod Reason = planner.WindowOverPeriod
 	// PeriodNotDivisor means that the period does not divide [Config.MaxPeriod].
 	PeriodNotDivisor Reason = planner.PeriodNotDivisor
 	// BadDefinition is any other fault: more than 1,000 stages, an unknown
-	// interpreter, an end of recurrence with no period or before the deadline, or
-	// a period that goes into the maximum more than 100,000 times.
+	// interpreter, an end of recurrence with no period or before the deadline,
+	// a period that goes into the maximum more than 100,000 times, or one that does
+	// not suit the zone or the days.
 	BadDefinition Reason = planner.BadDefinition
 	// BadEnd means that [Plan.SetEnd] was given a booking that has ended, or an end
 	// that is not after the start or lies past the start of the next occurrence.

@@ -11,13 +11,14 @@ import (
 func TestTransactKeepsOnlyWhatIsStored(t *testing.T) {
 	p := planOfTen(t, reservation.Config{})
 	first := p.book(t, "ana", within(0, 9, gang(8, 9)))
+	cancelled := p.book(t, "cy", within(20, 29, gang(1, 9)))
 	before := p.saved(t)
 	change := func(tx *reservation.Plan) error {
 		config := tx.Config()
 		config.UserPeakPercent = 50
 		_, configErr := tx.Reconfigure(config)
 		_, submitErr := tx.Submit(tx.NewID(), "ben", within(0, 9, gang(5, 9)))
-		return errors.Join(configErr, submitErr)
+		return errors.Join(configErr, submitErr, tx.Delete(cancelled.ID()))
 	}
 
 	wantError(t, "a store that fails", p.Transact(change, func([]reservation.Record) error { return errors.New("disk full") }), "disk full")
@@ -31,7 +32,7 @@ func TestTransactKeepsOnlyWhatIsStored(t *testing.T) {
 		}
 		return nil
 	}))(t)
-	wantSame(t, "the changed records", map[string]bool{"plan": false, first.ID().String(): true, p.all()[0].ID().String(): false}, deleted)
+	wantSame(t, "the changed records", map[string]bool{"plan": false, first.ID().String(): false, cancelled.ID().String(): true, p.all()[0].ID().String(): false}, deleted)
 }
 
 func TestRecordsLoadWholeOrNotAtAll(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/allot/allot/cmd/allot/internal/agenda"
 	"github.com/allot/allot/cmd/allot/internal/cli"
+	"github.com/allot/allot/cmd/allot/internal/output"
 	"github.com/allot/allot/cmd/allot/internal/scenario"
 )
 
@@ -50,7 +51,7 @@ index target, shrink to a capacity, or advance to now_ms.
 	}
 	svg := cli.SvgFlag(cmd, "the bookings against capacity")
 	suggest := cmd.Flags().Bool("suggest", false, "find a later deadline for each submission that is refused")
-	strict := cmd.Flags().Bool("strict", false, "exit with 1 if anything is refused or evicted")
+	strict := cmd.Flags().Bool("strict", false, "exit with 1 if anything is refused, cut short or evicted")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		report, err := runPlan(a, args[0], *suggest)
 		if err != nil {
@@ -68,6 +69,7 @@ index target, shrink to a capacity, or advance to now_ms.
 }
 
 func runPlan(a *cli.App, path string, suggest bool) (*agenda.Report, error) {
+	a.Doing("reading %s", path)
 	file, err := a.In.Text(path, scenario.MaxMiB)
 	if err != nil {
 		return nil, err
@@ -76,6 +78,7 @@ func runPlan(a *cli.App, path string, suggest bool) (*agenda.Report, error) {
 	if err != nil {
 		return nil, file.Wrap(err)
 	}
+	a.Doing("booking %s", output.Count(len(read.Submissions), "submission"))
 	report, err := read.Run(suggest)
 	if err != nil {
 		return nil, file.Wrap(err)

@@ -39,7 +39,7 @@ func planSummary(tally agenda.Tally) string {
 	for _, part := range []struct {
 		count int
 		word  string
-	}{{tally.Evicted, "evicted"}, {tally.Moved, "moved"}, {tally.Cancelled, "cancelled"}} {
+	}{{tally.Evicted, "evicted"}, {tally.Moved, "moved"}, {tally.CutShort, "cut short"}, {tally.Cancelled, "cancelled"}} {
 		if part.count > 0 {
 			summary += fmt.Sprintf(", %d %s", part.count, part.word)
 		}
@@ -83,8 +83,11 @@ func planResult(outcome agenda.Outcome) output.Cell {
 
 func planChange(change reservation.Change) output.Cell {
 	target := agenda.Index(change.Before)
-	if change.Evicted {
+	switch agenda.FateOf(change) {
+	case agenda.Evicted:
 		return output.Red.Textf("evicts %d", target)
+	case agenda.CutShort:
+		return output.Yellow.Textf("cuts %d short", target)
 	}
 	return output.Yellow.Textf("moves %d", target)
 }
