@@ -1,19 +1,15 @@
 package calendar
 
 import (
-	"crypto/rand"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
-	"slices"
-	"strings"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
 	bolterrors "go.etcd.io/bbolt/errors"
 
+	"github.com/allot/allot/internal/system/atomicfile"
 	"github.com/allot/allot/sdk/v1/reservation"
 )
 
@@ -27,40 +23,19 @@ func Create(path string, plan *reservation.Plan) error {
 	if err != nil {
 		return describe(path, err)
 	}
-	// Within one transaction, bbolt takes quadratic time for keys that come in no order.
-	slices.SortFunc(records, func(a, b reservation.Record) int { return strings.Compare(a.Key, b.Key) })
 
 	switch info, missing := os.Stat(path); {
 	case missing != nil:
-		err = createBeside(path, records)
+		err = atomicfile.Create(path, func(draft string) error { return fill(draft, records) })
 	case info.Mode().IsRegular() && info.Size() == 0:
 		err = fillEmpty(path, records)
 	default:
 		err = fs.ErrExist
 	}
 	if pathError := new(fs.PathError); errors.As(err, &pathError) {
-		err = pathError.Err // Its path may be that of the draft.
+		err = pathError.Err // The path is named once, below.
 	}
 	return describe(path, err)
-}
-
-// createBeside writes a draft and then gives it its name, so nobody sees half a
-// calendar. Unlike a rename, a link fails if another process took the name first.
-func createBeside(path string, records []reservation.Record) error {
-	draft := fmt.Sprintf("%s.%.8s.tmp", path, rand.Text())
-	defer os.Remove(draft) //nolint:errcheck // It may never have been made.
-	if err := fill(draft, records); err != nil {
-		return err
-	}
-	if err := os.Link(draft, path); err != nil {
-		return errors.Unwrap(err)
-	}
-	// Some systems cannot sync a directory, and keep its entries by other means.
-	if directory, err := os.Open(filepath.Dir(path)); err == nil {
-		_ = directory.Sync()
-		_ = directory.Close()
-	}
-	return nil
 }
 
 // fillEmpty writes into a file that was made beforehand, which keeps its owner and mode.
@@ -76,7 +51,7 @@ func fillEmpty(path string, records []reservation.Record) error {
 }
 
 func fill(path string, records []reservation.Record) error {
-	db, err := bolt.Open(path, 0o666, &bolt.Options{Timeout: time.Minute})
+	db, err := openDatabase(path, bolt.Options{Timeout: time.Minute, OpenFile: os.OpenFile})
 	if err != nil {
 		return err
 	}
@@ -90,6 +65,6 @@ func fill(path string, records []reservation.Record) error {
 	if err := layOut(tx); err != nil {
 		return err
 	}
-	_, err = commit(tx, records)
+	_, err = db.commit(tx, records)
 	return err
 }

@@ -4,6 +4,7 @@
 // A change is on disk before [File.Update] returns. It is kept whole or not at
 // all, also if the process is killed or the disk is full. Only what changed is
 // written. The file is a bbolt database, and needs a file system whose locks work.
+// One that is damaged is read whole or refused, and never read in part.
 package calendar
 
 import (
@@ -46,22 +47,20 @@ type File struct {
 	path    string
 	options Options
 
-	mu    sync.Mutex
-	turns turns
+	mu      sync.Mutex
+	turns   turns
+	checked lastCheck
 	// plan is what the file holds whenever the file has this revision.
 	plan     *reservation.Plan
 	revision []byte
 }
 
 // Open returns the calendar that [Create] made at path. It checks the file's
-// format, and leaves reading the plan to the first call that needs it.
+// format and its pages, and leaves reading the plan to the first call that needs it.
 func Open(path string, options Options) (*File, error) {
 	options.Patience = cmp.Or(options.Patience, time.Minute)
 	f := &File{path: path, options: options}
-	if err := f.inTransaction(readOnly, func(tx *bolt.Tx) error {
-		_, err := readRevision(tx)
-		return f.describe(err)
-	}); err != nil {
+	if err := f.read(nil); err != nil {
 		return nil, err
 	}
 	return f, nil
@@ -76,7 +75,7 @@ func (f *File) View(read func(*reservation.Plan) error) error {
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if err := f.inTransaction(readOnly, f.refresh); err != nil {
+	if err := f.read(f.refresh); err != nil {
 		return err
 	}
 	return f.plan.Transact(read, nil)
@@ -91,16 +90,23 @@ func (f *File) Update(change func(*reservation.Plan) error) error {
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	return f.inTransaction(readWrite, func(tx *bolt.Tx) error {
+	// To open a file for writing, bbolt already reads the list of free pages. So a reader checks it first.
+	if !f.checked.holdsFor(f.path) {
+		if err := f.read(nil); err != nil {
+			return err
+		}
+	}
+	return f.inTransaction(readWrite, func(db *database, tx *bolt.Tx) error {
 		if err := f.refresh(tx); err != nil {
 			return err
 		}
 		return f.plan.Transact(change, func(changed []reservation.Record) error {
-			revision, err := commit(tx, changed)
+			revision, err := db.commit(tx, changed)
 			if err != nil {
 				return f.describe(fmt.Errorf("the change was not saved: %w", err))
 			}
 			f.revision = revision
+			f.checked.left, _ = db.file.Stat() // Without it, the file is checked again.
 			return nil
 		})
 	})
@@ -110,24 +116,42 @@ var errNilArgument = errors.New("calendar: an argument is nil")
 
 // refresh reads the plan, unless the one in memory is current.
 func (f *File) refresh(tx *bolt.Tx) error {
-	revision, err := readRevision(tx)
+	header, err := readHeader(tx)
 	if err != nil {
 		return f.describe(err)
 	}
-	if f.plan != nil && bytes.Equal(revision, f.revision) {
+	if f.plan != nil && bytes.Equal(header.revision, f.revision) {
 		return nil
 	}
 	plan, err := readPlan(tx, f.options.Now)
 	if err != nil {
 		return f.describe(err)
 	}
-	f.plan, f.revision = plan, revision
+	f.plan, f.revision = plan, header.revision
 	return nil
+}
+
+// read checks the file if that is due, and then calls use, unless it is nil, in the same transaction.
+func (f *File) read(use func(*bolt.Tx) error) error {
+	return f.inTransaction(readOnly, func(db *database, tx *bolt.Tx) error {
+		if !f.checked.holdsFor(f.path) {
+			f.checked = lastCheck{}
+			if err := db.check(tx); err != nil {
+				return f.describe(err)
+			}
+			f.checked.at = time.Now()
+			f.checked.left, _ = db.file.Stat() // Without it, the file is checked again.
+		}
+		if use == nil {
+			return nil
+		}
+		return use(tx)
+	})
 }
 
 // inTransaction waits for its turn at the file, and calls use in a transaction.
 // That is rolled back unless use commits it.
-func (f *File) inTransaction(mode access, use func(*bolt.Tx) error) error {
+func (f *File) inTransaction(mode access, use func(*database, *bolt.Tx) error) error {
 	f.turns.begin()
 	defer f.turns.end()
 	db, err := openWhenFree(f.path, mode, f.options.Patience)
@@ -141,7 +165,7 @@ func (f *File) inTransaction(mode access, use func(*bolt.Tx) error) error {
 		return f.describe(err)
 	}
 	defer tx.Rollback() //nolint:errcheck // It fails only after a commit.
-	return use(tx)
+	return use(db, tx)
 }
 
 func (f *File) describe(err error) error { return describe(f.path, err) }

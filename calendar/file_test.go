@@ -182,9 +182,9 @@ func TestLockedFileAndLaterFormat(t *testing.T) {
 	if _, err := read(path); !errors.Is(err, calendar.ErrBusy) {
 		t.Errorf("got %v", err)
 	}
-	check(t, db.Update(func(tx *bolt.Tx) error { return tx.Bucket([]byte("allot calendar")).Put([]byte("format"), []byte("2")) }))
+	check(t, db.Update(func(tx *bolt.Tx) error { return tx.Bucket([]byte("allot calendar")).Put([]byte("format"), []byte("3")) }))
 	check(t, db.Close())
-	if _, err := read(path); err == nil || !strings.Contains(err.Error(), `format "2"`) {
+	if _, err := read(path); err == nil || !strings.Contains(err.Error(), `format "3"`) {
 		t.Errorf("got %v", err)
 	}
 }

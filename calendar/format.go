@@ -2,10 +2,12 @@ package calendar
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/rand"
 	"fmt"
-	"os"
 	"runtime/debug"
+	"slices"
+	"strings"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
@@ -13,9 +15,14 @@ import (
 	"github.com/allot/allot/sdk/v1/reservation"
 )
 
-// formatVersion names the layout below. A change to it needs a new version, a
-// reader for the old one, and a new file in testdata.
-const formatVersion = "1"
+// The versions of the layout below. A change to it needs a new version, a reader
+// for the old ones, and a new file in testdata.
+const (
+	firstFormat = "1"
+	// currentFormat has the same buckets. Its two meta pages are alike after each
+	// change, and its records may be of version 3. A file gets it with its next change.
+	currentFormat = "2"
+)
 
 var (
 	// headerBucket holds the two keys that follow.
@@ -31,33 +38,33 @@ var (
 
 // layOut makes the buckets of a new calendar.
 func layOut(tx *bolt.Tx) error {
-	header, err := tx.CreateBucket(headerBucket)
-	if err != nil {
+	if _, err := tx.CreateBucket(headerBucket); err != nil {
 		return err
 	}
-	if _, err := tx.CreateBucket(recordsBucket); err != nil {
-		return err
-	}
-	return header.Put(formatKey, []byte(formatVersion))
+	_, err := tx.CreateBucket(recordsBucket)
+	return err
 }
 
-// readRevision checks that the file is a whole calendar of a known format, and returns its revision.
-func readRevision(tx *bolt.Tx) (revision []byte, err error) {
-	if info, err := os.Stat(tx.DB().Path()); err == nil && info.Size() < tx.Size() {
-		return nil, fmt.Errorf("%w: it is cut short, at %d of %d bytes", ErrDamaged, info.Size(), tx.Size())
-	}
+// A header is the content of headerBucket.
+type header struct {
+	format   string
+	revision []byte
+}
+
+// readHeader also checks that the file is a calendar of a known format.
+func readHeader(tx *bolt.Tx) (read header, err error) {
 	err = catchDamage(func() error {
-		header := tx.Bucket(headerBucket)
-		if header == nil {
+		bucket := tx.Bucket(headerBucket)
+		if bucket == nil {
 			return ErrNotCalendar
 		}
-		if version := header.Get(formatKey); string(version) != formatVersion {
-			return fmt.Errorf("it has format %.20q, and this release reads format %s", version, formatVersion)
+		read = header{format: string(bucket.Get(formatKey)), revision: bytes.Clone(bucket.Get(revisionKey))}
+		if read.format != firstFormat && read.format != currentFormat {
+			return fmt.Errorf("it has format %.20q, and this release reads formats %s and %s", read.format, firstFormat, currentFormat)
 		}
-		revision = bytes.Clone(header.Get(revisionKey))
 		return nil
 	})
-	return revision, err
+	return read, err
 }
 
 func readPlan(tx *bolt.Tx, now func() time.Time) (*reservation.Plan, error) {
@@ -89,7 +96,10 @@ func readPlan(tx *bolt.Tx, now func() time.Time) (*reservation.Plan, error) {
 }
 
 // commit writes records under a new revision, and returns that once it is on disk.
-func commit(tx *bolt.Tx, records []reservation.Record) (revision []byte, err error) {
+func (db *database) commit(tx *bolt.Tx, records []reservation.Record) (revision []byte, err error) {
+	// Within one transaction, bbolt takes quadratic time for keys that come in no order.
+	slices.SortFunc(records, func(a, b reservation.Record) int { return strings.Compare(a.Key, b.Key) })
+	transaction := tx.ID()
 	revision = []byte(rand.Text())
 	err = catchDamage(func() error {
 		bucket := tx.Bucket(recordsBucket)
@@ -100,11 +110,15 @@ func commit(tx *bolt.Tx, records []reservation.Record) (revision []byte, err err
 				return err
 			}
 		}
-		if err := tx.Bucket(headerBucket).Put(revisionKey, revision); err != nil {
+		header := tx.Bucket(headerBucket)
+		if err := cmp.Or(header.Put(formatKey, []byte(currentFormat)), header.Put(revisionKey, revision)); err != nil {
 			return err
 		}
 		return tx.Commit()
 	})
+	if err == nil {
+		db.mirrorMeta(transaction)
+	}
 	return revision, err
 }
 

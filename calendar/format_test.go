@@ -4,26 +4,32 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/allot/allot/sdk/v1/reservation"
 )
 
-// A file of each released format stays in testdata for good. The first holds the same
-// plan as the snapshot of version 2, whose content the conformance suite lists.
+// A file of each released format stays in testdata for good. Each holds the same plan
+// as a snapshot, whose content the conformance suite lists.
 func TestReleasedFormatsOpenWhole(t *testing.T) {
-	data, err := os.ReadFile("testdata/format-1.calendar")
-	check(t, err)
-	path := filepath.Join(t.TempDir(), "calendar")
-	check(t, os.WriteFile(path, data, 0o600))
-	want, err := os.ReadFile("../conformance/testdata/snapshots/version-2.binpb")
-	check(t, err)
+	for format, snapshot := range map[string]string{"format-1": "version-2", "format-2": "version-3"} {
+		path := filepath.Join(t.TempDir(), "calendar")
+		check(t, os.WriteFile(path, contentOf(t, "testdata/"+format+".calendar"), 0o600))
+		var got bytes.Buffer
+		check(t, open(t, path).View(func(plan *reservation.Plan) error { return plan.Save(&got) }))
+		if !bytes.Equal(got.Bytes(), contentOf(t, "../conformance/testdata/snapshots/"+snapshot+".binpb")) {
+			t.Errorf("%s does not hold the plan that was put in it", format)
+		}
 
-	var got bytes.Buffer
-	file := open(t, path)
-	check(t, file.View(func(plan *reservation.Plan) error { return plan.Save(&got) }))
-	if !bytes.Equal(got.Bytes(), want) {
-		t.Error("the calendar does not hold the plan that was put in it")
+		// A change brings the file to the current format, and leaves the other bookings as they were.
+		before, err := read(path)
+		check(t, err)
+		check(t, open(t, path).Update(bookAnHour))
+		after, err := read(path)
+		check(t, err)
+		if len(after) != len(before)+1 || !slices.EqualFunc(before, after[:len(before)], reservation.Booking.Equal) {
+			t.Errorf("%s had %v, and has %v", format, before, after)
+		}
 	}
-	check(t, file.Update(bookAnHour))
 }

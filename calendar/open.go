@@ -21,10 +21,29 @@ const (
 	readWrite
 )
 
+// A database is an open bbolt database, with the file under it.
+type database struct {
+	*bolt.DB
+	file *os.File
+}
+
+func openDatabase(path string, options bolt.Options) (*database, error) {
+	db, openFile := &database{}, options.OpenFile
+	options.OpenFile = func(path string, flag int, mode fs.FileMode) (_ *os.File, err error) {
+		db.file, err = openFile(path, flag, mode)
+		return db.file, err
+	}
+	err := catchDamage(func() (err error) {
+		db.DB, err = bolt.Open(path, 0o666, &options)
+		return err
+	})
+	return db, err
+}
+
 // openWhenFree opens the database, waiting while another process has its lock.
 // bbolt would try every 50 ms, and so seldom find the gaps that a busy server
 // leaves. This tries more often, and then less so as the wait grows.
-func openWhenFree(path string, mode access, patience time.Duration) (*bolt.DB, error) {
+func openWhenFree(path string, mode access, patience time.Duration) (*database, error) {
 	began := time.Now()
 	for {
 		db, err := openOnce(path, mode)
@@ -39,17 +58,11 @@ func openWhenFree(path string, mode access, patience time.Duration) (*bolt.DB, e
 	}
 }
 
-func openOnce(path string, mode access) (db *bolt.DB, err error) {
-	options := &bolt.Options{
+func openOnce(path string, mode access) (*database, error) {
+	db, err := openDatabase(path, bolt.Options{
 		ReadOnly: mode == readOnly,
 		Timeout:  time.Nanosecond, // Zero would wait for ever.
 		OpenFile: openExisting,
-		// A reader does not need the list of free pages, but so finds it damaged before a writer does.
-		PreLoadFreelist: true,
-	}
-	err = catchDamage(func() error {
-		db, err = bolt.Open(path, 0, options)
-		return err
 	})
 
 	var pathError *fs.PathError
