@@ -36,8 +36,14 @@ var (
 // A time with no zone is in the zone of now. A day alone means its start, and a
 // weekday or a time of day alone means the next one. A local time that a clock
 // change skips or repeats is an error. The result is in the zone of now.
-func Parse(text string, now time.Time) (time.Time, error) {
-	parsed, err := parse(text, now)
+func Parse(text string, now time.Time) (time.Time, error) { return ParseEnd(text, time.Time{}, now) }
+
+// ParseEnd reads the end of a range, which counts from its start. A weekday or a
+// time of day alone is the next one after the start. A length like +2h counts from
+// now if that reaches past the start, and otherwise from the start. With a zero
+// start it is [Parse].
+func ParseEnd(text string, start, now time.Time) (time.Time, error) {
+	parsed, err := parse(text, start, now)
 	if err == nil && (parsed.Unix() <= 0 || parsed.UTC().Year() > 9998) {
 		err = errors.New("it must be after the start of 1970 and before the year 9999")
 	}
@@ -55,7 +61,7 @@ func normalize(text string) (string, error) {
 	return strings.ToLower(strings.Join(strings.Fields(text), " ")), nil
 }
 
-func parse(text string, now time.Time) (time.Time, error) {
+func parse(text string, start, now time.Time) (time.Time, error) {
 	text, err := normalize(text)
 	switch {
 	case err != nil:
@@ -75,22 +81,30 @@ func parse(text string, now time.Time) (time.Time, error) {
 		if relative[1] == "-" {
 			length = -length
 		}
+		if strings.HasPrefix(text, "+") && !now.Add(length).After(start) {
+			return start.Add(length), err
+		}
 		return now.Add(length), err
 	}
 	if _, err := units.ParseLength(text); err == nil {
-		return time.Time{}, fmt.Errorf("it is a length; for that long from now, write +%s", text)
+		return time.Time{}, fmt.Errorf("it is a length; for that long from now, write +%s, and for that long ago, -%[1]s", text)
 	}
-	return parseDayAndClock(text, now)
+	earliest := now
+	if !start.IsZero() {
+		earliest = start.Add(time.Nanosecond).In(now.Location())
+	}
+	return parseDayAndClock(text, earliest, now)
 }
 
-// parseDayAndClock reads a day, a time of day, or one and then the other.
-func parseDayAndClock(text string, now time.Time) (time.Time, error) {
-	named, rest, err := cutDay(text, now)
+// parseDayAndClock reads a day, a time of day, or one and then the other. Words
+// that apply again and again mean the first time that is not before earliest.
+func parseDayAndClock(text string, earliest, now time.Time) (time.Time, error) {
+	named, rest, err := cutDay(text, earliest, now)
 	if err != nil {
 		return time.Time{}, err
 	}
 	if rest == "" {
-		return named.start(now), nil
+		return named.start(earliest), nil
 	}
 	clock, err := parseClock(strings.TrimPrefix(rest, "at "))
 	if err != nil {
@@ -98,7 +112,7 @@ func parseDayAndClock(text string, now time.Time) (time.Time, error) {
 	}
 
 	reading := named.date.Add(clock.sinceMidnight)
-	if named.recursAfter > 0 && clock.hasPassed(reading, now) {
+	if named.recursAfter > 0 && clock.hasPassed(reading, earliest) {
 		reading = reading.Add(named.recursAfter)
 	}
 	return clock.resolve(reading, now.Location())
@@ -127,9 +141,9 @@ func (d namedDay) start(now time.Time) time.Time {
 	}
 }
 
-// cutDay reads the day at the start of text. With no day there, it is today or,
-// once the time of day has passed, tomorrow.
-func cutDay(text string, now time.Time) (named namedDay, rest string, err error) {
+// cutDay reads the day at the start of text. With no day there, it is that of
+// earliest or, once the time of day has passed, the next.
+func cutDay(text string, earliest, now time.Time) (named namedDay, rest string, err error) {
 	if fields := dateForm.FindStringSubmatch(text); fields != nil {
 		year, month, dayOfMonth := number(fields[1]), time.Month(number(fields[2])), number(fields[3])
 		date := time.Date(year, month, dayOfMonth, 0, 0, 0, 0, time.UTC)
@@ -139,20 +153,24 @@ func cutDay(text string, now time.Time) (named namedDay, rest string, err error)
 		return namedDay{date: date}, text[len(fields[0]):], nil
 	}
 
-	today := readingOf(now).Truncate(day)
+	today, firstDay := readingOf(now).Truncate(day), readingOf(earliest).Truncate(day)
 	if fields := dayWordForm.FindStringSubmatch(text); fields != nil {
 		word, rest := fields[1], text[len(fields[0]):]
 		if days, isDay := daysFromToday[word]; isDay {
 			return namedDay{date: today.AddDate(0, 0, days)}, rest, nil
 		}
 		for days := range 7 {
-			date := today.AddDate(0, 0, days)
-			if len(word) >= 3 && strings.HasPrefix(strings.ToLower(date.Weekday().String()), word) {
+			if date := firstDay.AddDate(0, 0, days); namesWeekday(word, date.Weekday()) {
 				return namedDay{date: date, recursAfter: 7 * day}, rest, nil
 			}
 		}
 	}
-	return namedDay{date: today, recursAfter: day}, text, nil
+	return namedDay{date: firstDay, recursAfter: day}, text, nil
+}
+
+// namesWeekday reports whether a word in lower case is a day's name, or three or more letters of it.
+func namesWeekday(word string, weekday time.Weekday) bool {
+	return len(word) >= 3 && strings.HasPrefix(strings.ToLower(weekday.String()), word)
 }
 
 var daysFromToday = map[string]int{"yesterday": -1, "today": 0, "tomorrow": 1}
