@@ -5,6 +5,7 @@ import (
 	"time"
 
 	pb "github.com/allot/allot/gen/v1"
+	"github.com/allot/allot/internal/booking/calendarview"
 	"github.com/allot/allot/sdk/v1/reservation"
 )
 
@@ -42,7 +43,11 @@ func (h *Handler) submit(w http.ResponseWriter, r *http.Request, user string) er
 		if err != nil {
 			return err
 		}
-		if _, isRetry := plan.Get(id); !isRetry {
+		booked, isRetry := plan.Get(id)
+		if isRetry && booked.User() != user {
+			return badRequest.errorf("%v belongs to %q; get an id of your own from new-reservation", id, booked.User())
+		}
+		if !isRetry {
 			if err := h.checkBookingLimit(plan, user, id); err != nil {
 				return err
 			}
@@ -68,16 +73,17 @@ func (h *Handler) update(w http.ResponseWriter, r *http.Request, user string) er
 	}
 
 	err = h.store.Update(func(plan *reservation.Plan) error {
-		booking, exists := plan.Get(id)
-		if !exists {
-			return badRequest.errorf("there is no booking %v", id)
-		}
-		if err := h.checkMayChange(user, booking); err != nil {
+		booking, err := h.findToChange(plan, user, id)
+		if err != nil {
 			return err
 		}
 		definition, err := definitionFor(plan, body.GetReservationDefinition())
 		if err != nil {
 			return err
+		}
+		// A client cannot send a repeat's zone and days, so they stay while its period does.
+		if old := booking.Definition(); old.Period == definition.Period {
+			definition.Zone, definition.Days = old.Zone, old.Days
 		}
 		// An update can bring back a booking that is over, which then counts again.
 		if err := h.checkBookingLimit(plan, booking.User(), id); err != nil {
@@ -101,24 +107,43 @@ func (h *Handler) delete(w http.ResponseWriter, r *http.Request, user string) er
 	}
 
 	err = h.store.Update(func(plan *reservation.Plan) error {
-		booking, exists := plan.Get(id)
-		if !exists && h.deleted.has(id) {
+		if h.wasDeleted(plan, id) {
 			return illegalArgument.errorf("%v has been deleted already", id)
 		}
-		if !exists {
-			return badRequest.errorf("there is no booking %v", id)
-		}
-		if err := h.checkMayChange(user, booking); err != nil {
-			return err
-		}
-		h.deleted.add(id)
-		return refused(plan.Delete(id))
+		return h.deleteBooking(plan, user, id)
 	})
 	if err != nil {
 		return err
 	}
 	writeJSON(w, http.StatusOK, emptyEntity)
 	return nil
+}
+
+// wasDeleted reports whether this handler has deleted a booking, which has not come back.
+func (h *Handler) wasDeleted(plan *reservation.Plan, id reservation.ID) bool {
+	_, exists := plan.Get(id)
+	_, isRemembered := h.deleted.get(id)
+	return isRemembered && !exists
+}
+
+func (h *Handler) deleteBooking(plan *reservation.Plan, user string, id reservation.ID) error {
+	if _, err := h.findToChange(plan, user, id); err != nil {
+		return err
+	}
+	h.deleted.put(id, struct{}{})
+	return refused(plan.Delete(id))
+}
+
+// findToChange returns a booking, if the user may change it. YARN answers a denial with status 400.
+func (h *Handler) findToChange(plan *reservation.Plan, user string, id reservation.ID) (reservation.Booking, error) {
+	booking, exists := plan.Get(id)
+	switch {
+	case !exists:
+		return booking, refused(calendarview.NoSuchBooking(plan, id, calendarview.FullClock{Zone: h.options.Zone}))
+	case !h.mayChange(user, booking):
+		return booking, badRequest.errorf("%v belongs to %q, and %q is not an administrator", id, booking.User(), user)
+	}
+	return booking, nil
 }
 
 // checkQueue accepts the queue's name, and its path from YARN's root queue.

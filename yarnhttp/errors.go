@@ -48,10 +48,16 @@ func (e exception) errorf(format string, args ...any) error {
 	return &remoteError{e, fmt.Sprintf(format, args...)}
 }
 
-// writeError answers with YARN's error body. Any error but a remoteError is the store's.
-func writeError(w http.ResponseWriter, err error) {
+// failureOf takes any error but a remoteError for the store's.
+func failureOf(err error) *remoteError {
 	remote := &remoteError{storeFailed, err.Error()}
 	errors.As(err, &remote)
+	return remote
+}
+
+// writeError answers with YARN's error body.
+func writeError(w http.ResponseWriter, err error) {
+	remote := failureOf(err)
 
 	var body struct {
 		RemoteException struct {

@@ -48,27 +48,31 @@ func (i *idIssuer) withhold(id reservation.ID) {
 	i.spare = slices.DeleteFunc(i.spare, func(spare reservation.ID) bool { return spare == id })
 }
 
-// maxRecentIDs is how many ids a recentIDs is sure to remember.
-const maxRecentIDs = 50_000
+// maxRecent is how many keys a recent is sure to remember.
+const maxRecent = 50_000
 
-// A recentIDs is a set of bounded size, which forgets its oldest ids.
-type recentIDs struct {
+// A recent is a map of bounded size, which forgets its oldest keys.
+type recent[K comparable, V any] struct {
 	mu           sync.Mutex
-	newer, older map[reservation.ID]bool
+	newer, older map[K]V
 }
 
-func (r *recentIDs) add(id reservation.ID) {
+func (r *recent[K, V]) put(key K, value V) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.newer == nil || len(r.newer) == maxRecentIDs {
+	if r.newer == nil || len(r.newer) == maxRecent {
 		r.older = r.newer
-		r.newer = map[reservation.ID]bool{}
+		r.newer = map[K]V{}
 	}
-	r.newer[id] = true
+	r.newer[key] = value
 }
 
-func (r *recentIDs) has(id reservation.ID) bool {
+func (r *recent[K, V]) get(key K) (value V, isKnown bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return r.newer[id] || r.older[id]
+	value, isKnown = r.newer[key]
+	if !isKnown {
+		value, isKnown = r.older[key]
+	}
+	return value, isKnown
 }

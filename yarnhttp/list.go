@@ -10,6 +10,9 @@ import (
 	"strings"
 	"time"
 
+	"google.golang.org/protobuf/proto"
+
+	pb "github.com/allot/allot/gen/v1"
 	"github.com/allot/allot/sdk/v1/reservation"
 )
 
@@ -34,8 +37,9 @@ func (h *Handler) list(w http.ResponseWriter, r *http.Request, _ string) error {
 
 	var bookings []reservation.Booking
 	var gpus string
+	var now time.Time
 	err = h.store.View(func(plan *reservation.Plan) error {
-		gpus = gpuName(plan)
+		gpus, now = gpuName(plan), plan.Config().Now()
 		bookings = query.find(plan)
 		return nil
 	})
@@ -45,7 +49,7 @@ func (h *Handler) list(w http.ResponseWriter, r *http.Request, _ string) error {
 
 	body := []byte(`{"reservations":[`)
 	for i, booking := range bookings {
-		entry, err := marshalEntry(booking, gpus, query.withAllocations)
+		entry, err := marshalEntry(entryOf(booking, now), gpus, query.withAllocations)
 		if err != nil {
 			return err
 		}
@@ -115,9 +119,32 @@ func (q listQuery) find(plan *reservation.Plan) []reservation.Booking {
 	return nil
 }
 
+// entryOf returns a booking as a listing has it. A client takes a period for fixed,
+// so a repeat that follows a zone's clocks gets the allocations of the period from now on.
+func entryOf(booking reservation.Booking, now time.Time) *pb.YarnReservationAllocationState {
+	entry, definition := booking.Proto(), booking.Definition()
+	next, isToCome := booking.Next(now)
+	if definition.Zone == nil || !isToCome {
+		return entry
+	}
+	last := next
+	for occurrence := range booking.Occurrences(next.Start, time.Time{}) {
+		if occurrence.Index >= next.Index+int64(max(len(definition.Days), 1)) {
+			break
+		}
+		last = occurrence
+	}
+	entry.AllocationRequests = nil
+	for held := range booking.AllocationsDuring(next.Start, last.End) {
+		entry.AllocationRequests = append(entry.AllocationRequests, &pb.YarnResourceAllocationRequest{
+			StartTime: proto.Int64(held.Start.UnixMilli()), EndTime: proto.Int64(held.End.UnixMilli()), Resource: reservation.QuantitiesProto(held.Amount),
+		})
+	}
+	return entry
+}
+
 // marshalEntry writes one booking of a listing. Gpus get YARN's name for them.
-func marshalEntry(booking reservation.Booking, gpus string, withAllocations bool) ([]byte, error) {
-	entry := booking.Proto()
+func marshalEntry(entry *pb.YarnReservationAllocationState, gpus string, withAllocations bool) ([]byte, error) {
 	if !withAllocations {
 		entry.AllocationRequests = nil
 	}

@@ -21,6 +21,21 @@ type Token struct {
 	Secret string
 }
 
+// SetTokens replaces the handler's tokens, from the next request on. With none,
+// nobody is let in: a handler that has had tokens never believes a name without one.
+// After an error the tokens are as they were.
+func (h *Handler) SetTokens(tokens []Token) error {
+	if h == nil || h.store == nil {
+		return errNotMade
+	}
+	users, err := indexTokens(tokens)
+	if err != nil {
+		return fmt.Errorf("yarnhttp: %w", err)
+	}
+	h.users.Store(&users)
+	return nil
+}
+
 // ParseTokens reads a file of tokens. Each line is a user and a secret, with
 // spaces between them. A # that starts a word begins a comment. An error gives
 // the line, and never quotes it.

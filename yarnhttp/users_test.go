@@ -47,7 +47,7 @@ func TestTokensDecideTheUser(t *testing.T) {
 		f.post("submit?user.name=ana", body, "Authorization", authorization).fails(401, "AuthorizationException", "token")
 	}
 	f.list("").fails(401, "AuthorizationException", "token")
-	f.send(newRequest(http.MethodGet, "/", "")).fails(401, "AuthorizationException", "token")
+	f.get("/").explains(401, "token")
 
 	f.post("submit?user.name=ben", body, "Authorization", "bearer "+tokens[0].Secret).is(http.StatusAccepted)
 	request := newRequest(http.MethodPost, routes+"delete?user.name=ana", deleteBody(someID), "Cookie", "hadoop.auth=u=ana")

@@ -3,7 +3,6 @@ package calendarview
 import (
 	"fmt"
 	"math"
-	"strconv"
 	"strings"
 
 	"github.com/allot/allot/internal/show/svg"
@@ -49,9 +48,9 @@ func (d *drawing) drawPanel(name string, capacity float64) {
 
 	d.drawBackground(panelHeight)
 	d.Text(margin, d.Top+15, `font-weight="600"`, svg.Shorten(name, 28))
-	d.Text(margin, d.Top+29, `font-size="11" fill="`+svg.Muted+`"`, "at most "+formatAmount(name, peak)+" booked")
+	d.Text(margin, d.Top+29, `font-size="11" fill="`+svg.Muted+`"`, "at most "+FormatAmount(name, peak)+" booked")
 	const scaleLabel = `text-anchor="end" font-size="11" fill="` + svg.Muted + `"`
-	d.Text(plotLeft-8, d.Top+4, scaleLabel, formatAmount(name, highest))
+	d.Text(plotLeft-8, d.Top+4, scaleLabel, FormatAmount(name, highest))
 	d.Text(plotLeft-8, d.Top+panelHeight+2, scaleLabel, "0")
 
 	bottom := d.Top + panelHeight
@@ -95,17 +94,4 @@ func (d *drawing) steps(amounts []float64, highest float64) string {
 	}
 	fmt.Fprintf(&path, "H%d", plotLeft+plotWidth)
 	return path.String()
-}
-
-// formatAmount gives memory and disk, which are counted in MiB, their unit.
-func formatAmount(name string, amount float64) string {
-	if name != "mem" && name != "disk" {
-		return strconv.FormatFloat(amount, 'f', -1, 64)
-	}
-	units := []string{"MiB", "GiB", "TiB", "PiB"}
-	for len(units) > 1 && amount >= 1024 {
-		amount /= 1024
-		units = units[1:]
-	}
-	return strconv.FormatFloat(math.Round(amount*10)/10, 'f', -1, 64) + " " + units[0]
 }

@@ -104,9 +104,6 @@ func (p *Picture) SVG() ([]byte, error) {
 	if len(p.Outages)+len(p.Rows) == 0 {
 		d.drawNote("Nothing is booked.")
 	}
-	if p.Omitted > 0 {
-		d.drawNote(fmt.Sprintf("%d later bookings have no row, but count in the load.", p.Omitted))
-	}
 	d.drawLoad()
 
 	return d.Document(pictureWidth, margin, title), nil
@@ -155,30 +152,26 @@ func (d *drawing) drawOutage(outage reservation.Outage) {
 
 func (d *drawing) drawBooking(row Row) {
 	booking := row.Booking
-	period := booking.Definition().Period
-	detail := fmt.Sprintf("%04d · %v", booking.ID().Sequence, booking.Peak())
-	tip := fmt.Sprintf("%s\n%v\n%v\n%s to %s\n%s", row.Title(), booking.ID(), booking.Peak(), when.Format(row.Start), when.Format(row.End), row.Repeats())
+	detail := fmt.Sprintf("%04d · %v", booking.ID().Sequence, row.Holds())
+	if row.State == Evicted {
+		detail = fmt.Sprintf("%04d · evicted · %v", booking.ID().Sequence, row.Holds())
+	}
+	tip := fmt.Sprintf("%s\n%v\n%v\n%s to %s\n%s", row.Title(), booking.ID(), row.Holds(), when.Format(row.Start), when.Format(row.End), row.Repeats())
 	d.beginRow(row.Title(), detail, strings.TrimSpace(tip))
 	defer d.endRow()
 
 	colour := d.colourOf(booking.User())
-	const narrowestPeriod = 4 // pixels
-	if period > 0 && float64(period.Milliseconds())/d.axis.milliseconds()*plotWidth < narrowestPeriod {
-		// The occurrences would run together, so one pale bar stands for them.
-		end := booking.Definition().Until
-		if end.IsZero() {
-			end = d.axis.end
+	const narrowestOccurrence = 4 // pixels
+	for _, bar := range row.Bars(d.axis.start, d.axis.end, plotWidth/narrowestOccurrence) {
+		switch bar.Kind {
+		case HeldBar:
+			d.bar(bar.Start, bar.End, d.barTop(), barHeight, `rx="2" fill="`+colour+`"`)
+		case LostBar:
+			d.bar(bar.Start, bar.End, d.barTop(), barHeight, `rx="2" fill="none" stroke-dasharray="3 2" stroke="`+colour+`"`)
+		case DenseBar:
+			d.bar(bar.Start, bar.End, d.barTop(), barHeight, `rx="2" opacity="0.45" fill="`+colour+`"`)
+			d.Text(min(d.axis.x(bar.Start), plotLeft+plotWidth-200)+6, d.barTop()+13, `font-size="11"`, row.Repeats())
 		}
-		d.bar(booking.Start(), end, d.barTop(), barHeight, `rx="2" opacity="0.45" fill="`+colour+`"`)
-		d.Text(min(d.axis.x(booking.Start()), plotLeft+plotWidth-200)+6, d.barTop()+13, `font-size="11"`, row.Repeats())
-		return
-	}
-	for occurrence := range booking.Occurrences(d.axis.start, d.axis.end) {
-		paint := `rx="2" fill="` + colour + `"`
-		if occurrence.Skipped {
-			paint = `rx="2" fill="none" stroke-dasharray="3 2" stroke="` + colour + `"`
-		}
-		d.bar(occurrence.Start, occurrence.End, d.barTop(), barHeight, paint)
 	}
 }
 

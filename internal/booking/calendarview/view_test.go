@@ -2,6 +2,7 @@ package calendarview
 
 import (
 	"encoding/xml"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -56,7 +57,7 @@ func (t team) loseEverything(after, length time.Duration) {
 	}
 }
 
-func (t team) page(selection Selection) string {
+func (t team) picture(selection Selection) string {
 	t.Helper()
 	selection.Now = t.now
 	picture := NewPicture(t.plan, New(t.plan, selection))
@@ -67,11 +68,7 @@ func (t team) page(selection Selection) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	page, err := picture.HTML("default")
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(page)
+	return string(svg)
 }
 
 func (t team) wantParts(text string, parts ...string) {
@@ -94,12 +91,11 @@ func TestSelection(t *testing.T) {
 		"early 25 08 running, daily 25 09 over":                          {To: now},
 		"daily 28 10 upcoming":                                           {From: now.Add(2 * day)},
 		"late 26 14 upcoming":                                            {User: "late"},
-		"early 25 08 running":                                            {MaxRows: 1},
 	} {
 		selection.Now = now
 		var got []string
 		for _, row := range New(team.plan, selection).Rows {
-			got = append(got, row.Title()+row.Start.Format(" 02 15 ")+row.State)
+			got = append(got, row.Title()+row.Start.Format(" 02 15 ")+string(row.State))
 		}
 		if strings.Join(got, ", ") != want {
 			t.Errorf("got %q, want %s", got, want)
@@ -118,24 +114,23 @@ func TestClockChangeIsNamedOnlyWhereItShiftsARepeat(t *testing.T) {
 	}
 }
 
-func TestPageShowsBookingsOutagesAndLoad(t *testing.T) {
+func TestPictureShowsBookingsOutagesAndLoad(t *testing.T) {
 	team := newTeam(t)
-	team.wantParts(team.page(Selection{}), "Nothing is booked.", "1.5 TiB")
+	team.wantParts(team.picture(Selection{}), "Nothing is booked.", "1.5 TiB")
 
 	daily := team.book("ana", time.Hour, time.Hour, day)
 	team.book("ben", time.Hour, time.Hour, 0)
 	team.loseEverything(day, 4*time.Hour)
-	team.wantParts(team.page(Selection{}),
+	team.wantParts(team.picture(Selection{}),
 		daily.ID().String(), "2027-03-25 09:00 CET", "every 1d, 1 skipped", `fill="none" stroke-dasharray`, "outage_1", "at most 8 booked")
-	team.wantParts(team.page(Selection{MaxRows: 1}), "1 later booking")
 }
 
 func TestPictureOfManyOccurrencesStaysSmall(t *testing.T) {
 	team := newTeam(t)
 	team.book("ana", 0, time.Second, time.Minute)
 	for _, length := range []time.Duration{30 * day, 200 * 365 * day} {
-		if page := team.page(Selection{To: team.now.Add(length)}); len(page) > 30_000 {
-			t.Errorf("over %v the page has %d bytes", length, len(page))
+		if drawn := team.picture(Selection{To: team.now.Add(length)}); len(drawn) > 30_000 {
+			t.Errorf("over %v the picture has %d bytes", length, len(drawn))
 		}
 	}
 }
@@ -143,8 +138,8 @@ func TestPictureOfManyOccurrencesStaysSmall(t *testing.T) {
 func TestUsersTextStaysText(t *testing.T) {
 	team := newTeam(t)
 	team.book("</title><script>\"\x00\x1b\u202e"+strings.Repeat("長", 50), 0, time.Hour, 0)
-	if page := team.page(Selection{}); strings.Contains(page, "<script") || strings.ContainsAny(page, "\x00\x1b\u202e") {
-		t.Errorf("the page has raw text:\n%s", page)
+	if drawn := team.picture(Selection{}); strings.Contains(drawn, "<script") || strings.ContainsAny(drawn, "\x00\x1b\u202e") {
+		t.Errorf("the picture has raw text:\n%s", drawn)
 	}
 }
 
@@ -175,5 +170,48 @@ func TestLimits(t *testing.T) {
 	config := reservation.Config{UserPeakPercent: 50, UserAveragePercent: 12.5, UserWindow: 7 * day}
 	if got, want := Limits(config), "50% of the capacity at any moment, and 12.5% on average over any 7d"; got != want {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestWhatHappenedToABookingStaysInView(t *testing.T) {
+	team := newTeam(t)
+	stage := reservation.Stage{Size: sdk.MustParseQuantities("gpus:4"), Containers: 1, Gang: 1, Duration: time.Hour}
+	bound := reservation.Definition{Stages: reservation.AllOf(stage), Arrival: team.now.Add(5 * time.Hour), Deadline: team.now.Add(6 * time.Hour)}
+	if _, err := team.plan.Submit(team.plan.NewID(), "cy", bound); err != nil {
+		t.Fatal(err)
+	}
+	team.book("ana", 0, 4*time.Hour, 0)
+	team.book("ben", 3*time.Hour, time.Hour, 0)
+	team.loseEverything(time.Hour, 5*time.Hour)
+
+	var got []string
+	later := team.now.Add(2 * time.Hour)
+	for _, row := range New(team.plan, Selection{Now: later, From: later}).Rows {
+		event := Describe(row.Booking.History()[0], FullClock{later.Location()})
+		event = strings.NewReplacer("2027-03-25 ", "", ":00 CET", "").Replace(event)
+		got = append(got, fmt.Sprint(row.Title(), " ", row.Holds(), " ", row.State, row.Marks(), " ", event))
+	}
+	want := []string{
+		"ana gpus:4 over[cut short] cut short on 08 for outage_1: it lost 09 to 12",
+		"cy gpus:4 evicted[] evicted on 08 for outage_1: it lost 13 to 14",
+		"ben gpus:4 upcoming[moved] moved on 08 for outage_1: it had 11 to 12",
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestABookingInTwoPartsShowsItsBreak(t *testing.T) {
+	team := newTeam(t)
+	team.loseEverything(time.Hour, 2*time.Hour)
+	stage := reservation.Stage{Size: sdk.MustParseQuantities("gpus:8"), Containers: 2, Gang: 1, Duration: time.Hour}
+	booking, err := team.plan.Submit(team.plan.NewID(), "ana", reservation.Definition{Stages: reservation.AllOf(stage), Earliest: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	row := NewRow(booking, team.now.Add(2*time.Hour))
+	parts, bars := row.Parts(), row.Bars(team.now, team.now.Add(day), 10)
+	if row.State != Paused || len(parts) != 2 || parts[0].End.Hour() != 9 || parts[1].Start.Hour() != 11 || len(bars) != 2 {
+		t.Errorf("it is %s, with the parts %v and the bars %v", row.State, parts, bars)
 	}
 }

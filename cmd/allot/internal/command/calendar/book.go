@@ -23,6 +23,7 @@ type bookRequest struct {
 	user       string
 	stage      reservation.Stage
 	definition reservation.Definition
+	repeat     when.Repeat
 	isDryRun   bool
 }
 
@@ -34,23 +35,30 @@ func (c *calendarApp) bookCommand() *cobra.Command {
 If they cannot have ended by --by, nothing is booked, the exit code is 1, and
 the answer says when they would fit.
 
---every repeats the booking after a fixed length of time, so its time of day
-shifts when the clocks change. --after and --by then bound the first occurrence.`,
+--every repeats the booking after a length of time, or on some days of each week:
+weekdays, weekends, or a list like mon,wed,fri. --after and --by then bound the
+first occurrence. A repeat of whole days keeps its local time when the clocks
+change. In an hour that they skip it starts that much later, and in one that comes
+twice it takes the first.`,
 		Example: `  allot calendar book --user ana --size 'gpus:1; cpus:4' --count 8 --for 6h
   allot calendar book --size gpus:4 --for 90m --after 'tomorrow 9:00' --by 'tomorrow 18:00'
-  allot calendar book --name class --size gpus:8 --for 2h --after 'monday 10:00' --every 7d`,
+  allot calendar book --name class --size gpus:8 --for 2h --after 'monday 10:00' --every 7d
+  allot calendar book --size gpus:2 --for 8h --after 9:00 --every weekdays --until 2027-07-01`,
 		Args: flagsOnly,
 	}
 	var request bookRequest
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.StringVar(&request.user, "user", "", "the `name` of the booking's owner (default $USER)")
+	flags.StringVar(&request.user, "user", "", "the `name` of the booking's owner (default your login name)")
 	amountsFlag(cmd, &request.stage.Size, "size", "the `resources` of one container, like 'gpus:1; mem:16GiB'")
 	flags.IntVar(&request.stage.Containers, "count", 1, "the `number` of containers")
 	lengthFlag(cmd, &request.stage.Duration, "for", "the `length` of the booking, like 6h")
 	flags.String("after", "", "start no earlier than this `time` (default now)")
 	flags.String("by", "", "end no later than this `time`")
-	lengthFlag(cmd, &request.definition.Period, "every", "repeat after this `length`, like 7d")
+	flags.Func("every", "repeat after this `length`, like 7d, or on these days, like weekdays or mon,thu", func(text string) (err error) {
+		request.repeat, err = when.ParseRepeat(text)
+		return err
+	})
 	flags.String("until", "", "with --every, have no occurrence end after this `time`")
 	flags.StringVar(&request.definition.Name, "name", "", "a `label` to know the booking by")
 	flags.Int32Var(&request.definition.Priority, "priority", 0, "when capacity is lost, a larger `number` is evicted first")
@@ -74,6 +82,7 @@ func (c *calendarApp) completeRequest(cmd *cobra.Command, request *bookRequest) 
 		request.user = loginName()
 	}
 	stage, definition := &request.stage, &request.definition
+	definition.Period, definition.Days = request.repeat.Period, request.repeat.Days
 	switch {
 	case strings.TrimSpace(request.user) == "":
 		return cli.UsageErrorf("missing --user")
@@ -92,23 +101,63 @@ func (c *calendarApp) completeRequest(cmd *cobra.Command, request *bookRequest) 
 	if err != nil {
 		return err
 	}
-	_, definition.Until, err = c.rangeFlags(cmd, "after", "until")
+	if definition.Period != 0 {
+		return c.completeRepeat(cmd, request)
+	}
 	if definition.Arrival.Before(c.now) {
 		c.Warn("--after %s has passed, so the search starts now", c.local(definition.Arrival))
 		definition.Arrival = c.now
 	}
-	return err
+	return nil
+}
+
+// completeRepeat has a repeat begin at its next occurrence, and keep its local time.
+func (c *calendarApp) completeRepeat(cmd *cobra.Command, request *bookRequest) (err error) {
+	definition, repeat := &request.definition, request.repeat
+	asked := definition.Arrival
+	definition.Arrival = repeat.Next(asked, c.now)
+	if asked.Before(c.now) {
+		c.Warn("--after %s has passed, so the repeat begins with its next occurrence, %s", c.local(asked), c.local(definition.Arrival))
+	}
+	// An end that belongs to the first occurrence goes with it.
+	isLeftBehind := !definition.Deadline.IsZero() && !definition.Deadline.After(definition.Arrival)
+	if window := definition.Deadline.Sub(asked); isLeftBehind && window <= repeat.Period {
+		definition.Deadline = definition.Arrival.Add(window)
+	}
+	definition.Until, err = c.endFlag(cmd, "until", definition.Arrival)
+	if err != nil {
+		return err
+	}
+	for _, end := range []struct {
+		flag string
+		at   time.Time
+	}{{"by", definition.Deadline}, {"until", definition.Until}} {
+		if !end.at.IsZero() && !end.at.After(definition.Arrival) {
+			return fmt.Errorf("--%s is %s, which is not after the first occurrence could start, %s", end.flag, c.local(end.at), c.local(definition.Arrival))
+		}
+	}
+
+	// What never pauses has no time of day to keep, and where clocks never change a fixed period keeps it.
+	_, nextClockChange := definition.Arrival.ZoneBounds()
+	followsClocks := repeat.KeepsTimeOfDay() && request.stage.Duration < repeat.Period && !nextClockChange.IsZero()
+	if followsClocks || len(repeat.Days) > 0 {
+		definition.Zone = c.now.Location()
+	}
+	return nil
 }
 
 func (c *calendarApp) book(request bookRequest) error {
 	var booking reservation.Booking
 	err := c.change(request.isDryRun, func(plan *reservation.Plan) (err error) {
-		if request.isDryRun {
-			booking, err = plan.DryRun(request.user, request.definition)
-		} else {
-			booking, err = plan.Submit(plan.NewID(), request.user, request.definition)
+		c.Doing("searching for room")
+		booking, err = request.submit(plan)
+		refusal := new(reservation.Refusal)
+		if errors.As(err, &refusal) && refusal.Reason == reservation.WindowOverPeriod && len(request.repeat.Days) == 0 {
+			// The shortest day of the year is too short for it, so it gets a fixed period and a warning.
+			request.definition.Zone = nil
+			booking, err = request.submit(plan)
 		}
-		if refusal := new(reservation.Refusal); errors.As(err, &refusal) {
+		if errors.As(err, &refusal) {
 			return c.explainRefusal(plan, request, refusal)
 		}
 		return err
@@ -132,6 +181,13 @@ func (c *calendarApp) book(request bookRequest) error {
 	return nil
 }
 
+func (r bookRequest) submit(plan *reservation.Plan) (reservation.Booking, error) {
+	if r.isDryRun {
+		return plan.DryRun(r.user, r.definition)
+	}
+	return plan.Submit(plan.NewID(), r.user, r.definition)
+}
+
 // explainRefusal returns a *calendarRefusal that says when the request would
 // fit, or a plain error if the request itself is at fault.
 func (c *calendarApp) explainRefusal(plan *reservation.Plan, request bookRequest, refusal *reservation.Refusal) error {
@@ -139,8 +195,8 @@ func (c *calendarApp) explainRefusal(plan *reservation.Plan, request bookRequest
 	switch refusal.Reason {
 	case reservation.PeriodNotDivisor:
 		return fmt.Errorf("--every %s does not divide the calendar's longest period, %s; choose one that does, or change that with: allot calendar set --max-period",
-			units.FormatLength(request.definition.Period), units.FormatLength(config.MaxPeriod))
-	case reservation.BadDefinition:
+			request.repeat, units.FormatLength(config.MaxPeriod))
+	case reservation.BadDefinition, reservation.WindowOverPeriod:
 		return refusal
 	}
 

@@ -2,19 +2,17 @@
 package calendar
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/allot/allot/calendar"
 	"github.com/allot/allot/cmd/allot/internal/cli"
-	"github.com/allot/allot/internal/syntax/when"
+	"github.com/allot/allot/internal/booking/calendarview"
 	"github.com/allot/allot/sdk/v1/reservation"
 )
 
@@ -41,7 +39,8 @@ func New(a *cli.App) *cobra.Command {
 number of commands and a server may use the file at once.
 
 A time is RFC 3339, or local: "2027-01-15 18:00", "tomorrow 9:00", "friday 6pm",
-now or +2h. A length is like 90m, 6h or 7d. A bare number is neither.
+now or +2h. A length is like 90m, 6h or 7d. A bare number is neither. The end of a
+range counts from its start, as in --after "monday 9:00" --by 12:00.
 
 The exit code is 0 for done, 1 for a refusal and 2 for bad input or a failure.`,
 		Example: `  export ALLOT_STATE=team.calendar
@@ -59,7 +58,9 @@ The exit code is 0 for done, 1 for a refusal and 2 for bad input or a failure.`,
 	cli.AddGroup(cmd, "Running the calendar",
 		c.initCommand(), c.setCommand(), c.outageCommand(), c.pruneCommand(), c.exportCommand(), c.importCommand(), c.serveCommand())
 	for _, subcommand := range cmd.Commands() {
-		subcommand.PreRunE = c.prepare
+		if subcommand.PreRunE == nil {
+			subcommand.PreRunE = c.prepare
+		}
 	}
 	return cmd
 }
@@ -75,35 +76,29 @@ func (c *calendarApp) prepare(cmd *cobra.Command, _ []string) error {
 	}
 	c.In.Protect(c.path)
 
+	zone, err := localZone()
+	if err != nil {
+		return err
+	}
 	// Rounding up gives bookings whole seconds, and none a start in the past.
-	c.now = time.Now().Add(time.Second - 1).Truncate(time.Second).In(c.localZone())
+	c.now = time.Now().Add(time.Second - 1).Truncate(time.Second).In(zone)
 	c.isClockStopped = cmd.Flags().Changed("now")
 	now, err := c.timeFlag(cmd, "now", c.now)
 	c.now = now
 	return err
 }
 
-// localZone returns the zone that TZ names. Go takes one that it does not know
-// for UTC without a word, which would put every typed time hours out.
-func (c *calendarApp) localZone() *time.Location {
-	name := strings.TrimPrefix(os.Getenv("TZ"), ":")
-	if name == "" || strings.HasPrefix(name, "/") {
-		return time.Local
-	}
-	zone, err := time.LoadLocation(name)
-	if err != nil {
-		c.Warn("TZ is %.80q, which is not a known zone like Europe/Berlin; times are in %s", name, time.Now().Format("MST"))
-		return time.Local
-	}
-	return zone
-}
-
 func (c *calendarApp) clock() time.Time { return c.now }
 
 // local writes a time in the local zone.
-func (c *calendarApp) local(t time.Time) string { return when.Format(t.In(c.now.Location())) }
+func (c *calendarApp) local(t time.Time) string { return c.fullClock().At(t) }
+
+func (c *calendarApp) fullClock() calendarview.FullClock {
+	return calendarview.FullClock{Zone: c.now.Location()}
+}
 
 func (c *calendarApp) open(options calendar.Options) (*calendar.File, error) {
+	c.Doing("reading %s", c.path)
 	file, err := calendar.Open(c.path, options)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("there is no calendar at %s; make one with: allot calendar init", c.path)
@@ -128,10 +123,8 @@ func (c *calendarApp) change(isDryRun bool, change func(*reservation.Plan) error
 	if isDryRun {
 		return file.View(change)
 	}
-	return file.Update(change)
-}
-
-// loginName returns the name of whoever runs the command, or "" if that is not known.
-func loginName() string {
-	return cmp.Or(os.Getenv("USER"), os.Getenv("LOGNAME"), os.Getenv("USERNAME"))
+	return file.Update(func(plan *reservation.Plan) error {
+		defer c.Doing("saving %s", c.path)
+		return change(plan)
+	})
 }

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"testing"
 	"time"
-	_ "time/tzdata"
 
 	"github.com/allot/allot/cmd/allot/internal/cli"
 	"github.com/allot/allot/cmd/allot/internal/clitest"
@@ -144,15 +143,6 @@ func TestCalendarOutageReportsWhomItAffects(t *testing.T) {
 	c.run("cancel", "outage_1").Refuses("no outage")
 }
 
-func TestCalendarSaysWhereARepeatCrossesAClockChange(t *testing.T) {
-	c := newTestCalendar(t, "gpus:8")
-	weekly := []string{"book", "--user", "ana", "--size", "gpus:1", "--for", "2h", "--after", "monday 10:00", "--every", "7d"}
-	c.run(weekly...).Exits(cli.ExitYes).Logs("clock change", "2027-03-29 11:00 CEST")
-	if ended := c.run(append(weekly, "--until", "2027-03-01")...).Exits(cli.ExitYes); ended.Stderr != "" {
-		t.Errorf("a repeat that ends in winter got %s", ended.Stderr)
-	}
-}
-
 func TestCalendarSettings(t *testing.T) {
 	c := newTestCalendar(t, "cpus:64; gpus:8; mem:1TiB")
 	ana := c.book("ana", "gpus:6", "1h")
@@ -164,17 +154,6 @@ func TestCalendarSettings(t *testing.T) {
 	c.wantTimes("ana 15 09:00-10:00", "ana 15 10:00-11:00")
 }
 
-func TestCalendarForgetsOnlyWhenPruned(t *testing.T) {
-	c := newTestCalendar(t, "gpus:8")
-	old := c.book("ana", "gpus:1", "1h")
-	later := c.at("2027-02-01")
-	later.book("ben", "gpus:1", "1h")
-	later.wantTimes("ben 1 00:00-01:00")
-	later.run("list", "--all").Prints(old.ID, "over")
-	later.run("prune").Exits(cli.ExitYes).Prints("forgot 1 booking\n")
-	c.wantTimes("ben 1 00:00-01:00")
-}
-
 func TestCalendarSnapshotGoesOutAndIn(t *testing.T) {
 	c := newTestCalendar(t, "gpus:8")
 	c.book("ana", "gpus:8", "1h", "--every", "7d")
@@ -182,6 +161,12 @@ func TestCalendarSnapshotGoesOutAndIn(t *testing.T) {
 	snapshot := filepath.Join(t.TempDir(), "snapshot")
 	c.run("export", snapshot).Exits(cli.ExitYes).Prints("1 booking and 1 outage")
 	c.run("export", c.path).Refuses("the calendar itself")
+	c.run("export", snapshot).Exits(cli.ExitYes)
+	other := newTestCalendar(t, "gpus:1")
+	c.run("export", other.path).Refuses("not a whole snapshot")
+	c.run("export", clitest.TempFile(t, "notes.txt", "notes")).Refuses("left as it is")
+	c.run("list", "--svg", other.path).Refuses("overwrite a calendar")
+	other.wantTimes()
 	c.run("import", snapshot).Refuses("exists already")
 
 	restored := newTestCalendar(t, "")
@@ -209,7 +194,7 @@ func TestCalendarRefusesBadCommandLines(t *testing.T) {
 		book + "--for 6":                        "6 needs a unit",
 		book + "--after 1800000000":             "bare number",
 		book + "--after tomorrow 9:00":          "put quotes",
-		book + "--after +2h --by +1h":           "not after --after",
+		book + "--after +2h --by now":           "not after --after",
 		book + "--count 0":                      "--count is 0",
 		book + "--size cpus:1":                  "given twice",
 		book + "--user=":                        "missing --user",
@@ -241,7 +226,7 @@ func TestCalendarFileIsNamedByFlagOrEnvironment(t *testing.T) {
 	c.run("list").Exits(cli.ExitYes).Prints("no bookings")
 
 	t.Setenv("TZ", "Europe/Berlni")
-	c.run("list").Exits(cli.ExitYes).Logs("not a known zone")
+	c.run("list").Refuses("not a known zone")
 }
 
 // The check opens no socket.

@@ -3,6 +3,7 @@ package calendar
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -15,16 +16,15 @@ import (
 )
 
 // findBooking returns the booking whose id was typed.
-func findBooking(plan *reservation.Plan, typed string) (reservation.Booking, error) {
+func (c *calendarApp) findBooking(plan *reservation.Plan, typed string) (reservation.Booking, error) {
 	id, err := reservation.ParseID(strings.TrimSpace(typed))
 	if err != nil {
 		return reservation.Booking{}, err
 	}
-	booking, exists := plan.Get(id)
-	if !exists {
-		return booking, fmt.Errorf("there is no booking %v; it may have been cancelled or evicted", id)
+	if booking, exists := plan.Get(id); exists {
+		return booking, nil
 	}
-	return booking, nil
+	return reservation.Booking{}, calendarview.NoSuchBooking(plan, id, c.fullClock())
 }
 
 func (c *calendarApp) cancelCommand() *cobra.Command {
@@ -33,8 +33,9 @@ func (c *calendarApp) cancelCommand() *cobra.Command {
 		Short: "Cancel a booking or an outage",
 		Long: `Cancel a booking, with all its occurrences, or an outage.
 
-Cancelling an outage gives repeating bookings their skipped occurrences back,
-where those still fit. What the outage moved or evicted stays so.`,
+Cancelling an outage gives a booking that was running its rest back, and repeating
+bookings their skipped occurrences, as far as there is still room. What the outage
+moved, or evicted before it had started, stays so.`,
 		Example: `  allot calendar cancel reservation_1800000000000_0001
   allot calendar cancel outage_1`,
 		Args: cli.NeedArgs("ID"),
@@ -52,7 +53,7 @@ where those still fit. What the outage moved or evicted stays so.`,
 func (c *calendarApp) cancelBooking(typed string) error {
 	var booking reservation.Booking
 	err := c.update(func(plan *reservation.Plan) (err error) {
-		booking, err = findBooking(plan, typed)
+		booking, err = c.findBooking(plan, typed)
 		if err != nil {
 			return err
 		}
@@ -94,17 +95,17 @@ is changed.`,
 		if err := needOneFlag(cmd, "more", "less", "to"); err != nil {
 			return err
 		}
-		end, err := c.timeFlag(cmd, "to", time.Time{})
-		if err != nil {
-			return err
-		}
 		var changed calendarview.Row
-		err = c.change(*isDryRun, func(plan *reservation.Plan) error {
-			booking, err := findBooking(plan, args[0])
+		err := c.change(*isDryRun, func(plan *reservation.Plan) error {
+			booking, err := c.findBooking(plan, args[0])
 			if err != nil {
 				return err
 			}
 			row := calendarview.NewRow(booking, c.now)
+			end, err := c.endFlag(cmd, "to", slices.MaxFunc([]time.Time{row.Start, c.now}, time.Time.Compare))
+			if err != nil {
+				return err
+			}
 			if end.IsZero() {
 				end = row.End.Add(more - less)
 			}
@@ -168,32 +169,4 @@ func (c *calendarApp) printNewEnd(row calendarview.Row, isDryRun bool) error {
 		c.Out.Linef(dryRunNotice)
 	}
 	return nil
-}
-
-func (c *calendarApp) pruneCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:   "prune",
-		Short: "Forget the bookings that are over",
-		Long: `Forget the bookings that are over, which keeps the calendar quick. No other
-command does. One that still counts towards its user's average is kept.
-
-To keep the last month, prune as of a month ago.`,
-		Example: `  allot calendar prune --now -30d`,
-		Args:    flagsOnly,
-		RunE: func(*cobra.Command, []string) error {
-			var forgotten int
-			err := c.update(func(plan *reservation.Plan) error {
-				forgotten = len(plan.Expire())
-				return nil
-			})
-			if err != nil {
-				return err
-			}
-			if c.WantsJSON {
-				return c.Out.JSON(map[string]int{"forgotten": forgotten})
-			}
-			c.Out.Linef("forgot %s", output.Count(forgotten, "booking"))
-			return nil
-		},
-	}
 }

@@ -19,7 +19,16 @@ func (c *calendarApp) timeFlag(cmd *cobra.Command, name string, otherwise time.T
 	if !cmd.Flags().Changed(name) {
 		return otherwise, nil
 	}
-	parsed, err := when.Parse(cmd.Flag(name).Value.String(), c.now)
+	return c.endFlag(cmd, name, time.Time{})
+}
+
+// endFlag reads a flag that is the end of a range, and counts from its start. It is
+// zero unless it is given.
+func (c *calendarApp) endFlag(cmd *cobra.Command, name string, start time.Time) (time.Time, error) {
+	if !cmd.Flags().Changed(name) {
+		return time.Time{}, nil
+	}
+	parsed, err := when.ParseEnd(cmd.Flag(name).Value.String(), start, c.now)
 	if err != nil {
 		return time.Time{}, fmt.Errorf("--%s: %w", name, err)
 	}
@@ -33,7 +42,7 @@ func (c *calendarApp) rangeFlags(cmd *cobra.Command, startName, endName string) 
 	if err != nil {
 		return start, end, err
 	}
-	end, err = c.timeFlag(cmd, endName, time.Time{})
+	end, err = c.endFlag(cmd, endName, start)
 	if err == nil && !end.IsZero() && !end.After(start) {
 		err = fmt.Errorf("--%s is %s, which is not after --%s, %s", endName, c.local(end), startName, c.local(start))
 	}

@@ -1,12 +1,15 @@
 package calendar
 
 import (
+	"errors"
 	"fmt"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/allot/allot/calendar"
 	"github.com/allot/allot/cmd/allot/internal/cli"
 	"github.com/allot/allot/cmd/allot/internal/output"
 	"github.com/allot/allot/internal/booking/calendarview"
@@ -20,7 +23,8 @@ func (c *calendarApp) listCommand() *cobra.Command {
 		Use:   "list",
 		Short: "List the bookings and outages, or draw them",
 		Long: `List the bookings and outages that are not over, in order of their start. A
-booking that repeats shows the occurrence that is under way or comes next.`,
+booking that repeats shows the occurrence that is under way or comes next. What an
+outage or a new setting did to a booking is said below the table.`,
 		Example: `  allot calendar list --user ana
   allot calendar list --to +7d --svg week.svg`,
 		Args: flagsOnly,
@@ -47,6 +51,9 @@ booking that repeats shows the occurrence that is under way or comes next.`,
 }
 
 func (c *calendarApp) list(selection calendarview.Selection, svg string) error {
+	if svg != "" && !c.In.IsInput(svg) && isCalendar(svg) {
+		return fmt.Errorf("--svg %s would overwrite a calendar; name another file", svg)
+	}
 	var view *calendarview.View
 	var drawn cli.Picture
 	err := c.view(func(plan *reservation.Plan) error {
@@ -72,13 +79,24 @@ func (c *calendarApp) list(selection calendarview.Selection, svg string) error {
 	return nil
 }
 
+// isCalendar reports whether a file is one, even if it is damaged or in use.
+func isCalendar(path string) bool {
+	_, err := calendar.Open(path, calendar.Options{Patience: time.Millisecond})
+	return err == nil || errors.Is(err, calendar.ErrDamaged) || errors.Is(err, calendar.ErrBusy)
+}
+
 func (c *calendarApp) printListJSON(view *calendarview.View) error {
 	list := struct {
 		Bookings []bookingJSON `json:"bookings"`
+		Evicted  []bookingJSON `json:"evicted"`
 		Outages  []outageJSON  `json:"outages"`
-	}{[]bookingJSON{}, []outageJSON{}}
+	}{[]bookingJSON{}, []bookingJSON{}, []outageJSON{}}
 	for _, row := range view.Rows {
-		list.Bookings = append(list.Bookings, newBookingJSON(row))
+		if row.State == calendarview.Evicted {
+			list.Evicted = append(list.Evicted, newBookingJSON(row))
+		} else {
+			list.Bookings = append(list.Bookings, newBookingJSON(row))
+		}
 	}
 	for _, outage := range view.Outages {
 		list.Outages = append(list.Outages, c.newOutageJSON(outage))
@@ -93,19 +111,31 @@ func (c *calendarApp) printBookings(rows []calendarview.Row) {
 	}
 	table := output.NewTable("ID", "USER", "NAME", "START", "END", "HOLDS", "STATE")
 	for _, row := range rows {
-		state := row.State
+		state := append([]string{string(row.State)}, row.Marks()...)
 		if repeats := row.Repeats(); repeats != "" {
-			state += ", " + repeats
+			state = append(state, repeats)
+		}
+		parts := row.Parts()
+		if parts == nil {
+			parts = []calendarview.Part{{Start: row.Start, End: row.End, Holds: row.Holds()}}
+		} else {
+			state = append(state, fmt.Sprintf("in %d parts", len(parts)))
 		}
 		booking := row.Booking
-		table.Row(
-			output.Text(booking.ID().String()), output.Text(booking.User()), output.Text(booking.Definition().Name),
-			output.Text(when.Format(row.Start)), output.Text(when.Format(row.End)),
-			output.Text(booking.Peak().String()), output.Text(state),
-		)
+		id, user, name, remark := booking.ID().String(), booking.User(), booking.Definition().Name, strings.Join(state, ", ")
+		for _, part := range parts {
+			table.Row(
+				output.Text(id), output.Text(user), output.Text(name),
+				output.Text(when.Format(part.Start)), output.Text(when.Format(part.End)), output.Text(part.Holds.String()), output.Text(remark),
+			)
+			id, user, name, remark = "", "", "", ""
+		}
 	}
 	c.Out.Table(table)
 	for _, row := range rows {
+		for _, event := range row.Booking.History() {
+			c.Out.Linef("%v: %s", row.Booking.ID(), calendarview.Describe(event, c.fullClock()))
+		}
 		if notice := row.ClockChange(); notice != "" {
 			c.Out.Line(output.Faint.Textf("%v: %s", row.Booking.ID(), notice))
 		}

@@ -16,9 +16,10 @@ func (c *calendarApp) outageCommand() *cobra.Command {
 		Use:   "outage --from TIME --to TIME --less RESOURCES",
 		Short: "Take capacity away for a time, and say whom that affects",
 		Long: `Take some capacity away between two times. If what is booked then no longer
-fits, bookings that have not started move where they can, a repeating booking
-skips those occurrences, and the least important of the rest are evicted. The
-answer lists each of them, and --dry-run shows that beforehand.
+fits, bookings that have not started move where they can. Then the least important
+give way: one that is running keeps its resources until they are lacking, a
+repeating one skips those occurrences, and any other is evicted. The answer lists
+each of them, and so does "list". --dry-run shows that beforehand.
 
 The outage gets an id like outage_1. To end it, give that to "cancel".`,
 		Example: `  allot calendar outage --from 'saturday 8:00' --to 'saturday 12:00' --less gpus:8 --dry-run
@@ -64,6 +65,7 @@ func (c *calendarApp) addOutage(outage reservation.Outage, isDryRun bool) error 
 		if lacking := lackingResource(outage.Less, plan.Config().Capacity); lacking != "" {
 			return errors.New("--less: " + lacking)
 		}
+		c.Doing("making room for the outage")
 		outage, changes, err = plan.AddOutage(outage)
 		return err
 	})
@@ -103,6 +105,7 @@ func (c *calendarApp) cancelOutage(typed string) error {
 		if err != nil {
 			return err
 		}
+		c.Doing("giving back what the outage took")
 		changes, err = plan.CancelOutage(outage.ID)
 		return err
 	})

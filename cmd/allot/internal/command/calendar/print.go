@@ -2,9 +2,9 @@ package calendar
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
-	"github.com/allot/allot/cmd/allot/internal/output"
 	"github.com/allot/allot/internal/booking/calendarview"
 	"github.com/allot/allot/internal/syntax/when"
 	sdk "github.com/allot/allot/sdk/v1"
@@ -23,14 +23,46 @@ type bookingJSON struct {
 	User string `json:"user"`
 	Name string `json:"name,omitempty"`
 	timeRangeJSON
-	State    string                 `json:"state"`
+	State    calendarview.State     `json:"state"`
 	Holds    sdk.ResourceQuantities `json:"holds"`
 	Priority int32                  `json:"priority"`
+	Parts    []partJSON             `json:"parts,omitempty"`
+	History  []eventJSON            `json:"history,omitempty"`
 
 	PeriodMS    int64     `json:"period_ms,omitempty"`
+	Zone        string    `json:"zone,omitempty"`
+	Days        []string  `json:"days,omitempty"`
 	Until       time.Time `json:"until,omitzero"`
 	Skipped     int64     `json:"skipped,omitempty"`
 	ClockChange string    `json:"clock_change,omitempty"`
+}
+
+// A partJSON is one of the times between the breaks of a booking that has any.
+type partJSON struct {
+	timeRangeJSON
+	Holds sdk.ResourceQuantities `json:"holds"`
+}
+
+// An eventJSON is an item of a booking's history.
+type eventJSON struct {
+	Event reservation.EventKind `json:"event"`
+	At    time.Time             `json:"at"`
+	// Cause is the id of an outage, or "settings".
+	Cause     string `json:"cause"`
+	CauseName string `json:"cause_name,omitempty"`
+	timeRangeJSON
+	Occurrences int64 `json:"occurrences,omitempty"`
+}
+
+func newEventJSON(event reservation.Event, zone *time.Location) eventJSON {
+	printed := eventJSON{
+		Event: event.Kind, At: event.At.In(zone), Cause: "settings", CauseName: event.OutageName,
+		timeRangeJSON: timeRangeJSON{event.Start.In(zone), event.End.In(zone)}, Occurrences: event.Occurrences,
+	}
+	if event.Outage != 0 {
+		printed.Cause = calendarview.OutageID(reservation.Outage{ID: event.Outage})
+	}
+	return printed
 }
 
 func newBookingJSON(row calendarview.Row) bookingJSON {
@@ -40,7 +72,7 @@ func newBookingJSON(row calendarview.Row) bookingJSON {
 		Name:          definition.Name,
 		timeRangeJSON: timeRangeJSON{row.Start, row.End},
 		State:         row.State,
-		Holds:         booking.Peak(),
+		Holds:         row.Holds(),
 		Priority:      definition.Priority,
 		PeriodMS:      definition.Period.Milliseconds(),
 		Until:         definition.Until.In(row.Start.Location()),
@@ -49,6 +81,18 @@ func newBookingJSON(row calendarview.Row) bookingJSON {
 	}
 	if booking.ID() != (reservation.ID{}) {
 		printed.ID = booking.ID().String()
+	}
+	if definition.Zone != nil {
+		printed.Zone = definition.Zone.String()
+	}
+	for _, day := range definition.Days {
+		printed.Days = append(printed.Days, strings.ToLower(day.String()))
+	}
+	for _, part := range row.Parts() {
+		printed.Parts = append(printed.Parts, partJSON{timeRangeJSON{part.Start, part.End}, part.Holds})
+	}
+	for _, event := range booking.History() {
+		printed.History = append(printed.History, newEventJSON(event, row.Start.Location()))
 	}
 	return printed
 }
@@ -69,6 +113,9 @@ func (c *calendarApp) newOutageJSON(outage reservation.Outage) outageJSON {
 // describeRow says what a booking holds, and when.
 func describeRow(row calendarview.Row) string {
 	text := fmt.Sprintf("%v from %s to %s", row.Booking.Peak(), when.Format(row.Start), when.Format(row.End))
+	if parts := row.Parts(); parts != nil {
+		text += fmt.Sprintf(", in %d parts", len(parts))
+	}
 	if repeats := row.Repeats(); repeats != "" {
 		text += ", " + repeats
 	}
@@ -77,92 +124,6 @@ func describeRow(row calendarview.Row) string {
 
 func (c *calendarApp) describeOutage(outage reservation.Outage) string {
 	return fmt.Sprintf("%v from %s to %s", outage.Less, c.local(outage.Start), c.local(outage.End))
-}
-
-// A changeJSON is what an outage or a new setting did to one booking.
-type changeJSON struct {
-	ID   string `json:"id"`
-	User string `json:"user"`
-	Name string `json:"name,omitempty"`
-	// Result is "moved", "evicted", "skipped" or "restored".
-	Result string `json:"result"`
-	// Occurrences is how many were skipped or restored.
-	Occurrences int64          `json:"occurrences,omitempty"`
-	Before      timeRangeJSON  `json:"before"`
-	After       *timeRangeJSON `json:"after,omitempty"`
-}
-
-func (c *calendarApp) newChangesJSON(changes []reservation.Change) []changeJSON {
-	printed := make([]changeJSON, len(changes))
-	for i, change := range changes {
-		booking := change.Before
-		before := calendarview.NewRow(booking, c.now)
-		item := changeJSON{
-			ID:     booking.ID().String(),
-			User:   booking.User(),
-			Name:   booking.Definition().Name,
-			Before: timeRangeJSON{before.Start, before.End},
-		}
-		switch {
-		case change.Evicted:
-			item.Result = "evicted"
-		case change.Moved() || change.Skipped == 0:
-			item.Result = "moved"
-		case change.Skipped > 0:
-			item.Result, item.Occurrences = "skipped", change.Skipped
-		default:
-			item.Result, item.Occurrences = "restored", -change.Skipped
-		}
-		if !change.Evicted {
-			after := calendarview.NewRow(change.After, c.now)
-			item.After = &timeRangeJSON{after.Start, after.End}
-		}
-		printed[i] = item
-	}
-	return printed
-}
-
-// printChanges prints a line for each booking that was changed.
-func (c *calendarApp) printChanges(changes []reservation.Change) {
-	if len(changes) == 0 {
-		c.Out.Linef("no booking is affected")
-		return
-	}
-	table := output.NewTable()
-	for i, change := range c.newChangesJSON(changes) {
-		style := output.Yellow
-		var detail string
-		switch change.Result {
-		case "evicted":
-			style = output.Red
-			detail = "had " + describeRow(calendarview.NewRow(changes[i].Before, c.now))
-		case "moved":
-			detail = fmt.Sprintf("starts %s instead of %s", when.Format(change.After.Start), when.Format(change.Before.Start))
-		default:
-			detail = output.Count(int(change.Occurrences), "occurrence") + c.firstAffected(changes[i])
-		}
-		table.Row(style.Text(change.Result), output.Text(change.ID), output.Text(change.User), output.Text(change.Name), output.Text(detail))
-	}
-	c.Out.Table(table)
-}
-
-// firstAffected says when the first occurrence that a change skipped or restored
-// starts. It gives up, and returns "", on one that is very far ahead.
-func (c *calendarApp) firstAffected(change reservation.Change) string {
-	const maxOccurrences = 10_000
-	searched := 0
-	for occurrence := range change.After.Occurrences(c.now, time.Time{}) {
-		former, exists := change.Before.Next(occurrence.Start)
-		wasSkipped := !exists || former.Index != occurrence.Index
-		if wasSkipped != occurrence.Skipped {
-			return ", starting " + c.local(occurrence.Start)
-		}
-		searched++
-		if searched == maxOccurrences {
-			break
-		}
-	}
-	return ""
 }
 
 const dryRunNotice = "this was a dry run, and changed nothing"

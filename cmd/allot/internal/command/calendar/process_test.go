@@ -315,6 +315,14 @@ func TestCalendarServesTLSWithTokensAndStopsOnASignal(t *testing.T) {
 		t.Errorf("the server did not see the cancellation: %v", err)
 	}
 
+	_ = server.Process.Signal(syscall.SIGHUP)
+	if err := os.WriteFile(tokens, []byte("ben fedcba9876543210\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := server.book(0, 1); err == nil || !strings.Contains(err.Error(), "401") {
+		t.Errorf("with a token that was removed: %v", err)
+	}
+
 	_ = server.Process.Signal(syscall.SIGTERM)
 	if err := server.Wait(); err != nil {
 		t.Error(err)

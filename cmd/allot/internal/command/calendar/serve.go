@@ -6,10 +6,8 @@ import (
 	"fmt"
 	"net"
 	"net/http"
-	"net/url"
 	"os"
 	"os/signal"
-	"strconv"
 	"sync"
 	"syscall"
 	"time"
@@ -18,11 +16,10 @@ import (
 
 	"github.com/allot/allot/calendar"
 	"github.com/allot/allot/cmd/allot/internal/cli"
+	"github.com/allot/allot/internal/system/webserver"
 	"github.com/allot/allot/sdk/v1/reservation"
 	"github.com/allot/allot/yarnhttp"
 )
-
-const maxTokensMiB = 16
 
 // calendarServeFlags are the flags of "allot calendar serve".
 type calendarServeFlags struct {
@@ -33,9 +30,9 @@ type calendarServeFlags struct {
 func (c *calendarApp) serveCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "serve",
-		Short: "Serve YARN's reservation routes, and a page that shows the calendar",
-		Long: `Serve the calendar to the clients of YARN's reservation API, and show it as a
-read-only page. The first line of output is the server's URL. The other commands
+		Short: "Serve YARN's reservation routes, and a page to book from",
+		Long: `Serve the calendar to the clients of YARN's reservation API, and to people as a
+page. The first line of output is the server's URL. The other commands
 keep working on the same file. With --now, the server's clock stands still.
 
 On a loopback address a request names its own user, with ?user.name=NAME. Any
@@ -44,7 +41,8 @@ other address needs --tokens: a file with a user and a token on each line.
   ana  5f1c9d0b7e2a48c6913d7a0e4b8c2f65
 
 A request then carries "Authorization: Bearer TOKEN", and a browser asks for the
-token as a password. Only its owner or an --admin may change a booking.`,
+token as a password. Only its owner or an --admin may change a booking. A change
+to the file holds from the next request on.`,
 		Example: `  allot calendar serve --listen 127.0.0.1:8088
   allot calendar serve --listen :8443 --tokens tokens.txt --admin ops --tls-cert cert.pem --tls-key key.pem`,
 		Args: flagsOnly,
@@ -112,16 +110,26 @@ func (c *calendarApp) newServer(given calendarServeFlags) (*http.Server, error) 
 	options := given.options
 	options.Zone = c.now.Location()
 	if given.tokens != "" {
-		options.Tokens, err = c.readTokens(given.tokens)
+		options.Tokens, err = readTokens(c.In, given.tokens)
 		if err != nil {
 			return nil, err
 		}
 	}
-	handler, err := yarnhttp.New(&loggedStore{file: file, app: c.App}, options)
+	var logging sync.Mutex
+	warn := func(err error) {
+		logging.Lock()
+		defer logging.Unlock()
+		c.Warn("%v", err)
+	}
+	handler, err := yarnhttp.New(&loggedStore{file: file, warn: warn}, options)
 	if err != nil {
 		return nil, err
 	}
 	server := handler.Server()
+	// A pipe cannot be read again.
+	if info, err := os.Stat(given.tokens); err == nil && info.Mode().IsRegular() && given.tokens != "-" {
+		server.Handler = &tokenWatcher{path: given.tokens, handler: handler, warn: warn}
+	}
 	if given.certificate != "" {
 		pair, err := tls.LoadX509KeyPair(given.certificate, given.key)
 		if err != nil {
@@ -132,65 +140,32 @@ func (c *calendarApp) newServer(given calendarServeFlags) (*http.Server, error) 
 	return server, nil
 }
 
-func (c *calendarApp) readTokens(path string) ([]yarnhttp.Token, error) {
-	file, err := c.In.Text(path, maxTokensMiB)
-	if err != nil {
-		return nil, err
-	}
-	tokens, err := yarnhttp.ParseTokens(string(file.Data))
-	return tokens, file.Wrap(err)
-}
-
 // serve runs the server until a signal asks it to stop, and then lets the requests under way finish.
 func (c *calendarApp) serve(ctx context.Context, server *http.Server, address *net.TCPAddr) error {
 	ctx, stopCatching := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	defer stopCatching()
-	tcpListener, err := net.ListenTCP("tcp", address)
+	// People send this to have the tokens read again, which happens without it.
+	hangups := make(chan os.Signal, 1)
+	signal.Notify(hangups, syscall.SIGHUP)
+	defer signal.Stop(hangups)
+
+	listener, err := net.ListenTCP("tcp", address)
 	if err != nil {
 		return err
 	}
-	defer tcpListener.Close() //nolint:errcheck // The server may have closed it.
-
-	var listener net.Listener = tcpListener
-	served := url.URL{Scheme: "http", Host: reachableHost(tcpListener.Addr().(*net.TCPAddr))}
-	if server.TLSConfig != nil {
-		listener = tls.NewListener(listener, server.TLSConfig)
-		served.Scheme = "https"
-	}
-	c.Out.Linef("%s", &served)
+	defer listener.Close() //nolint:errcheck // The server may have closed it.
+	c.Out.Linef("%s", webserver.URL(server, listener))
 	if err := c.Flush(); err != nil {
 		return err
 	}
-
-	failed := make(chan error, 1)
-	go func() { failed <- server.Serve(listener) }()
-	select {
-	case err := <-failed:
-		return err
-	case <-ctx.Done():
-	}
-	grace, cancel := context.WithTimeout(context.Background(), 3*time.Second)
-	defer cancel()
-	if server.Shutdown(grace) != nil {
-		return server.Close()
-	}
-	return nil
-}
-
-// reachableHost names a listener for a URL. One on every address is reached as localhost.
-func reachableHost(address *net.TCPAddr) string {
-	if address.IP.IsUnspecified() {
-		return net.JoinHostPort("localhost", strconv.Itoa(address.Port))
-	}
-	return address.String()
+	return webserver.Serve(ctx, server, listener)
 }
 
 // A loggedStore tells the operator when the file fails, as on a full disk. The
 // handler tells only the client.
 type loggedStore struct {
 	file *calendar.File
-	mu   sync.Mutex
-	app  *cli.App
+	warn func(error)
 }
 
 func (s *loggedStore) View(read func(*reservation.Plan) error) error {
@@ -208,9 +183,7 @@ func (s *loggedStore) call(method func(func(*reservation.Plan) error) error, use
 		return refusal
 	})
 	if err != nil && refusal == nil {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		s.app.Warn("%v", err)
+		s.warn(err)
 	}
 	return err
 }

@@ -139,8 +139,8 @@ func (c *calendarApp) setCommand() *cobra.Command {
 		Long: `Change the capacity or the users' limits from now on. With no flags, show them.
 
 A resource that --capacity does not name keeps its amount; to remove one, set it
-to 0. Bookings that no longer fit are moved or evicted, and the answer lists
-them. For capacity that will come back, use "outage".`,
+to 0. Bookings that no longer fit are moved, cut short or evicted, and the answer
+lists them. For capacity that will come back, use "outage".`,
 		Example: `  allot calendar set --capacity gpus:40
   allot calendar set --user-peak 50% --dry-run`,
 		Args: flagsOnly,
@@ -163,6 +163,7 @@ func (c *calendarApp) set(settings *calendarSettings, isDryRun bool) error {
 		if err != nil {
 			return err
 		}
+		c.Doing("fitting the bookings to the new settings")
 		changes, err = plan.Reconfigure(config)
 		return err
 	})

@@ -2,7 +2,9 @@ package calendar
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
+	"os"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -21,7 +23,7 @@ func (c *calendarApp) exportCommand() *cobra.Command {
 		Short: "Write the calendar as a plan snapshot",
 		Long: `Write the whole calendar as a plan snapshot, which "import" and the SDK's
 reservation.Load read. That is the way to back up a calendar that is in use.
-The FILE - is standard output.`,
+It replaces no file but an earlier snapshot. The FILE - is standard output.`,
 		Example: `  allot calendar export backup.snapshot`,
 		Args:    cli.NeedArgs("FILE"),
 		RunE:    func(_ *cobra.Command, args []string) error { return c.export(args[0]) },
@@ -34,6 +36,9 @@ func (c *calendarApp) export(path string) error {
 		return cli.UsageErrorf("a snapshot is neither text nor JSON; name a file for it")
 	case path != "-" && c.In.IsInput(path):
 		return fmt.Errorf("%s is the calendar itself; name another file", path)
+	}
+	if err := checkReplaceable(path); err != nil {
+		return err
 	}
 	var snapshot bytes.Buffer
 	var contents snapshotContents
@@ -54,6 +59,23 @@ func (c *calendarApp) export(path string) error {
 	return c.printContents("exported", contents)
 }
 
+// checkReplaceable refuses a file that has anything in it but a snapshot.
+func checkReplaceable(path string) error {
+	if info, missing := os.Stat(path); path == "-" || missing != nil || !info.Mode().IsRegular() || info.Size() == 0 {
+		return nil //nolint:nilerr // There is nothing to lose, and writing says what else is wrong.
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close() //nolint:errcheck // It is only read.
+	_, err = reservation.Load(file, nil)
+	if errors.Is(err, reservation.ErrBadSnapshot) {
+		return fmt.Errorf("%s exists and is not a whole snapshot, so it is left as it is; name another file", path)
+	}
+	return err
+}
+
 func (c *calendarApp) importCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "import FILE",
@@ -68,6 +90,7 @@ anything in it. The FILE - is standard input.`,
 			if err != nil {
 				return err
 			}
+			c.Doing("checking %s", file.Name)
 			plan, err := reservation.Load(bytes.NewReader(file.Data), c.clock)
 			if err != nil {
 				return file.Wrap(err)
