@@ -131,7 +131,10 @@ func (c *Client) Watch(ctx context.Context) (*Watch, error) {
 }
 
 var operatorDialect = dialect[*master.Event]{
-	newEvent: func() *master.Event { return &master.Event{} },
+	decode: func(e encoding, record []byte) (*master.Event, error) {
+		event := &master.Event{}
+		return event, e.decode(record, event)
+	},
 	heartbeatSeconds: func(event *master.Event) (float64, bool) {
 		return event.GetSubscribed().GetHeartbeatIntervalSeconds(), event.GetType() == master.Event_SUBSCRIBED
 	},

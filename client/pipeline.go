@@ -5,10 +5,13 @@ import (
 	"context"
 	"crypto/tls"
 	"errors"
+	"fmt"
 	"io"
 	"net"
 	"net/http"
 	"os"
+	"strconv"
+	"strings"
 	"sync"
 	"time"
 )
@@ -22,6 +25,8 @@ const windowCalls = 128
 type pipeline struct {
 	client *Client
 	master endpoint
+	// head is how every request begins, up to the length of its body.
+	head string
 
 	mutex      sync.Mutex
 	isClosed   bool
@@ -36,18 +41,21 @@ type pipeline struct {
 
 // newPipeline returns nil if calls have to go through the caller's HTTP client, or
 // through the proxy that the environment names.
-func newPipeline(ctx context.Context, c *Client, master endpoint) *pipeline {
+func newPipeline(ctx context.Context, c *Client, master endpoint, streamID string) *pipeline {
 	if c.options.HTTPClient != nil {
 		return nil
 	}
-	sample, err := http.NewRequestWithContext(ctx, http.MethodPost, master.String(), nil)
+	sample, err := c.httpRequest(ctx, master, &request{path: schedulerPath, encoding: c.encoding, streamID: streamID})
 	if err != nil {
 		return nil
 	}
 	if proxy, err := http.ProxyFromEnvironment(sample); proxy != nil || err != nil {
 		return nil
 	}
-	return &pipeline{client: c, master: master}
+	var head strings.Builder
+	fmt.Fprintf(&head, "POST %s HTTP/1.1\r\nHost: %s\r\n", sample.URL.RequestURI(), sample.Host)
+	_ = sample.Header.Write(&head)
+	return &pipeline{client: c, master: master, head: head.String() + "Content-Length: "}
 }
 
 // send sends the first of some requests, and any after it that may follow at once. It
@@ -81,10 +89,12 @@ func (p *pipeline) window(requests []*request) []*request {
 }
 
 func (p *pipeline) exchange(ctx context.Context, window []*request) (succeeded int, err error) {
+	// The writer keeps its first error for Flush.
 	for _, r := range window {
-		if err := p.write(ctx, r); err != nil {
-			return 0, p.failure(ctx, window[0], err)
-		}
+		_, _ = p.writer.WriteString(p.head)
+		_, _ = p.writer.WriteString(strconv.Itoa(len(r.body)))
+		_, _ = p.writer.WriteString("\r\n\r\n")
+		_, _ = p.writer.Write(r.body)
 	}
 	if err := p.writer.Flush(); err != nil {
 		return 0, p.failure(ctx, window[0], err)
@@ -107,14 +117,6 @@ func (p *pipeline) exchange(ctx context.Context, window []*request) (succeeded i
 		}
 	}
 	return len(window), nil
-}
-
-func (p *pipeline) write(ctx context.Context, r *request) error {
-	outgoing, err := p.client.httpRequest(ctx, p.master, r)
-	if err != nil {
-		return err
-	}
-	return outgoing.Write(p.writer)
 }
 
 func (p *pipeline) failure(ctx context.Context, r *request, err error) error {

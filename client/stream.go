@@ -26,7 +26,7 @@ const (
 
 // A dialect is what sets the scheduler's events apart from the operator's.
 type dialect[E proto.Message] struct {
-	newEvent func() E
+	decode func(e encoding, record []byte) (E, error)
 	// heartbeatSeconds returns what a SUBSCRIBED says, and false for any other event.
 	heartbeatSeconds func(E) (float64, bool)
 	// failure returns the error of an event that ends the stream, and otherwise nil.
@@ -125,8 +125,8 @@ func (s *stream[E]) next() (event E, err error) {
 	case err != nil:
 		return event, s.client.networkError(s.life, s.master, s.request, err)
 	}
-	event = s.dialect.newEvent()
-	if err := s.encoding.decode(record, event); err != nil {
+	event, err = s.dialect.decode(s.encoding, record)
+	if err != nil {
 		return event, s.client.badReply(s.master, s.request, fmt.Errorf("an event: %w", err))
 	}
 	return event, nil
@@ -160,7 +160,7 @@ func (s *stream[E]) start(subscribed E) {
 
 func (s *stream[E]) deliver() error {
 	// The watchdog runs only while the master is waited for, so a caller who is slow
-	// to take events does not make it look dead.
+	// to take events does not make it look dead. Nobody waits for a record that has come.
 	watchdog := time.AfterFunc(s.silence, func() {
 		s.abandon(fmt.Errorf("%s has missed %d heartbeats, in %v", s.master, missedHeartbeats, s.silence))
 	})
@@ -176,6 +176,9 @@ func (s *stream[E]) deliver() error {
 		}
 		select {
 		case s.events <- event:
+			if s.records.HasNext() {
+				continue
+			}
 		default:
 			watchdog.Stop()
 			select {

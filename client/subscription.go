@@ -56,7 +56,7 @@ func (c *Client) Subscribe(ctx context.Context, call *pb.Call) (*Subscription, e
 
 func (s *Subscription) open(ctx context.Context, c *Client, master endpoint, r *request) error {
 	opened, subscribed, err := openStream(ctx, c, master, r, dialect[*pb.Event]{
-		newEvent: func() *pb.Event { return &pb.Event{} },
+		decode: decodeEvent,
 		heartbeatSeconds: func(event *pb.Event) (float64, bool) {
 			return event.GetSubscribed().GetHeartbeatIntervalSeconds(), event.GetType() == pb.Event_SUBSCRIBED
 		},
@@ -77,12 +77,22 @@ func (s *Subscription) open(ctx context.Context, c *Client, master endpoint, r *
 	}
 	s.stream = opened
 	s.frameworkID = &pb.FrameworkID{Value: &id}
-	s.calls = newPipeline(ctx, c, master)
+	s.calls = newPipeline(ctx, c, master, opened.id)
 	if s.calls != nil {
 		context.AfterFunc(opened.life, s.calls.close)
 	}
 	opened.start(subscribed)
 	return nil
+}
+
+func decodeEvent(e encoding, record []byte) (*pb.Event, error) {
+	if e == protobufEncoding {
+		if event := quickUpdate(record); event != nil {
+			return event, nil
+		}
+	}
+	event := &pb.Event{}
+	return event, e.decode(record, event)
 }
 
 // replaceSubscription closes a framework's subscription, and notes the next one if

@@ -81,6 +81,14 @@ func (r *Reader) Next() ([]byte, error) {
 	return record, err
 }
 
+// HasNext reports whether the whole of the next record has come, so that [Reader.Next]
+// will not wait. The last record stays valid.
+func (r *Reader) HasNext() bool {
+	data, _ := r.source.Peek(r.source.Buffered())
+	length, size, err := Header(data)
+	return err == nil && length <= int64(len(data)-size)
+}
+
 func (r *Reader) readHeader() (int64, error) {
 	seen := 0
 	for {

@@ -58,6 +58,15 @@ func TestNextReadsNothingPastItsRecord(t *testing.T) {
 	}
 }
 
+func TestHasNext(t *testing.T) {
+	for rest, want := range map[string]bool{"": false, "2": false, "2\nb": false, "2\nbc": true, "0\n": true} {
+		reader := NewReader(strings.NewReader("1\na"+rest), 10)
+		if _, err := reader.Next(); err != nil || reader.HasNext() != want {
+			t.Errorf("%q: got %v, after the error %v", rest, !want, err)
+		}
+	}
+}
+
 func TestADeclaredLengthCostsNothing(t *testing.T) {
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
