@@ -3,7 +3,10 @@ package bench
 import (
 	"context"
 	"fmt"
+	"io"
+	"net/http"
 	"net/http/httptest"
+	"sync/atomic"
 	"testing"
 
 	mesos "github.com/mesos/mesos-go/api/v1/lib"
@@ -16,6 +19,7 @@ import (
 
 	"github.com/allot/allot/client"
 	pb "github.com/allot/allot/gen/v1"
+	"github.com/allot/allot/internal/wire/recordio"
 	"github.com/allot/allot/masterhttp"
 	sdk "github.com/allot/allot/sdk/v1"
 	"github.com/allot/allot/sdk/v1/mastertest"
@@ -36,34 +40,94 @@ type benchClient interface {
 
 // BenchmarkClient has both clients speak to one master over loopback, with their default
 // settings. The master is in this process, so each figure includes its share.
+//
+//   - updates is a framework's main work: to read 1,000 updates, and acknowledge each.
+//   - call is one call at a time.
+//   - events is to read 1,000 updates. To make and encode them costs the master more than
+//     either client, so here it sends the bytes of one answer again and again.
 func BenchmarkClient(b *testing.B) {
 	url, info, resendAll := busyMaster(b)
+	clients := []struct {
+		name      string
+		subscribe func(*testing.B, string, *pb.FrameworkInfo, bool) benchClient
+	}{{"allot", newAllotClient}, {"mesos-go", newMesosGoClient}}
+
 	for _, encoding := range []string{"protobuf", "json"} {
-		for name, subscribe := range map[string]func(*testing.B, string, *pb.FrameworkInfo, bool) benchClient{"allot": newAllotClient, "mesos-go": newMesosGoClient} {
-			b.Run("updates/"+encoding+"/"+name, func(b *testing.B) {
-				c := subscribe(b, url, info, encoding == "json")
-				for b.Loop() {
-					resendAll()
-					c.acknowledgeAll()
-				}
-				b.ReportMetric(float64(b.N)*runningTasks/b.Elapsed().Seconds(), "updates/s")
-			})
-			b.Run("call/"+encoding+"/"+name, func(b *testing.B) {
-				c := subscribe(b, url, info, encoding == "json")
-				for b.Loop() {
-					c.suppress()
-				}
-				b.ReportMetric(float64(b.N)/b.Elapsed().Seconds(), "calls/s")
-			})
-			b.Run("events/"+encoding+"/"+name, func(b *testing.B) {
-				c := subscribe(b, url, info, encoding == "json")
-				for b.Loop() {
-					c.reconcile()
-				}
-				b.ReportMetric(float64(b.N)*runningTasks/b.Elapsed().Seconds(), "events/s")
-			})
+		isJSON := encoding == "json"
+		replayURL := replayingMaster(b, url, info, isJSON)
+		for _, work := range []struct {
+			name, url, unit string
+			count           float64
+			do              func(benchClient)
+		}{
+			{"updates", url, "updates/s", runningTasks, func(c benchClient) {
+				resendAll()
+				c.acknowledgeAll()
+			}},
+			{"call", url, "calls/s", 1, benchClient.suppress},
+			{"events", replayURL, "events/s", runningTasks, benchClient.reconcile},
+		} {
+			for _, library := range clients {
+				b.Run(work.name+"/"+encoding+"/"+library.name, func(b *testing.B) {
+					c := library.subscribe(b, work.url, info, isJSON)
+					for b.Loop() {
+						work.do(c)
+					}
+					b.ReportMetric(float64(b.N)*work.count/b.Elapsed().Seconds(), work.unit)
+				})
+			}
 		}
 	}
+}
+
+// replayingMaster answers every call with what the master at url answers to a RECONCILE.
+func replayingMaster(b *testing.B, url string, info *pb.FrameworkInfo, isJSON bool) string {
+	encode := func(records []byte, event *pb.Event) []byte {
+		data, err := proto.Marshal(event)
+		if isJSON {
+			data, _, err = sdk.EncodeJSON(event)
+		}
+		orFail(b, err)
+		return recordio.Append(records, data)
+	}
+	source := newAllotClient(b, url, info, false).(allotClient).subscription
+	defer source.Close()
+	subscribed := encode(nil, <-source.Events())
+	orFail(b, source.Send(b.Context(), sdk.ReconcileCall(source.FrameworkID())))
+	var updates []byte
+	for left := runningTasks; left > 0; {
+		if event := <-source.Events(); event.GetType() == pb.Event_UPDATE {
+			updates = encode(updates, event)
+			left--
+		}
+	}
+
+	var stream atomic.Pointer[chan []byte]
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		_, _ = io.Copy(io.Discard, r.Body)
+		if r.Header.Get("Mesos-Stream-Id") != "" {
+			*stream.Load() <- updates
+			w.WriteHeader(http.StatusAccepted)
+			return
+		}
+		next := make(chan []byte, 2)
+		next <- subscribed
+		stream.Store(&next)
+		w.Header().Set("Content-Type", r.Header.Get("Content-Type"))
+		w.Header().Set("Mesos-Stream-Id", "s1")
+		for {
+			select {
+			case records := <-next:
+				_, _ = w.Write(records)
+				_ = http.NewResponseController(w).Flush()
+			case <-r.Context().Done():
+				return
+			}
+		}
+	}))
+	b.Cleanup(server.Close)
+	b.Cleanup(server.CloseClientConnections)
+	return server.URL + masterhttp.Path
 }
 
 func busyMaster(b *testing.B) (url string, info *pb.FrameworkInfo, resendAll func()) {
