@@ -468,6 +468,11 @@ func TestSharingBetweenGoroutines(t *testing.T) {
 	t.Run("v1", v1.CheckSharingBetweenGoroutines)
 }
 
+func TestSimulation(t *testing.T) {
+	t.Run("v0", v0.CheckSimulation)
+	t.Run("v1", v1.CheckSimulation)
+}
+
 func TestSorterRecorded(t *testing.T) {
 	t.Run("v0", v0.CheckSorterRecorded)
 	t.Run("v1", v1.CheckSorterRecorded)

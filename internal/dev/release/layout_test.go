@@ -30,6 +30,7 @@ var floors = map[string]int{
 	"/bridge":      3,
 	"/mastertest":  3,
 	"/cluster":     4,
+	"/simtest":     4,
 }
 
 // A sourceFile is a Go file that is neither generated nor a test.

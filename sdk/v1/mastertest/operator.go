@@ -207,15 +207,11 @@ func (a *agent) totalAfter(operation *pb.Offer_Operation) (sdk.Resources, error)
 	if operation == nil || isLaunch(operation) {
 		return sdk.Resources{}, badRequestf("an operator can only change reservations and volumes")
 	}
-	destroyed, err := sdk.FromProto(operation.GetDestroy().GetVolumes()...)
-	if err == nil && !a.total.Contains(destroyed) {
-		return sdk.Resources{}, badRequestf("agent %.80q does not have %v", a.id, destroyed)
-	}
-	if err := a.checkVolumeIDsAreFree(operation.GetCreate().GetVolumes()); err != nil {
-		return sdk.Resources{}, err
+	if err := a.checkVolumeRules(operation); err != nil {
+		return sdk.Resources{}, withStatus(statusBadRequest, err)
 	}
 	var trial allocator.Allocator
-	err = trial.AddAgent(a.info(a.total), a.capabilities, a.usedByFramework())
+	err := trial.AddAgent(a.info(a.total), a.capabilities, a.usedByFramework())
 	if err == nil {
 		err = trial.ApplyToFree(a.id, operation)
 	}
@@ -230,19 +226,20 @@ func (a *agent) totalAfter(operation *pb.Offer_Operation) (sdk.Resources, error)
 	return status.Total, withStatus(statusBadRequest, err)
 }
 
-func (a *agent) checkVolumeIDsAreFree(messages []*pb.Resource) error {
-	created, err := sdk.FromProto(messages...)
+// checkVolumeRules has the checker judge a CREATE or a DESTROY, for which an operator
+// has a framework's rules. Whether the resources are there is left to the caller.
+func (a *agent) checkVolumeRules(operation *pb.Offer_Operation) error {
+	if operation.Create == nil && operation.Destroy == nil {
+		return nil
+	}
+	whole, err := sdk.OfferInfo{AgentID: a.id}.Offer(a.total)
 	if err != nil {
-		return withStatus(statusBadRequest, err)
+		return err
 	}
-	taken := map[[2]string]bool{}
-	for volume := range a.total.PersistentVolumes().All() {
-		taken[[2]string{volume.ReservationRole(), volume.VolumeID()}] = true
-	}
-	for volume := range created.All() {
-		if taken[[2]string{volume.ReservationRole(), volume.VolumeID()}] {
-			return badRequestf("role %.80q has a volume with the id %.80q on agent %.80q", volume.ReservationRole(), volume.VolumeID(), a.id)
-		}
+	checker := sdk.Checker{Framework: sdk.FrameworkCapabilities{SharedResources: true}, Agent: a.capabilities, Volumes: a.total}
+	var refused *sdk.OperationError
+	if err := checker.Check(whole, operation); errors.As(err, &refused) && refused.Cause != sdk.CauseNotOffered {
+		return err
 	}
 	return nil
 }

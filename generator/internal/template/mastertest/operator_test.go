@@ -128,7 +128,7 @@ func TestAnOperatorChangesReservations(t *testing.T) {
 	operator := f.Operator()
 	volume := reservedDisk(100).Volume("v1", "data").MustBuild()
 	wantOperatorError(t, operator.Apply("a1", reserveDisk(5000)), 409, "")
-	wantOperatorError(t, operator.Apply("a1", sdk.DestroyOp(volume)), 400, "does not have")
+	wantOperatorError(t, operator.Apply("a1", sdk.DestroyOp(volume)), 400, "no such volume")
 	wantOperatorError(t, operator.Apply("a1", sdk.LaunchOp()), 400, "only change")
 	f.wantEvents()
 	f.must(operator.Apply("a1", reserveDisk(200)))

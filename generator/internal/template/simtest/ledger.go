@@ -1,0 +1,345 @@
+package simtest
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	pb "github.com/allot/allot/gen/v1"
+	sdk "github.com/allot/allot/generator/internal/template"
+	"github.com/allot/allot/generator/internal/template/placement"
+)
+
+// A ledger has what the author has asked for, what schedulers have sent, and what they
+// have been told. A rule blames a scheduler only for what it could know.
+type ledger struct {
+	// taskOfName has the id of the task for each launch id without its number.
+	taskOfName map[string]string
+	// launches is oldest first, and so are the lists in launchesOf.
+	launches   []*launch
+	launchesOf map[string][]*launch
+	byID       map[string]*launch
+	batches    int
+
+	claims []*claim
+	// hostOf is by agent id.
+	hostOf map[string]*host
+	// scheduled has the hosts that have a maintenance window.
+	scheduled map[*host]bool
+	// mayLag has the apps whose launches may be out of date though they have the wanted
+	// version, and mayShrink the tasks whose volumes the author has ever let shrink.
+	mayLag, mayShrink map[string]bool
+	storeWasLost      bool
+}
+
+// A launch is one run of a task, with all its members.
+type launch struct {
+	// task is as the author wanted it at the time, and version is what the launch has.
+	task    placement.Task
+	version string
+	host    *host
+	agentID string
+	// batch counts the answers of schedulers, and is the same for launches of one answer.
+	batch   int
+	members []*member
+	// claim is nil for a task that is not stateful. volumeIDs are those that it will find.
+	claim     *claim
+	volumeIDs []string
+	// failures is how many launches of this version have failed in a row before it.
+	failures int
+
+	// received says that it reached its agent, and doomed that it can never go on serving.
+	received, doomed bool
+	// killed says that a scheduler has returned a KILL. With mayBeKilled, one may have
+	// decided on that, and died before it returned the call.
+	killed, mayBeKilled bool
+	// asked says that the author wants it stopped. With mayMove, a rollout or a drain may.
+	asked, mayMove bool
+	// wasDown says that a scheduler has at some time been told that a member had ended or
+	// was out of reach.
+	wasDown bool
+	// outlivedStore says that the Store was lost after the launch, and forgotten that no
+	// scheduler has been told of it since. With hidden, a fault may have kept it so.
+	outlivedStore, forgotten, hidden bool
+	// retired says that the task has since been removed, so that this is none of its runs.
+	retired bool
+}
+
+// A member is what schedulers have been told of one Mesos task.
+type member struct {
+	id             string
+	hasHealthCheck bool
+	// running and finished stay true. down is undone by news that the member lives.
+	running, finished, down, killing bool
+	healthy                          *bool
+	failedAt                         time.Time
+}
+
+type claimKey struct{ taskID, token string }
+
+func keyOf(c placement.Claim) claimKey { return claimKey{c.TaskID, c.Token} }
+
+// A claim is a reservation that a scheduler has asked for.
+type claim struct {
+	claimKey
+	owner, role string
+	host        *host
+	// present says that the machine has it, and volumes has those that it has there.
+	present bool
+	volumes []*volume
+	// written has the ids of the volumes that a task has started on.
+	written []string
+	// released says that the author has let it go, and orphaned that its task has at some
+	// time been removed.
+	released, orphaned bool
+	outlivedStore      bool
+	// wasAway says that its agent was away during an uninstall.
+	wasAway bool
+}
+
+type volume struct {
+	id, path string
+	size     float64
+}
+
+func (c *claim) hasData(v *volume) bool { return slices.Contains(c.written, v.id) }
+
+func newLedger(tasks []placement.Task) ledger {
+	l := ledger{
+		taskOfName: map[string]string{},
+		launchesOf: map[string][]*launch{},
+		byID:       map[string]*launch{},
+		hostOf:     map[string]*host{},
+		scheduled:  map[*host]bool{},
+		mayLag:     map[string]bool{},
+		mayShrink:  map[string]bool{},
+	}
+	for _, task := range tasks {
+		if len(task.Group) == 0 {
+			l.taskOfName[task.ID] = task.ID
+		}
+		for _, m := range task.Group {
+			l.taskOfName[task.ID+"."+m.Name] = task.ID
+		}
+		l.noteMayShrink(task)
+	}
+	return l
+}
+
+// taskOf returns the id of the task that a launch id belongs to, or "".
+func (l *ledger) taskOf(launchID string) string {
+	return l.taskOfName[launchID[:max(0, strings.LastIndex(launchID, "."))]]
+}
+
+func (l *ledger) latestLaunch(taskID string) *launch {
+	launches := l.launchesOf[taskID]
+	if len(launches) == 0 {
+		return nil
+	}
+	return launches[len(launches)-1]
+}
+
+func tasksOf(operation *pb.Offer_Operation) []*pb.TaskInfo {
+	return slices.Concat(operation.GetLaunch().GetTaskInfos(), operation.GetLaunchGroup().GetTaskGroup().GetTasks())
+}
+
+// newLaunch describes the launch of one task, or of the members of one group.
+func (l *ledger) newLaunch(task placement.Task, infos []*pb.TaskInfo) (*launch, error) {
+	agentID := infos[0].GetAgentId().GetValue()
+	made := &launch{task: task, host: l.hostOf[agentID], agentID: agentID, batch: l.batches}
+	for _, label := range infos[0].GetLabels().GetLabels() {
+		if label.GetKey() == versionLabel {
+			made.version = label.GetValue()
+		}
+	}
+	made.mayMove = l.scheduled[made.host] || made.version != task.Labels[versionLabel] || l.mayLag[appOf(task)]
+	for _, info := range infos {
+		made.members = append(made.members, &member{id: info.TaskId.GetValue(), hasHealthCheck: info.HealthCheck != nil})
+		resources, err := sdk.FromProto(info.Resources...)
+		if err != nil {
+			return nil, err
+		}
+		for resource := range resources.Reserved().All() {
+			if c := l.claimOf(resource, made.host); c != nil {
+				made.claim = c
+			}
+			if resource.IsPersistentVolume() && !strings.Contains(resource.ContainerPath(), "/") {
+				made.volumeIDs = append(made.volumeIDs, resource.VolumeID())
+			}
+		}
+	}
+	if last := l.latestLaunch(task.ID); last != nil && last.version == made.version && last.failedByItself() {
+		made.failures = last.failures + 1
+	}
+	return made, nil
+}
+
+func (l *ledger) add(made *launch) {
+	l.launches = append(l.launches, made)
+	l.launchesOf[made.task.ID] = append(l.launchesOf[made.task.ID], made)
+	for _, m := range made.members {
+		l.byID[m.id] = made
+	}
+}
+
+// claimOf returns the claim that a resource's labels name, or nil. It adds one that is new.
+func (l *ledger) claimOf(resource sdk.Resource, h *host) *claim {
+	token, isClaimed := resource.Label(placement.TokenLabel)
+	if !isClaimed {
+		return nil
+	}
+	taskID, _ := resource.Label(placement.TaskLabel)
+	key := claimKey{taskID, token}
+	for _, c := range l.claims {
+		if c.claimKey == key && c.host == h {
+			return c
+		}
+	}
+	owner, _ := resource.Label(placement.OwnerLabel)
+	c := &claim{claimKey: key, owner: owner, role: resource.ReservationRole(), host: h}
+	l.claims = append(l.claims, c)
+	return c
+}
+
+// hear notes an event that a scheduler has taken in.
+func (l *ledger) hear(event *pb.Event, now time.Time) {
+	if failure := event.Failure; failure != nil && failure.ExecutorId == nil {
+		l.hearOfLostAgent(failure.GetAgentId().GetValue())
+	}
+	status := event.Update.GetStatus()
+	told := l.byID[status.GetTaskId().GetValue()]
+	if told == nil {
+		return
+	}
+	told.forgotten = false
+	m := told.members[slices.IndexFunc(told.members, func(m *member) bool { return m.id == status.TaskId.GetValue() })]
+	if status.Healthy != nil {
+		m.healthy = status.Healthy
+	}
+	switch state := status.GetState(); state {
+	case pb.TaskState_TASK_STAGING, pb.TaskState_TASK_STARTING, pb.TaskState_TASK_RUNNING, pb.TaskState_TASK_KILLING:
+		m.down = m.finished || !m.failedAt.IsZero()
+		m.running = m.running || state == pb.TaskState_TASK_RUNNING
+		m.killing = m.killing || state == pb.TaskState_TASK_KILLING
+	default:
+		m.down = true
+		m.finished = m.finished || state == pb.TaskState_TASK_FINISHED
+		told.wasDown = true
+		if state == pb.TaskState_TASK_FAILED && m.failedAt.IsZero() {
+			m.failedAt = now
+		}
+	}
+}
+
+// hearOfLostAgent lets a scheduler give up on an agent's launches. A new master sends
+// no updates for those.
+func (l *ledger) hearOfLostAgent(agentID string) {
+	for _, told := range l.launches {
+		if told.agentID == agentID {
+			told.wasDown = true
+			told.mayBeKilled = true
+		}
+	}
+}
+
+func (l *launch) every(is func(*member) bool) bool {
+	return !slices.ContainsFunc(l.members, func(m *member) bool { return !is(m) })
+}
+
+func (l *launch) name() string { return l.members[0].id }
+
+// isGivenUp reports whether the launch is being killed, or may be taken for dead.
+func (l *launch) isGivenUp() bool {
+	isEnding := func(m *member) bool { return m.down && !m.finished || m.killing }
+	return l.killed || l.mayBeKilled || l.forgotten && l.hidden || slices.ContainsFunc(l.members, isEnding) || l.isFinished()
+}
+
+// serves reports whether, by all that schedulers have been told, the launch serves.
+func (l *launch) serves() bool {
+	return !l.killed && !l.isFinished() && l.every(func(m *member) bool {
+		isHealthy := m.healthy == nil && !m.hasHealthCheck || m.healthy != nil && *m.healthy
+		return m.finished || m.running && !m.down && !m.killing && isHealthy
+	})
+}
+
+func (l *launch) hasRun() bool     { return l.every(func(m *member) bool { return m.running }) }
+func (l *launch) isFinished() bool { return l.every(func(m *member) bool { return m.finished }) }
+
+// failedByItself reports whether the launch was doomed, and failed with nothing else to
+// account for an early restart.
+func (l *launch) failedByItself() bool {
+	isDisturbed := l.asked || l.mayMove || l.outlivedStore || l.mayBeKilled || l.killed
+	return l.doomed && !isDisturbed && !l.members[0].failedAt.IsZero()
+}
+
+func (l *ledger) noteEdit(before, task placement.Task) {
+	if task.Rollout.Revert || task.Labels[versionLabel] == before.Labels[versionLabel] {
+		l.mayLag[appOf(task)] = true
+	}
+	l.noteMayShrink(task)
+	for _, made := range l.launchesOf[task.ID] {
+		made.mayMove = true
+	}
+}
+
+func (l *ledger) noteMayShrink(task placement.Task) {
+	if slices.ContainsFunc(task.Volumes, func(v placement.Volume) bool { return v.MayShrink }) {
+		l.mayShrink[task.ID] = true
+	}
+}
+
+func (l *ledger) noteWindow(h *host, isScheduled bool) {
+	l.scheduled[h] = isScheduled
+	for _, made := range l.launches {
+		made.mayMove = made.mayMove || made.host == h
+	}
+}
+
+func (l *ledger) noteAskedToStop(taskID string) {
+	for _, made := range l.launchesOf[taskID] {
+		made.asked = true
+	}
+}
+
+func (l *ledger) noteRemoval(taskID string) {
+	l.noteAskedToStop(taskID)
+	for _, made := range l.launchesOf[taskID] {
+		made.retired = true
+	}
+	for _, c := range l.claims {
+		c.orphaned = c.orphaned || c.taskID == taskID
+	}
+}
+
+func (l *ledger) noteRelease(isReleased func(*claim) bool) {
+	for _, c := range l.claims {
+		c.released = c.released || isReleased(c)
+	}
+}
+
+func (l *ledger) noteUnseenDecision() {
+	for _, made := range l.launches {
+		made.mayBeKilled = true
+	}
+}
+
+func (l *ledger) noteLostStore() {
+	l.storeWasLost = true
+	for _, made := range l.launches {
+		made.outlivedStore = true
+		made.forgotten = true
+		made.hidden = false
+	}
+	for _, c := range l.claims {
+		c.outlivedStore = true
+	}
+}
+
+// noteDisturbance notes a fault that may keep a scheduler from learning what it has forgotten.
+func (l *ledger) noteDisturbance() {
+	if l.storeWasLost {
+		for _, made := range l.launches {
+			made.hidden = made.hidden || made.forgotten
+		}
+	}
+}
