@@ -1,5 +1,7 @@
 package constraint
 
+import "slices"
+
 // A Counter applies a rule that counts to the tasks in a tally.
 type Counter struct {
 	Rule   *Rule
@@ -60,8 +62,7 @@ func (c *Counter) Room(code, minimum int) int {
 	count := c.Tally.counts[code]
 	switch c.Rule.Operator {
 	case Unique, MaxPer:
-		// In Marathon an unused value passes even MAX_PER:0.
-		return max(max(c.Rule.limit, 1)-count, 0)
+		return max(c.Rule.Limit()-count, 0)
 	case GroupBy:
 		return max(minimum+1-count, 0)
 	case MaxSkew:
@@ -76,12 +77,21 @@ func (c *Counter) Room(code, minimum int) int {
 // Bound returns a number of tasks that the rule never lets agents exceed, if
 // each has room for so many. room is parallel to agents.
 func (c *Counter) Bound(agents, room []int) int {
-	byValue := map[int]int{}
+	column := c.Column
+	if len(column.sums) < len(column.Values) {
+		column.sums = make([]int, len(column.Values))
+	}
 	for i, agent := range agents {
-		byValue[c.Column.Codes[agent]] += room[i]
+		column.sums[column.Codes[agent]] += room[i]
 	}
 	total, largest := 0, 0
-	for code, tasks := range byValue {
+	for _, agent := range agents {
+		code := column.Codes[agent]
+		tasks := column.sums[code]
+		if tasks == 0 {
+			continue
+		}
+		column.sums[code] = 0
 		if !c.Rule.Evens() {
 			tasks = min(tasks, c.Room(code, 0))
 		}
@@ -92,4 +102,53 @@ func (c *Counter) Bound(agents, room []int) int {
 		return largest
 	}
 	return total
+}
+
+// Capacity returns how many more tasks the rule allows on all the values there are, up to limit.
+func (c *Counter) Capacity(limit int) int {
+	if c.Rule.Limit() == Unlimited {
+		return limit
+	}
+	total := 0
+	for code := 0; code < len(c.Column.Values) && total < limit; code++ {
+		total += min(c.Room(code, 0), limit-total)
+	}
+	return total
+}
+
+// Settled returns the code of the one value that a rule that colocates still allows. It
+// reports false for any other rule, and before the first task.
+func (c *Counter) Settled() (code int, settled bool) {
+	return c.Tally.first, c.Rule.Colocates() && !c.Tally.IsEmpty()
+}
+
+// Blame is for agents that some counter refuses, when they are too many to look at. It
+// returns a rule that is the [FirstRefusal] of each of them, apart from some exceptions.
+// It returns nil if there would be more exceptions than limit.
+func Blame(counters []*Counter, limit int) (rule *Rule, exceptions []int) {
+	for i, counter := range counters {
+		if !slices.ContainsFunc(counters[i:], func(later *Counter) bool { return later.Rule != counter.Rule }) {
+			return counter.Rule, exceptions // An agent that has come this far has nothing else to break.
+		}
+		if code, settled := counter.Settled(); settled {
+			agents := counter.Column.AgentsWith(code)
+			if len(exceptions)+len(agents) > limit {
+				break
+			}
+			return counter.Rule, append(exceptions, agents...)
+		}
+		// Any other rule refuses only values that have tasks.
+		minimum := counter.Minimum()
+		for code := range counter.Tally.counts {
+			if counter.Room(code, minimum) > 0 {
+				continue
+			}
+			agents := counter.Column.AgentsWith(code)
+			if len(exceptions)+len(agents) > limit {
+				return nil, nil
+			}
+			exceptions = append(exceptions, agents...)
+		}
+	}
+	return nil, nil
 }

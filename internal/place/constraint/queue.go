@@ -1,6 +1,13 @@
 package constraint
 
-import "github.com/allot/allot/internal/place/ranking"
+import (
+	"slices"
+
+	"github.com/allot/allot/internal/place/ranking"
+)
+
+// A Source gives agents, the best first.
+type Source = func() (ranking.Entry, bool)
 
 // A Queue gives out agents for a run of like tasks: each time, the agent with
 // the best rank that the counters allow. The tallies may only grow meanwhile.
@@ -16,12 +23,16 @@ type Queue struct {
 	// task. Marathon would let every task have the first value, which is never the aim.
 	usedValuesToo bool
 
-	source    func() (ranking.Entry, bool)
-	following int // It is the agent in ready that came last from source, or -1.
-	ready     ranking.Heap
-	waiting   map[counterValue]*waitingList
-	lists     []*waitingList       // It has the values of waiting in a fixed order.
-	calledUp  map[int]*waitingList // It has the list that an agent in ready came from.
+	sources []Source
+	// latest has the agent that each source gave last, or -1 once it has no more.
+	latest []int
+	// byValue says that all the agents of one source have one value for the first counter.
+	byValue bool
+
+	ready    ranking.Heap
+	waiting  map[counterValue]*waitingList
+	lists    []*waitingList       // It has the values of waiting in a fixed order.
+	calledUp map[int]*waitingList // It has the list that an agent in ready came from.
 }
 
 type counterValue struct{ counter, code int }
@@ -34,9 +45,25 @@ type waitingList struct {
 }
 
 // NewQueue returns a queue of the agents that source gives, best first.
-func NewQueue(counters []*Counter, source func() (ranking.Entry, bool)) *Queue {
-	queue := &Queue{counters: counters, minimums: make([]int, len(counters)), source: source, following: -1}
-	queue.pull()
+func NewQueue(counters []*Counter, source Source) *Queue {
+	return newQueue(counters, []Source{source})
+}
+
+// NewQueueByValue is NewQueue with a source for each value of the field of one of the
+// counters. While that counter refuses a value, its source is left alone. So where
+// few values have many agents each, as zones do, the agents of a full one cost nothing.
+func NewQueueByValue(counters []*Counter, counter *Counter, sources []Source) *Queue {
+	others := slices.DeleteFunc(slices.Clone(counters), func(other *Counter) bool { return other == counter })
+	queue := newQueue(slices.Insert(others, 0, counter), sources)
+	queue.byValue = true
+	return queue
+}
+
+func newQueue(counters []*Counter, sources []Source) *Queue {
+	queue := &Queue{counters: counters, minimums: make([]int, len(counters)), sources: sources, latest: make([]int, len(sources))}
+	for source := range sources {
+		queue.pull(source)
+	}
 	return queue
 }
 
@@ -63,18 +90,20 @@ func (q *Queue) Next() (agent int, found bool) {
 // Return puts back an agent that Next gave, with its new rank.
 func (q *Queue) Return(agent ranking.Entry) { q.ready.Push(agent) }
 
-func (q *Queue) pull() {
-	q.following = -1
-	if entry, found := q.source(); found {
-		q.following = entry.ID
+func (q *Queue) pull(source int) {
+	q.latest[source] = -1
+	if entry, found := q.sources[source](); found {
+		q.latest[source] = entry.ID
 		q.ready.Push(entry)
 	}
 }
 
 // replace brings in the successor of an agent that has left the ready heap.
 func (q *Queue) replace(agent int) {
-	if agent == q.following {
-		q.pull()
+	// If the agent's value is refused, its successor is due only when it comes up again.
+	isRefused := q.byValue && q.counters[0].Room(q.counters[0].Column.Codes[agent], q.minimums[0]) == 0
+	if source := slices.Index(q.latest, agent); source >= 0 && !isRefused {
+		q.pull(source)
 	}
 	if list := q.calledUp[agent]; list != nil {
 		delete(q.calledUp, agent)

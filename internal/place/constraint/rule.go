@@ -7,8 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/allot/allot/internal/value/attribute"
 )
@@ -45,6 +47,7 @@ type Rule struct {
 
 	text    string         // the result of String
 	equals  string         // the value that IS or CLUSTER asks for
+	named   []string       // the only values that match, if the rule spells them out
 	pattern *regexp.Regexp // the expression of LIKE or UNLIKE
 	limit   int            // the number of MAX_PER or MAX_SKEW
 	groups  int            // how many values GROUP_BY or MAX_SKEW expects at least
@@ -66,6 +69,7 @@ func New(field string, operator Operator, operand string) (*Rule, error) {
 	if err := rule.readOperand(); err != nil {
 		return nil, err
 	}
+	rule.named = rule.namedValues()
 	rule.text = format(field, operator, operand)
 	return rule, nil
 }
@@ -94,6 +98,22 @@ func (r *Rule) readOperand() (err error) {
 		return fmt.Errorf("the operator %.40q is none of UNIQUE, CLUSTER, GROUP_BY, MAX_PER, LIKE, UNLIKE, IS and MAX_SKEW", string(r.Operator))
 	}
 	return err
+}
+
+// namedValues returns the value of IS or CLUSTER, or those of a LIKE such as "a|b".
+func (r *Rule) namedValues() []string {
+	if r.equals != "" {
+		return []string{r.equals}
+	}
+	// U+FFFD in an expression also matches bytes that are not UTF-8.
+	if r.Operator != Like || strings.ContainsRune(r.Operand, utf8.RuneError) {
+		return nil
+	}
+	values := strings.Split(r.Operand, "|")
+	if slices.ContainsFunc(values, func(value string) bool { return regexp.QuoteMeta(value) != value }) {
+		return nil
+	}
+	return values
 }
 
 func (r *Rule) readSkew() (err error) {
@@ -153,6 +173,15 @@ func (r *Rule) Evens() bool { return r.Operator == GroupBy || r.Operator == MaxS
 
 // Colocates reports whether the rule sends every task after the first one.
 func (r *Rule) Colocates() bool { return r.Operator == Cluster && r.equals == "" }
+
+// Limit returns how many tasks UNIQUE or MAX_PER lets one value have, and Unlimited for any other rule.
+func (r *Rule) Limit() int {
+	if r.Operator != Unique && r.Operator != MaxPer {
+		return Unlimited
+	}
+	// In Marathon an unused value passes even MAX_PER:0.
+	return max(r.limit, 1)
+}
 
 // A Value is the text of an agent's field. The zero Value stands for an agent
 // that lacks the field.

@@ -21,6 +21,10 @@ type Column struct {
 	Values []Value
 
 	codes map[Value]int
+	// agents has the agents of each code, once AgentsWith has been called.
+	agents [][]int
+	// sums is working memory for Counter.Bound, by code. It is all zero between calls.
+	sums []int
 }
 
 // NewColumn returns the column of the agents numbered from 0 to agents-1.
@@ -50,6 +54,41 @@ func (c *Column) Matching(rule *Rule) []bool {
 		matches[code] = rule.Matches(value)
 	}
 	return matches
+}
+
+// AgentsWith returns the agents whose value has a code, in rising order. The caller
+// must not change them.
+func (c *Column) AgentsWith(code int) []int {
+	if c.agents == nil {
+		c.agents = make([][]int, len(c.Values))
+		for agent, code := range c.Codes {
+			c.agents[code] = append(c.agents[code], agent)
+		}
+	}
+	if code >= len(c.agents) {
+		return nil
+	}
+	return c.agents[code]
+}
+
+// Named returns the agents that match a rule which names its values, as IS does, in
+// rising order. It reports false for any other rule, and if they are more than limit.
+func (c *Column) Named(rule *Rule, limit int) (agents []int, found bool) {
+	if rule.named == nil {
+		return nil, false
+	}
+	for _, text := range rule.named {
+		code, known := c.codes[Value{Text: text, Present: true}]
+		if !known {
+			continue
+		}
+		if len(agents)+len(c.AgentsWith(code)) > limit {
+			return nil, false
+		}
+		agents = append(agents, c.AgentsWith(code)...)
+	}
+	slices.Sort(agents)
+	return slices.Compact(agents), true
 }
 
 // CodesOf returns the distinct codes of some agents, in rising order.

@@ -149,16 +149,23 @@ func (f *filler) fillAgentsInUse() {
 
 // open gives each shape in turn the first of the agents that it fits, and fills that agent.
 func (f *filler) open(shapes, agents []int) {
-	// No agent before start[allowed] is of use to a shape with those rules.
-	start := map[*Set]int{}
+	// ahead has, for each set of rules, the agents from the first that may be of use.
+	ahead := map[*Set][]int{}
+	positions := make([]int, len(f.Free))
+	for i, agent := range agents {
+		positions[agent] = i + 1
+	}
 	for _, shape := range shapes {
 		allowed := f.Shapes[shape].Allowed
-		first := start[allowed]
-		for first < len(agents) && (f.filled[agents[first]] || !allowed.Has(agents[first])) {
-			first++
+		list, known := ahead[allowed]
+		if !known {
+			list = narrowed(agents, positions, allowed)
 		}
-		start[allowed] = first
-		for _, agent := range agents[first:] {
+		for len(list) > 0 && (f.filled[list[0]] || !allowed.Has(list[0])) {
+			list = list[1:]
+		}
+		ahead[allowed] = list
+		for _, agent := range list {
 			if f.waiting[shape] == 0 {
 				break
 			}
@@ -169,6 +176,17 @@ func (f *filler) open(shapes, agents []int) {
 			}
 		}
 	}
+}
+
+// narrowed returns some agents in their order, and leaves out those that are not allowed
+// if that is most of them. positions has each agent's place, from 1, or 0 if it has none.
+func narrowed(agents, positions []int, allowed *Set) []int {
+	if !allowed.isSmallAmong(len(agents)) {
+		return agents
+	}
+	list := slices.DeleteFunc(allowed.Members(), func(agent int) bool { return positions[agent] == 0 })
+	slices.SortFunc(list, func(a, b int) int { return positions[a] - positions[b] })
+	return list
 }
 
 // fill adds tasks to an agent until none of those that it looks at fits. It

@@ -7,13 +7,9 @@ import (
 	"github.com/allot/allot/internal/place/ranking"
 )
 
-const (
-	// blockSize is the number of agents that a block starts with. It is split in
-	// two when it has twice as many.
-	blockSize = 48
-	// fewAgents is the size of a set that is quicker to sort than to search for.
-	fewAgents = 32
-)
+// blockSize is the number of agents that a block starts with. It is split in two
+// when it has twice as many.
+const blockSize = 48
 
 // An Index finds the agents that have room for a task, in the order of a rank.
 // It keeps them sorted, in blocks, and a search skips each block that is known to
@@ -24,6 +20,9 @@ type Index struct {
 	entries []ranking.Entry
 	free    []Vector
 	rank    func(agent int) float64
+	// updated lists the agents of the latest updates, and updates counts all there have been.
+	updated []int
+	updates int
 }
 
 // A block is a run of agents in the order. It is never empty.
@@ -66,6 +65,13 @@ func (x *Index) Update(agent int) {
 	x.remove(x.entries[agent])
 	x.entries[agent].Rank = x.rank(agent)
 	x.insert(x.entries[agent])
+
+	// A query that has missed more updates than there are agents starts afresh.
+	if len(x.updated) == 2*len(x.entries) {
+		x.updated = slices.Delete(x.updated, 0, len(x.entries))
+	}
+	x.updated = append(x.updated, agent)
+	x.updates++
 }
 
 // locate returns the block in which an entry belongs, and its position there.
@@ -96,50 +102,5 @@ func (x *Index) insert(entry ranking.Entry) {
 	b.most.raise(x.free[entry.ID])
 	if len(b.entries) == 2*blockSize {
 		x.blocks = slices.Replace(x.blocks, number, number+1, x.newBlock(b.entries[:blockSize]), x.newBlock(b.entries[blockSize:]))
-	}
-}
-
-// A Search gives each agent that has room for a demand once, the best first.
-// While it lasts, only the agents that it has given may change.
-type Search struct {
-	index   *Index
-	demand  Vector
-	allowed *Set
-	// entries and then blocks are what is yet to be looked at.
-	entries []ranking.Entry
-	blocks  []*block
-}
-
-// Search starts a search among the allowed agents.
-func (x *Index) Search(demand Vector, allowed *Set) *Search {
-	search := &Search{index: x, demand: demand, allowed: allowed}
-	if allowed.Len() > fewAgents {
-		search.blocks = x.blocks
-		return search
-	}
-	for _, agent := range allowed.Members() {
-		search.entries = append(search.entries, x.entries[agent])
-	}
-	slices.SortFunc(search.entries, ranking.Entry.Compare)
-	return search
-}
-
-// Next returns the next agent with its rank, and reports whether there is one.
-func (s *Search) Next() (ranking.Entry, bool) {
-	for {
-		for i, entry := range s.entries {
-			if s.allowed.Has(entry.ID) && s.index.free[entry.ID].Contains(s.demand) {
-				s.entries = s.entries[i+1:]
-				return entry, true
-			}
-		}
-		s.entries = nil
-		next := slices.IndexFunc(s.blocks, func(b *block) bool { return b.most.Contains(s.demand) })
-		if next < 0 {
-			s.blocks = nil
-			return ranking.Entry{}, false
-		}
-		s.entries = s.blocks[next].entries
-		s.blocks = s.blocks[next+1:]
 	}
 }

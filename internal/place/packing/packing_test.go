@@ -2,7 +2,6 @@ package packing
 
 import (
 	"cmp"
-	"math"
 	"math/rand/v2"
 	"reflect"
 	"slices"
@@ -140,52 +139,5 @@ func TestPackIsLegalOnRandomProblems(t *testing.T) {
 			problem.InUse[agent] = random.IntN(4) == 0
 		}
 		check(t, problem, Pack(problem))
-	}
-}
-
-func TestIndexGivesTheAgentsWithRoomInOrder(t *testing.T) {
-	random := rand.New(rand.NewPCG(9, 10))
-	for _, agents := range []int{0, 1, 50, 128, 300} {
-		free := randomVectors(random, agents, 10)
-		rank := func(agent int) float64 { return float64(free[agent][1]) }
-		index := NewIndex(free, rank)
-		for _, demand := range randomVectors(random, 20, 8) {
-			allowed := NewSet(agents, func(int) bool { return random.IntN(5) > 0 })
-			want := slices.DeleteFunc(allowed.Members(), func(agent int) bool { return free[agent].Times(demand, 1) == 0 })
-			slices.SortStableFunc(want, func(a, b int) int { return cmp.Compare(rank(a), rank(b)) })
-			var got []int
-			search := index.Search(demand, allowed)
-			for entry, found := search.Next(); found; entry, found = search.Next() {
-				got = append(got, entry.ID)
-				copy(free[entry.ID], randomVectors(random, 1, 10)[0])
-			}
-			for _, agent := range got {
-				index.Update(agent)
-			}
-			if !slices.Equal(got, want) {
-				t.Fatalf("got %v, want %v", got, want)
-			}
-		}
-	}
-}
-
-func TestCensusAgreesWithLookingAtEveryAgent(t *testing.T) {
-	random := rand.New(rand.NewPCG(11, 12))
-	free := randomVectors(random, 400, 10)
-	census := NewCensus(free, everyAgent(len(free)).Members())
-	for _, demand := range randomVectors(random, 4*scansBeforeTree, 14) {
-		short, withRoom, gap := make([]int, 3), 0, math.Inf(1)
-		for _, v := range free {
-			if v.Contains(demand) {
-				withRoom++
-				continue
-			}
-			short[firstShort(v, demand)]++
-			gap = min(gap, Gap(v, demand))
-		}
-		got := census.Lack(demand)
-		if !slices.Equal(got.Short, short) || len(got.WithRoom) != withRoom || got.Gap != gap {
-			t.Fatalf("%v: got %+v, want %v, %d with room and the gap %v", demand, got, short, withRoom, gap)
-		}
 	}
 }

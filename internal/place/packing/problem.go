@@ -3,11 +3,10 @@
 // serves both versions of the protocol. Its answers are proposals: the caller
 // still takes each task from a real offer.
 //
-// [Pack] decides for many tasks at once. An [Index] finds the next agent for one
-// task, and a [Census] says what all the agents lack for one.
+// [Pack] decides for many tasks at once, and [ChooseGangs] says which gangs to give
+// it. An [Index] finds the next agent for one task, and a [Census] says what all the
+// agents lack for one.
 package packing
-
-import "math/bits"
 
 // A Vector has an amount for each dimension, in thousandths. All the vectors of
 // one problem have the same length.
@@ -69,41 +68,6 @@ func NewVectors(count, dimensions int) []Vector {
 	return vectors
 }
 
-// A Set holds some of the agents of a problem, by number.
-type Set struct {
-	words []uint64
-	size  int
-}
-
-// NewSet returns the agents from 0 to agents-1 for which member is true.
-func NewSet(agents int, member func(agent int) bool) *Set {
-	set := &Set{words: make([]uint64, (agents+63)/64)}
-	for agent := range agents {
-		if member(agent) {
-			set.words[agent/64] |= 1 << (agent % 64)
-			set.size++
-		}
-	}
-	return set
-}
-
-// Has reports whether an agent is in the set.
-func (s *Set) Has(agent int) bool { return s.words[uint(agent)/64]&(1<<(uint(agent)%64)) != 0 }
-
-// Len returns the number of agents in the set.
-func (s *Set) Len() int { return s.size }
-
-// Members returns the agents in rising order.
-func (s *Set) Members() []int {
-	members := make([]int, 0, s.size)
-	for i, word := range s.words {
-		for ; word != 0; word &= word - 1 {
-			members = append(members, i*64+bits.TrailingZeros64(word))
-		}
-	}
-	return members
-}
-
 // A Shape is a number of tasks that are alike.
 type Shape struct {
 	Demand Vector
@@ -135,6 +99,9 @@ func (p *Problem) usableAgents() []int {
 		seen[shape.Allowed] = true
 		for i, word := range shape.Allowed.words {
 			union.words[i] |= word
+		}
+		for _, agent := range shape.Allowed.few {
+			union.add(agent)
 		}
 	}
 	return union.Members()

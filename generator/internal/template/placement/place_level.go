@@ -52,6 +52,19 @@ func newLevel(shapes []*shape, final bool) *level {
 	return l
 }
 
+// hasGangsToChooseFrom reports whether there are several gangs of plain amounts, with more
+// tasks than a search can rearrange.
+func (l *level) hasGangsToChooseFrom() bool {
+	gangs, tasks := 0, 0
+	for _, g := range l.gangs {
+		if g.isBulk() {
+			gangs++
+			tasks += tasksLeft(g.shapes)
+		}
+	}
+	return gangs > 1 && tasks > searchableTasks
+}
+
 // placeAll places the tasks of each priority in turn.
 func (p *placer) placeAll() {
 	for _, gang := range p.work.gangs {
@@ -129,6 +142,8 @@ type plan struct {
 	bulkFirst bool
 	// oneAtATime treats the plain amounts as any other task.
 	oneAtATime bool
+	// choosesGangs places the gangs that fill the most, and not the first that fit.
+	choosesGangs bool
 	// onlyIfWhole says that the plan counts only if it places every task.
 	onlyIfWhole bool
 }
@@ -143,6 +158,9 @@ func (p *placer) usualOrder() poolOrder {
 // plans returns the ways to place a level that are worth a try, the usual one first.
 func (p *placer) plans(l *level) []plan {
 	plans := []plan{{order: largestIdleFirst}}
+	if l.hasGangsToChooseFrom() {
+		plans = append(plans, plan{order: largestIdleFirst, choosesGangs: true})
+	}
 	if len(l.single)+len(l.gangs) > 0 {
 		if len(l.bulk) > 0 {
 			plans = append(plans, plan{order: largestIdleFirst, bulkFirst: true}, plan{order: largestIdleFirst, oneAtATime: true})
@@ -194,9 +212,13 @@ func (p *placer) follow(l *level, plan plan) {
 		p.placeShape(s)
 	}
 	if plan.bulkFirst {
-		p.placeInBulk(l.bulk, false)
+		p.placeInBulk(l.bulk, p.pools.all, false)
 	}
-	p.placeGangs(l.gangs)
+	if plan.choosesGangs {
+		p.gangs.placeMost(l.gangs)
+	} else {
+		p.gangs.placeEach(l.gangs)
+	}
 	if plan.oneAtATime {
 		for _, s := range l.shapes {
 			if s.gang == nil {
@@ -209,7 +231,7 @@ func (p *placer) follow(l *level, plan plan) {
 		p.placeShape(s)
 	}
 	if !plan.bulkFirst {
-		p.placeInBulk(l.bulk, l.final)
+		p.placeInBulk(l.bulk, p.pools.all, l.final)
 	}
 	for _, s := range l.bulk {
 		p.placeShape(s)
@@ -218,8 +240,9 @@ func (p *placer) follow(l *level, plan plan) {
 
 // An outcome measures what a plan has achieved.
 type outcome struct {
-	gangTasks, tasks int
-	worth            float64
+	tasks int
+	// worth is the part of the supply that is placed, and gangWorth that in gangs.
+	worth, gangWorth float64
 	// agents counts the agents that the plan took into use.
 	agents int
 }
@@ -230,7 +253,7 @@ func (p *placer) outcomeOf(l *level, mark int) outcome {
 		result.tasks += s.placed
 		result.worth += float64(s.placed) * s.worth
 		if s.gang != nil {
-			result.gangTasks += s.placed
+			result.gangWorth += float64(s.placed) * s.worth
 		}
 	}
 	added := map[*agentState]int{}
@@ -246,7 +269,7 @@ func (p *placer) outcomeOf(l *level, mark int) outcome {
 }
 
 func (o outcome) beats(other outcome) bool {
-	return cmp.Or(o.gangTasks-other.gangTasks, cmp.Compare(o.worth, other.worth), o.tasks-other.tasks, other.agents-o.agents) > 0
+	return cmp.Or(cmp.Compare(o.gangWorth, other.gangWorth), cmp.Compare(o.worth, other.worth), o.tasks-other.tasks, other.agents-o.agents) > 0
 }
 
 // searchLevel looks for a way to place all of a small level that the plans have not.
@@ -262,7 +285,7 @@ func (p *placer) searchLevel(l *level, mark int) {
 	}
 	steps := p.journal.setAside(mark)
 	p.ranker.order = p.usualOrder()
-	if p.search(l.shapes, p.pools.all, stepsForALevel) != searchFound {
+	if !p.searchAnywhere(l.shapes) {
 		p.journal.replay(steps)
 	}
 }

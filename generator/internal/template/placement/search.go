@@ -7,16 +7,6 @@ import (
 	"github.com/allot/allot/internal/place/constraint"
 )
 
-// A step of the search is one look at one pool for one shape.
-const (
-	stepsForAGang  = 2_000_000
-	stepsForALevel = 200_000
-	// Once all the searches of a call have taken stepsForAllSearches, each further
-	// one gets only leastSteps.
-	stepsForAllSearches = 8_000_000
-	leastSteps          = 20_000
-)
-
 type searchResult int
 
 const (
@@ -40,14 +30,45 @@ type search struct {
 	budget int
 }
 
-// search places all the tasks of some shapes, or else changes nothing.
-func (p *placer) search(shapes []*shape, within []int, budget int) searchResult {
-	budget = max(min(budget, p.searchBudget), leastSteps)
-	s := &search{placer: p, shapes: shapes, within: within, failed: map[uint64]bool{}, budget: budget}
-	s.anyOrder = orderMatters(shapes)
+// poolsToSearch returns the pools among which to search for a place for some shapes,
+// in place of a whole subset. If a search is of no use, it returns nil and says why.
+func (p *placer) poolsToSearch(shapes []*shape, within *subset, most int) ([]int, searchResult) {
+	if !p.pools.isSmall(within) && !p.ranker.mayHoldEach(shapes, within) {
+		p.searches.spend(len(shapes))
+		return nil, searchExhausted
+	}
+	limit := p.searches.available(most)
+	pools, found := p.ranker.enoughPools(shapes, within, limit)
+	if !found {
+		p.searches.spend(min(limit, len(p.pools.list)))
+		return nil, searchStopped
+	}
+	p.searches.spend(len(pools) * len(shapes))
+	if len(pools) == 0 || !p.pools.mayHold(shapes, pools) {
+		return nil, searchExhausted
+	}
+	return pools, searchStopped
+}
+
+// searchAnywhere places all the tasks of a few shapes, or else changes nothing and reports false.
+func (p *placer) searchAnywhere(shapes []*shape) bool {
+	p.searches.renew()
+	pools, _ := p.poolsToSearch(shapes, nil, stepsForALevel)
+	return pools != nil && p.newSearch(shapes, pools).run(stepsForALevel) == searchFound
+}
+
+func (p *placer) newSearch(shapes []*shape, within []int) *search {
+	s := &search{placer: p, shapes: shapes, within: within, anyOrder: orderMatters(shapes), failed: map[uint64]bool{}}
 	s.countSharers()
+	return s
+}
+
+// run places all the tasks in at most so many steps, or else changes nothing.
+func (s *search) run(most int) searchResult {
+	budget := s.placer.searches.available(most)
+	s.budget = budget
 	found := s.from(0)
-	p.searchBudget -= budget - s.budget
+	s.placer.searches.spend(budget - s.budget)
 	switch {
 	case found:
 		return searchFound
@@ -55,6 +76,18 @@ func (p *placer) search(shapes []*shape, within []int, budget int) searchResult 
 		return searchStopped
 	}
 	return searchExhausted
+}
+
+// fingerprint returns a hash that is the same for two searches for the same shapes if
+// no task could tell their pools apart. It reports false if that cannot be known.
+func (s *search) fingerprint() (hash uint64, known bool) {
+	if s.sharers == nil {
+		return 0, false
+	}
+	for _, pool := range s.within {
+		hash += s.likeness(pool)
+	}
+	return hash, true
 }
 
 // orderMatters reports false if tasks that fit in one order fit in any.
@@ -162,7 +195,7 @@ func (s *search) choices(shape *shape) []int {
 	}
 	var pools []int
 	seen := map[uint64]bool{}
-	next := s.placer.ranker.sourceFor(shape, s.within)
+	next := s.placer.ranker.sourceFor(shape, &subset{members: s.within})
 	for entry, found := next(); found; entry, found = next() {
 		if shape.countRefusal(entry.ID).cause != "" {
 			continue
@@ -188,6 +221,7 @@ func (s *search) choices(shape *shape) []int {
 
 // likeness returns a hash of all that the shapes can tell about a pool. A value that
 // no other pool has, such as a hostname, matters only by the number of its tasks.
+// One that all have, and that the tasks have to share, matters only by being allowed.
 func (s *search) likeness(pool int) uint64 {
 	var hash uint64
 	for _, amount := range s.placer.pools.free[pool] {
@@ -199,7 +233,11 @@ func (s *search) likeness(pool int) uint64 {
 		}
 		for _, counter := range shape.counters {
 			code := counter.Column.Codes[pool]
-			if s.sharers[counter.Column][code] == 1 && !counter.Rule.Colocates() {
+			sharers := s.sharers[counter.Column][code]
+			switch {
+			case counter.Rule.Colocates() && sharers == len(s.within):
+				code = -1 - min(counter.Room(code, 0), 1)
+			case !counter.Rule.Colocates() && sharers == 1:
 				code = -1 - counter.Tally.Count(code)
 			}
 			hash = mix(hash, code)

@@ -28,7 +28,9 @@ type shape struct {
 	// labelledNeeds has the needs that name labels or a volume.
 	labelledNeeds []sdk.Need
 
-	filter   *filter
+	filter *filter
+	// query finds the pools with room. It is nil until the ranker needs it.
+	query    *packing.Query
 	counters []*constraint.Counter
 	// colocatedBy names the fields whose value the tasks have to share.
 	colocatedBy string

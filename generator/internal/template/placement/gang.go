@@ -1,0 +1,175 @@
+package placement
+
+import (
+	"slices"
+
+	"github.com/allot/allot/internal/place/packing"
+)
+
+// A gangPlacer places gangs, each whole or not at all. It tries the quick way first,
+// which gives each task its best pool, and searches only if that fails.
+type gangPlacer struct {
+	*placer
+	classes gangClasses
+}
+
+// placeEach places each gang that it can, in order. While they are few and small,
+// it moves the earlier ones to make room for a later one.
+func (p *gangPlacer) placeEach(gangs []*gang) {
+	mark := p.journal.mark()
+	var placed []*shape
+	for _, g := range gangs {
+		class := p.classes.of(g)
+		if class.mustFail(p.journal) {
+			g.searchLimit = class.searchLimit
+			continue
+		}
+		if p.place(g) || len(placed) > 0 && p.placeAnew(mark, placed, g) {
+			placed = append(placed, g.shapes...)
+		} else {
+			class.noteFailure(p.journal)
+		}
+	}
+}
+
+// placeAnew searches for a way to place a gang along with the shapes that have
+// been placed since a mark, and leaves those as they are if it finds none.
+func (p *gangPlacer) placeAnew(mark int, placed []*shape, g *gang) bool {
+	if p.journal.mark()-mark+tasksLeft(g.shapes) > searchableTasks {
+		return false
+	}
+	steps := p.journal.setAside(mark)
+	if p.searchAnywhere(slices.SortedFunc(slices.Values(slices.Concat(placed, g.shapes)), hardestFirst)) {
+		return true
+	}
+	p.journal.replay(steps)
+	return false
+}
+
+// place places all of a gang, and reports whether it could.
+func (p *gangPlacer) place(g *gang) bool {
+	class := p.classes.of(g)
+	p.searches.renew()
+	var result searchResult
+	switch {
+	case g.isColocated():
+		result = p.placeInOneSubset(g, class)
+	case !p.placeQuickly(g, nil):
+		result = p.placeThoroughly(g, nil, nil)
+	}
+	// What an earlier gang of the class could not decide has not been tried again.
+	class.searchLimit = result == searchStopped || class.searchLimit && g.isColocated()
+	g.searchLimit = class.searchLimit
+	return result == searchFound
+}
+
+// isColocated reports whether all of a gang has to keep to one subset, since each of its
+// tasks has to share the same fields.
+func (g *gang) isColocated() bool {
+	first := g.shapes[0]
+	return first.colocatedBy != "" && !slices.ContainsFunc(g.shapes, func(s *shape) bool { return s.colocatedBy != first.colocatedBy })
+}
+
+// placeInOneSubset tries the quick way in each rack, or whatever else the tasks have to
+// share, before it searches in any.
+func (p *gangPlacer) placeInOneSubset(g *gang, class *gangClass) searchResult {
+	if class.quickly == nil {
+		class.quickly, class.thoroughly = p.ranker.subsetQuery(g.shapes), p.ranker.subsetQuery(g.shapes)
+	}
+	if p.trySubsets(g, class.quickly, p.ranker.order) {
+		return searchFound
+	}
+	// If there was no time for them all, the emptiest are the best hope.
+	if p.tries.isSpent() && p.trySubsets(g, p.ranker.subsetQuery(g.shapes), leastLoadedFirst) {
+		return searchFound
+	}
+
+	result := searchExhausted
+	searched := map[uint64]searchResult{}
+	for subset := range p.ranker.subsetsFor(g.shapes[0], class.thoroughly, p.ranker.order) {
+		if p.searches.isSpent() {
+			return searchStopped
+		}
+		switch p.placeThoroughly(g, subset, searched) {
+		case searchFound:
+			return searchFound
+		case searchStopped:
+			result = searchStopped
+		case searchExhausted:
+		}
+	}
+	return result
+}
+
+// trySubsets tries the quick way in one subset after another, while the budget lasts.
+func (p *gangPlacer) trySubsets(g *gang, query *packing.Query, order poolOrder) bool {
+	// Placing a task and taking it back is about as much work as so many steps.
+	const stepsPerTask = 8
+	p.tries.renew()
+	for subset := range p.ranker.subsetsFor(g.shapes[0], query, order) {
+		if p.tries.isSpent() {
+			break
+		}
+		steps := min(len(subset.members), fewPools) * len(g.shapes)
+		if subset.large != nil || p.pools.mayHold(g.shapes, subset.members) {
+			if p.placeQuickly(g, subset) {
+				return true
+			}
+			steps += stepsPerTask * tasksLeft(g.shapes)
+		}
+		p.tries.spend(steps)
+	}
+	return false
+}
+
+// placeQuickly gives each task of a gang its best pool, and takes all back if one finds none.
+func (p *gangPlacer) placeQuickly(g *gang, within *subset) bool {
+	mark := p.journal.mark()
+	for _, s := range g.shapes {
+		p.placeInTurn(s, within)
+		if s.left() > 0 {
+			p.journal.takeBack(mark)
+			return false
+		}
+	}
+	return true
+}
+
+// placeThoroughly packs a gang in a subset, or else searches there. searched, unless nil,
+// has the results for other subsets by their fingerprints, since one that is alike fares alike.
+func (p *gangPlacer) placeThoroughly(g *gang, within *subset, searched map[uint64]searchResult) searchResult {
+	pools, result := p.poolsToSearch(g.shapes, within, stepsForAGang)
+	if pools == nil {
+		return result
+	}
+	if p.pack(g, pools) {
+		return searchFound
+	}
+	search := p.newSearch(g.shapes, pools)
+	fingerprint, known := search.fingerprint()
+	if !known || searched == nil {
+		return search.run(stepsForAGang)
+	}
+	if _, seen := searched[fingerprint]; !seen {
+		searched[fingerprint] = search.run(stepsForAGang)
+	}
+	return searched[fingerprint]
+}
+
+// pack packs a gang of plain amounts, which works for more tasks than a search does.
+func (p *gangPlacer) pack(g *gang, pools []int) bool {
+	if !g.isBulk() {
+		return false
+	}
+	mark := p.journal.mark()
+	p.placeInBulk(g.shapes, pools, false)
+	if p.placeQuickly(g, nil) {
+		return true
+	}
+	p.journal.takeBack(mark)
+	return false
+}
+
+func (g *gang) isBulk() bool {
+	return !slices.ContainsFunc(g.shapes, func(s *shape) bool { return !s.isBulk() })
+}

@@ -1,0 +1,180 @@
+package placement
+
+import (
+	"math"
+	"slices"
+
+	"github.com/allot/allot/internal/place/constraint"
+	"github.com/allot/allot/internal/place/packing"
+)
+
+// A partition divides the pools into the subsets that share the values of some fields,
+// such as the racks. It keeps a summary of each, so that an index can find those that
+// may hold a whole gang without a look at their pools.
+type partition struct {
+	pools   *poolSet
+	subsets []*subset
+	// subsetOf has the number of each pool's subset.
+	subsetOf []int
+
+	// summaries has a vector for each subset: what its pools have free together, and
+	// then their number. It is nil until a search needs it.
+	summaries []packing.Vector
+	// capacities and inUse have what the agents of each subset have in all, and how many
+	// of its pools are on agents in use.
+	capacities [][]float64
+	inUse      []int
+	indexes    [poolOrders]*packing.Index
+	// reachable has, for the pools of some filters, the subsets that they are in.
+	reachable map[*packing.Set]*packing.Set
+
+	// counted has each pool as the summaries count it, and changed lists the stale ones.
+	counted []countedPool
+	changed []int
+}
+
+type countedPool struct {
+	free         packing.Vector
+	inUse, stale bool
+}
+
+// newPartition divides the pools by the fields of the counters that colocate.
+func newPartition(pools *poolSet, counters []*constraint.Counter) *partition {
+	p := &partition{pools: pools, subsetOf: make([]int, len(pools.list)), reachable: map[*packing.Set]*packing.Set{}}
+	for number, members := range constraint.ColocationSets(counters, pools.all) {
+		p.subsets = append(p.subsets, pools.newSubset(members))
+		for _, pool := range members {
+			p.subsetOf[pool] = number
+		}
+	}
+	return p
+}
+
+func (p *partition) noteChange(agent *agentState) {
+	if p.summaries == nil {
+		return
+	}
+	for _, pool := range agent.pools {
+		if !p.counted[pool].stale {
+			p.counted[pool].stale = true
+			p.changed = append(p.changed, pool)
+		}
+	}
+}
+
+// isSummed reports whether the summaries have a dimension. One whose sum could overflow
+// is left at zero, in them and in what is asked of them, and so rules nothing out.
+func (p *partition) isSummed(d int) bool { return p.pools.dimensions.share[d] > 2.0/math.MaxInt64 }
+
+func (p *partition) summarize() {
+	dimensions := len(p.pools.dimensions.names)
+	p.summaries = packing.NewVectors(len(p.subsets), dimensions+1)
+	p.inUse = make([]int, len(p.subsets))
+	for number, subset := range p.subsets {
+		p.summaries[number][dimensions] = int64(len(subset.members))
+		p.capacities = append(p.capacities, make([]float64, dimensions))
+	}
+	for _, agent := range p.pools.agents {
+		for d, amount := range agent.capacity {
+			p.capacities[p.subsetOf[agent.pools[0]]][d] += amount
+		}
+	}
+	p.counted = make([]countedPool, len(p.pools.list))
+	for pool, free := range packing.NewVectors(len(p.pools.list), dimensions) {
+		p.counted[pool].free = free
+		p.recount(pool)
+	}
+}
+
+// recount brings a pool's part of its summary up to date, and reports whether the pool
+// has really changed. One that a gang has only tried has not.
+func (p *partition) recount(pool int) (changed bool) {
+	counted, number := &p.counted[pool], p.subsetOf[pool]
+	counted.stale = false
+	for d, amount := range p.pools.free[pool] {
+		if p.isSummed(d) {
+			p.summaries[number][d] += amount - counted.free[d]
+		}
+		changed = changed || amount != counted.free[d]
+		counted.free[d] = amount
+	}
+	inUse := p.pools.list[pool].agent.isInUse()
+	switch {
+	case inUse == counted.inUse:
+		return changed
+	case inUse:
+		p.inUse[number]++
+	default:
+		p.inUse[number]--
+	}
+	counted.inUse = inUse
+	return true
+}
+
+// search returns a search of the subsets, which are ranked as if each were one agent.
+func (p *partition) search(query *packing.Query, order poolOrder) *packing.Search {
+	if p.summaries == nil {
+		p.summarize()
+	}
+	for _, pool := range p.changed {
+		if !p.recount(pool) {
+			continue
+		}
+		for _, index := range p.indexes {
+			if index != nil {
+				index.Update(p.subsetOf[pool])
+			}
+		}
+	}
+	p.changed = p.changed[:0]
+	if p.indexes[order] == nil {
+		p.indexes[order] = packing.NewIndex(p.summaries, func(number int) float64 { return order.rank(p.usageOf(number)) })
+	}
+	return p.indexes[order].Search(query)
+}
+
+func (p *partition) usageOf(number int) usage {
+	free := p.summaries[number][:len(p.pools.dimensions.names)]
+	u := p.pools.dimensions.usageOf(free)
+	u.inUse = p.inUse[number] > 0
+	for d, capacity := range p.capacities[number] {
+		if capacity > 0 && p.isSummed(d) {
+			u.load = max(u.load, 1-float64(free[d])/capacity)
+		}
+	}
+	return u
+}
+
+// newQuery returns a query that asks nothing yet of the subsets in which a shape may use a pool.
+func (p *partition) newQuery(s *shape) *packing.Query {
+	allowed := s.filter.allowed
+	if p.reachable[allowed] == nil {
+		p.reachable[allowed] = packing.SetOf(len(p.subsets), p.subsetsOf(allowed.Members()))
+	}
+	return &packing.Query{Demand: make(packing.Vector, len(s.demand)+1), Allowed: p.reachable[allowed]}
+}
+
+// subsetsOf returns the numbers of the subsets that some pools are in, in rising order.
+func (p *partition) subsetsOf(pools []int) []int {
+	numbers := make([]int, len(pools))
+	for i, pool := range pools {
+		numbers[i] = p.subsetOf[pool]
+	}
+	slices.Sort(numbers)
+	return slices.Compact(numbers)
+}
+
+// ask adds so many tasks of a shape to what a query asks of a subset.
+func (p *partition) ask(query *packing.Query, s *shape, tasks int) {
+	for d, amount := range s.demand {
+		// A dimension of which there is nothing needs no sum to rule a subset out.
+		if p.isSummed(d) || p.pools.dimensions.share[d] == 0 {
+			query.Demand[d] += min(amount, (math.MaxInt64-query.Demand[d])/int64(tasks)) * int64(tasks)
+		}
+	}
+	// A limit on the tasks of one value is also one on those of one pool.
+	pools := &query.Demand[len(s.demand)]
+	for _, counter := range s.counters {
+		*pools = max(*pools, int64((tasks-1)/counter.Rule.Limit()+1))
+	}
+}
