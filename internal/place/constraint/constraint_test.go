@@ -151,3 +151,101 @@ func TestTallyTakesTasksBack(t *testing.T) {
 		t.Errorf("the first host is allowed: %v at 1/1, and %v at 1/0", before, counter.Allows(0))
 	}
 }
+
+// drawCounters returns counters for two rules over some agents, and the text of the rules.
+func drawCounters(t *testing.T, random *rand.Rand, agents int) ([]*Counter, string) {
+	choices := []string{"zone:GROUP_BY", "rack:GROUP_BY:3", "rack:MAX_SKEW:2", "zone:MAX_PER:3", "host:UNIQUE", "zone:CLUSTER"}
+	text := choices[random.IntN(len(choices))] + "," + choices[random.IntN(len(choices))]
+	rules, columns := columnsFor(t, text, agents)
+	var counters []*Counter
+	for i, rule := range rules {
+		eligible := slices.Compact(slices.Clone(columns[i].Codes))
+		counters = append(counters, &Counter{Rule: rule, Column: columns[i], Tally: &Tally{}, Eligible: eligible})
+	}
+	return counters, text
+}
+
+func TestAQueueByValueGivesTheSameAgents(t *testing.T) {
+	const agents = 24
+	for seed := range uint64(200) {
+		var runs [2][]int
+		for run := range runs {
+			random := rand.New(rand.NewPCG(seed, 1))
+			counters, _ := drawCounters(t, random, agents)
+			var all ranking.Heap
+			byValue := make([]ranking.Heap, len(counters[1].Column.Values))
+			for agent := range agents {
+				entry := ranking.Entry{Rank: random.Float64(), ID: agent}
+				all.Push(entry)
+				byValue[counters[1].Column.Codes[agent]].Push(entry)
+			}
+			queue := NewQueue(counters, all.Pop)
+			if run == 1 {
+				var sources []Source
+				for code := range byValue {
+					sources = append(sources, byValue[code].Pop)
+				}
+				queue = NewQueueByValue(counters, counters[1], sources)
+			}
+			for agent, found := queue.Next(); found; agent, found = queue.Next() {
+				runs[run] = append(runs[run], agent)
+				for _, counter := range counters {
+					counter.Tally.Add(counter.Column.Codes[agent], 1)
+				}
+				if random.IntN(2) == 0 {
+					queue.Return(ranking.Entry{Rank: random.Float64(), ID: agent})
+				}
+			}
+		}
+		if !slices.Equal(runs[0], runs[1]) {
+			t.Fatalf("seed %d: got %v, want %v", seed, runs[1], runs[0])
+		}
+	}
+}
+
+func TestBlameIsTheFirstRefusal(t *testing.T) {
+	const agents = 24
+	random := rand.New(rand.NewPCG(5, 6))
+	for range 300 {
+		counters, text := drawCounters(t, random, agents)
+		for range random.IntN(20) {
+			agent := random.IntN(agents)
+			for _, counter := range counters {
+				counter.Tally.Add(counter.Column.Codes[agent], 1)
+			}
+		}
+		blamed, exceptions := Blame(counters, agents)
+		for agent := range agents {
+			if rule := FirstRefusal(counters, agent); rule != nil && rule != blamed && !slices.Contains(exceptions, agent) {
+				t.Fatalf("%s: agent %d breaks %v, but %v is blamed", text, agent, rule, blamed)
+			}
+		}
+		if rule, _ := Blame(counters, len(exceptions)-1); len(exceptions) > 0 && rule != nil {
+			t.Fatalf("%s: %v is blamed past the limit", text, rule)
+		}
+	}
+}
+
+func TestNamedAgentsAreThoseThatMatch(t *testing.T) {
+	for text, want := range map[string][]int{
+		"rack:is:1": {2, 3}, "rack:CLUSTER:9": {}, "host:LIKE:5|1|5|x": {1, 5}, "host:LIKE:1|.": nil, "host:UNLIKE:1": nil, "zone:LIKE:0|1": nil,
+	} {
+		rules, columns := columnsFor(t, text, 8)
+		if got, found := columns[0].Named(rules[0], 4); !slices.Equal(got, want) || found != (want != nil) {
+			t.Errorf("%s: got %v and %t, want %v", text, got, found, want)
+		}
+	}
+}
+
+func TestCapacityOfManyValues(t *testing.T) {
+	rules, columns := columnsFor(t, "host:MAX_PER:2", 40)
+	counter := Counter{Rule: rules[0], Column: columns[0], Tally: &Tally{}}
+	for _, tasks := range []int{2, -1} {
+		for _, code := range columns[0].Codes[:30] {
+			counter.Tally.Add(code, tasks)
+		}
+	}
+	if all, some := counter.Capacity(100), counter.Capacity(7); all != 50 || some != 7 {
+		t.Errorf("got %d and %d, want 50 and 7", all, some)
+	}
+}

@@ -24,7 +24,7 @@ func (c *Counter) Allows(agent int) bool {
 // only with the tally, so one result serves for any number of calls to Room.
 func (c *Counter) Minimum() int {
 	tally := c.Tally
-	values := len(tally.counts)
+	values := tally.counts.len()
 	if values == 0 || !c.Rule.Evens() {
 		return 0
 	}
@@ -48,7 +48,7 @@ func (c *Counter) hasUnusedValue() bool {
 	if c.removals != c.Tally.removals {
 		c.inUse, c.removals = 0, c.Tally.removals
 	}
-	for c.inUse < len(c.Eligible) && c.Tally.counts[c.Eligible[c.inUse]] > 0 {
+	for c.inUse < len(c.Eligible) && c.Tally.Count(c.Eligible[c.inUse]) > 0 {
 		c.inUse++
 	}
 	return c.inUse < len(c.Eligible)
@@ -59,7 +59,7 @@ func (c *Counter) Room(code, minimum int) int {
 	if code == Missing {
 		return 0
 	}
-	count := c.Tally.counts[code]
+	count := c.Tally.Count(code)
 	switch c.Rule.Operator {
 	case Unique, MaxPer:
 		return max(c.Rule.Limit()-count, 0)
@@ -139,7 +139,7 @@ func Blame(counters []*Counter, limit int) (rule *Rule, exceptions []int) {
 		}
 		// Any other rule refuses only values that have tasks.
 		minimum := counter.Minimum()
-		for code := range counter.Tally.counts {
+		for code := range counter.Tally.counts.keys() {
 			if counter.Room(code, minimum) > 0 {
 				continue
 			}

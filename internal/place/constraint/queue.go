@@ -23,9 +23,7 @@ type Queue struct {
 	// task. Marathon would let every task have the first value, which is never the aim.
 	usedValuesToo bool
 
-	sources []Source
-	// latest has the agent that each source gave last, or -1 once it has no more.
-	latest []int
+	feeds []feed
 	// byValue says that all the agents of one source have one value for the first counter.
 	byValue bool
 
@@ -35,18 +33,24 @@ type Queue struct {
 	calledUp map[int]*waitingList // It has the list that an agent in ready came from.
 }
 
+// A feed is a source with the agent that it gave last, or -1 once it has no more.
+type feed struct {
+	source Source
+	latest int
+}
+
 type counterValue struct{ counter, code int }
 
 // A waitingList holds the agents that one counter refused for one value.
 type waitingList struct {
 	counterValue
 	agents   ranking.Heap
-	calledUp bool // One of its agents is in the ready heap.
+	calledUp bool // The best of its agents is in the ready heap.
 }
 
 // NewQueue returns a queue of the agents that source gives, best first.
 func NewQueue(counters []*Counter, source Source) *Queue {
-	return newQueue(counters, []Source{source})
+	return newQueue(counters, source)
 }
 
 // NewQueueByValue is NewQueue with a source for each value of the field of one of the
@@ -54,15 +58,16 @@ func NewQueue(counters []*Counter, source Source) *Queue {
 // few values have many agents each, as zones do, the agents of a full one cost nothing.
 func NewQueueByValue(counters []*Counter, counter *Counter, sources []Source) *Queue {
 	others := slices.DeleteFunc(slices.Clone(counters), func(other *Counter) bool { return other == counter })
-	queue := newQueue(slices.Insert(others, 0, counter), sources)
+	queue := newQueue(slices.Insert(others, 0, counter), sources...)
 	queue.byValue = true
 	return queue
 }
 
-func newQueue(counters []*Counter, sources []Source) *Queue {
-	queue := &Queue{counters: counters, minimums: make([]int, len(counters)), sources: sources, latest: make([]int, len(sources))}
-	for source := range sources {
-		queue.pull(source)
+func newQueue(counters []*Counter, sources ...Source) *Queue {
+	queue := &Queue{counters: counters, minimums: make([]int, len(counters)), feeds: make([]feed, len(sources))}
+	for i, source := range sources {
+		queue.feeds[i].source = source
+		queue.pull(&queue.feeds[i])
 	}
 	return queue
 }
@@ -90,10 +95,10 @@ func (q *Queue) Next() (agent int, found bool) {
 // Return puts back an agent that Next gave, with its new rank.
 func (q *Queue) Return(agent ranking.Entry) { q.ready.Push(agent) }
 
-func (q *Queue) pull(source int) {
-	q.latest[source] = -1
-	if entry, found := q.sources[source](); found {
-		q.latest[source] = entry.ID
+func (q *Queue) pull(from *feed) {
+	from.latest = -1
+	if entry, found := from.source(); found {
+		from.latest = entry.ID
 		q.ready.Push(entry)
 	}
 }
@@ -102,8 +107,8 @@ func (q *Queue) pull(source int) {
 func (q *Queue) replace(agent int) {
 	// If the agent's value is refused, its successor is due only when it comes up again.
 	isRefused := q.byValue && q.counters[0].Room(q.counters[0].Column.Codes[agent], q.minimums[0]) == 0
-	if source := slices.Index(q.latest, agent); source >= 0 && !isRefused {
-		q.pull(source)
+	if at := slices.IndexFunc(q.feeds, func(f feed) bool { return f.latest == agent }); at >= 0 && !isRefused {
+		q.pull(&q.feeds[at])
 	}
 	if list := q.calledUp[agent]; list != nil {
 		delete(q.calledUp, agent)
@@ -120,7 +125,9 @@ func (q *Queue) admit(agent ranking.Entry) bool {
 			continue
 		}
 		if counter.Rule.Evens() {
-			q.listFor(counterValue{i, code}).agents.Push(agent)
+			list := q.listFor(counterValue{i, code})
+			list.agents.Push(agent)
+			list.calledUp = false // This agent may be better than one that was called up earlier.
 		}
 		return false
 	}

@@ -1,138 +1,27 @@
 package constraint
 
 import (
-	"cmp"
-	"math"
+	"iter"
 	"slices"
 )
-
-// Unlimited is the room that a rule leaves where it sets no bound.
-const Unlimited = math.MaxInt
-
-// Missing is the code of the value of an agent that lacks the field.
-const Missing = 0
-
-// A Column holds one field of many agents, with a small number for each
-// distinct value, so that counting needs no text.
-type Column struct {
-	// Codes has the code of each agent's value.
-	Codes []int
-	// Values has the value for each code. The first is that for Missing.
-	Values []Value
-
-	codes map[Value]int
-	// agents has the agents of each code, once AgentsWith has been called.
-	agents [][]int
-	// sums is working memory for Counter.Bound, by code. It is all zero between calls.
-	sums []int
-}
-
-// NewColumn returns the column of the agents numbered from 0 to agents-1.
-func NewColumn(agents int, valueOf func(agent int) Value) *Column {
-	column := &Column{Codes: make([]int, agents), Values: []Value{{}}, codes: map[Value]int{{}: Missing}}
-	for agent := range agents {
-		column.Codes[agent] = column.Code(valueOf(agent))
-	}
-	return column
-}
-
-// Code returns the code of a value, which need not be that of any agent.
-func (c *Column) Code(value Value) int {
-	code, known := c.codes[value]
-	if !known {
-		code = len(c.Values)
-		c.codes[value] = code
-		c.Values = append(c.Values, value)
-	}
-	return code
-}
-
-// Matching applies [Rule.Matches] once to each value, and returns the answers by code.
-func (c *Column) Matching(rule *Rule) []bool {
-	matches := make([]bool, len(c.Values))
-	for code, value := range c.Values {
-		matches[code] = rule.Matches(value)
-	}
-	return matches
-}
-
-// AgentsWith returns the agents whose value has a code, in rising order. The caller
-// must not change them.
-func (c *Column) AgentsWith(code int) []int {
-	if c.agents == nil {
-		c.agents = make([][]int, len(c.Values))
-		for agent, code := range c.Codes {
-			c.agents[code] = append(c.agents[code], agent)
-		}
-	}
-	if code >= len(c.agents) {
-		return nil
-	}
-	return c.agents[code]
-}
-
-// Named returns the agents that match a rule which names its values, as IS does, in
-// rising order. It reports false for any other rule, and if they are more than limit.
-func (c *Column) Named(rule *Rule, limit int) (agents []int, found bool) {
-	if rule.named == nil {
-		return nil, false
-	}
-	for _, text := range rule.named {
-		code, known := c.codes[Value{Text: text, Present: true}]
-		if !known {
-			continue
-		}
-		if len(agents)+len(c.AgentsWith(code)) > limit {
-			return nil, false
-		}
-		agents = append(agents, c.AgentsWith(code)...)
-	}
-	slices.Sort(agents)
-	return slices.Compact(agents), true
-}
-
-// CodesOf returns the distinct codes of some agents, in rising order.
-func (c *Column) CodesOf(agents []int) []int {
-	codes := make([]int, len(agents))
-	for i, agent := range agents {
-		codes[i] = c.Codes[agent]
-	}
-	slices.Sort(codes)
-	return slices.Compact(codes)
-}
-
-// Split returns the agents that share each value, in the order of the codes.
-func (c *Column) Split(agents []int) [][]int {
-	sorted := slices.Clone(agents)
-	slices.SortFunc(sorted, func(a, b int) int { return cmp.Or(c.Codes[a]-c.Codes[b], a-b) })
-	var parts [][]int
-	begin := 0
-	for i, agent := range sorted {
-		if i+1 == len(sorted) || c.Codes[sorted[i+1]] != c.Codes[agent] {
-			parts = append(parts, sorted[begin:i+1])
-			begin = i + 1
-		}
-	}
-	return parts
-}
 
 // A Tally counts the tasks of one app for each value of one field. The zero
 // Tally has counted none.
 type Tally struct {
-	counts  map[int]int // It has the values in use, by code, without Missing.
-	missing int         // It counts the tasks on agents that lack the field.
+	counts  counts // It has the values in use, by code, without Missing.
+	missing int    // It counts the tasks on agents that lack the field.
 	// valuesAt says how many values have each count, and least is its smallest key.
-	valuesAt map[int]int
+	valuesAt counts
 	least    int
 	first    int // It is the code of the first task that was counted.
 	removals int // It rises whenever tasks are taken back.
 }
 
 // IsEmpty reports whether no task is counted.
-func (t *Tally) IsEmpty() bool { return len(t.counts) == 0 && t.missing == 0 }
+func (t *Tally) IsEmpty() bool { return t.counts.len() == 0 && t.missing == 0 }
 
 // Count returns how many tasks have a value other than Missing.
-func (t *Tally) Count(code int) int { return t.counts[code] }
+func (t *Tally) Count(code int) int { return t.counts.get(code) }
 
 // Add counts more tasks for a value. A negative number takes back the latest
 // that were added.
@@ -147,34 +36,85 @@ func (t *Tally) Add(code, tasks int) {
 		t.missing += tasks
 		return
 	}
-	if t.counts == nil {
-		t.counts = map[int]int{}
-		t.valuesAt = map[int]int{}
-	}
-	before := t.counts[code]
-	after := before + tasks
-	addTo(t.counts, code, tasks)
-	if before > 0 {
-		addTo(t.valuesAt, before, -1)
+	after := t.counts.add(code, tasks)
+	if before := after - tasks; before > 0 {
+		t.valuesAt.add(before, -1)
 	}
 	if after > 0 {
-		addTo(t.valuesAt, after, 1)
+		t.valuesAt.add(after, 1)
 	}
 
 	switch {
 	case after > 0 && after < t.least:
 		t.least = after
-	case t.valuesAt[t.least] == 0:
+	case t.valuesAt.get(t.least) == 0:
 		t.least = Unlimited
-		for count := range t.valuesAt {
+		for count := range t.valuesAt.keys() {
 			t.least = min(t.least, count)
 		}
 	}
 }
 
-func addTo(counts map[int]int, key, change int) {
-	counts[key] += change
-	if counts[key] == 0 {
-		delete(counts, key)
+// maxListedCounts is how many keys are quicker to scan than to hash.
+const maxListedCounts = 16
+
+// counts maps keys to numbers other than zero. Most apps are small, and a map for each
+// would cost more than placing their tasks. The zero value is empty.
+type counts struct {
+	// listed has them all until there are too many, and from then on mapped does.
+	listed []keyCount
+	mapped map[int]int
+}
+
+type keyCount struct{ key, count int }
+
+func (c *counts) len() int { return len(c.listed) + len(c.mapped) }
+
+func (c *counts) get(key int) int {
+	for _, listed := range c.listed {
+		if listed.key == key {
+			return listed.count
+		}
+	}
+	return c.mapped[key]
+}
+
+// add changes the number of a key, and returns what it is then.
+func (c *counts) add(key, change int) int {
+	if c.mapped == nil && len(c.listed) == maxListedCounts {
+		c.mapped = map[int]int{}
+		for _, listed := range c.listed {
+			c.mapped[listed.key] = listed.count
+		}
+		c.listed = nil
+	}
+	count := c.get(key) + change
+	switch {
+	case c.mapped == nil:
+		c.listed = slices.DeleteFunc(c.listed, func(listed keyCount) bool { return listed.key == key })
+		if count != 0 {
+			c.listed = append(c.listed, keyCount{key, count})
+		}
+	case count == 0:
+		delete(c.mapped, key)
+	default:
+		c.mapped[key] = count
+	}
+	return count
+}
+
+// keys yields the keys in no fixed order.
+func (c *counts) keys() iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for _, listed := range c.listed {
+			if !yield(listed.key) {
+				return
+			}
+		}
+		for key := range c.mapped {
+			if !yield(key) {
+				return
+			}
+		}
 	}
 }

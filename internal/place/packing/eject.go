@@ -152,13 +152,14 @@ func (e *ejector) takeBack() {
 
 // findRoom returns an agent that a task fits as it is, or -1.
 func (e *ejector) findRoom(shape int) int {
-	e.effort--
-	for _, agent := range e.agents {
-		e.effort--
-		if e.fits(shape, agent) {
+	demand, allowed := e.Shapes[shape].Demand, e.Shapes[shape].Allowed
+	for i, agent := range e.agents {
+		if e.left[agent].Contains(demand) && allowed.Has(agent) {
+			e.effort -= 2 + i
 			return agent
 		}
 	}
+	e.effort -= 1 + len(e.agents)
 	return -1
 }
 

@@ -2,18 +2,15 @@
 
 package placement
 
-import (
-	"slices"
-
-	"github.com/allot/allot/internal/place/packing"
-)
+import "slices"
 
 // explainAll returns the tasks that are left over.
 func (p *placer) explainAll() []Unplaced {
-	for p.explainGangs() {
+	explainer := p.newExplainer()
+	for p.explainGangs(explainer) {
 		p.retryAll()
+		explainer = p.newExplainer()
 	}
-	censuses := map[*filter]*packing.Census{}
 	unplaced := make([]Unplaced, 0, tasksLeft(p.work.shapes))
 	for i := range p.work.tasks {
 		task := &p.work.tasks[i]
@@ -22,44 +19,81 @@ func (p *placer) explainAll() []Unplaced {
 		}
 		s := task.shape
 		if s.reason == nil {
-			if censuses[s.filter] == nil {
-				censuses[s.filter] = p.explainer.takeCensus(s.filter)
-			}
-			s.reason = p.explainer.explain(s, censuses[s.filter])
+			s.reason = explainer.explain(s, nil)
 		}
 		unplaced = append(unplaced, Unplaced{ID: task.ID, App: task.Task.app(), Reason: *s.reason})
 	}
 	return unplaced
 }
 
+// newExplainer returns an explainer for the pools as they are now. It returns nil if there
+// is nothing to explain.
+func (p *placer) newExplainer() *explainer {
+	if tasksLeft(p.work.shapes) == 0 {
+		return nil
+	}
+	return newExplainer(&p.work.filters, p.ranker, p.fitter)
+}
+
+// A gangTrial is how far a gang got when its tasks were placed for as long as they fit.
+type gangTrial struct {
+	fitted int
+	// The first task that found no room is at these positions in the gang and its shape.
+	shape, task int
+	reason      *Reason
+}
+
 // explainGangs gives each gang that is left over the reason of the first task that
 // finds no room. A gang whose search stopped short may turn out to fit after all. It
 // then stays, and explainGangs reports that the reasons are out of date.
-func (p *placer) explainGangs() (placedMore bool) {
+func (p *placer) explainGangs(explainer *explainer) (placedMore bool) {
+	trials := map[*gangClass]gangTrial{}
 	for _, g := range p.work.gangs {
 		size := tasksLeft(g.shapes)
 		if size == 0 {
 			continue
 		}
-		mark := p.journal.mark()
-		for before := -1; before < p.journal.mark(); {
-			before = p.journal.mark()
-			for _, s := range g.shapes {
-				p.placeShape(s)
+		class := p.gangs.classes.of(g)
+		trial, tried := trials[class]
+		if !tried {
+			mark := p.journal.mark()
+			trial = p.gangs.placePart(g)
+			if trial.fitted == size {
+				placedMore = true
+				continue
 			}
+			if !placedMore {
+				trial.reason = explainer.explain(g.shapes[trial.shape], p.journal.since(mark))
+			}
+			p.journal.takeBack(mark)
+			trials[class] = trial
 		}
-		at := slices.IndexFunc(g.shapes, func(s *shape) bool { return s.left() > 0 })
-		if at < 0 {
-			placedMore = true
+		if placedMore {
 			continue
 		}
-		stuck := g.shapes[at]
-		reason := p.explainer.explain(stuck, p.explainer.takeCensus(stuck.filter))
-		reason.Gang = &GangMiss{Name: g.name, Size: size, Fitted: p.journal.mark() - mark, TaskID: stuck.next().ID, SearchLimit: g.searchLimit}
-		p.journal.takeBack(mark)
+		reason := *trial.reason
+		stuck := g.shapes[trial.shape].tasks[trial.task]
+		reason.Gang = &GangMiss{Name: g.name, Size: size, Fitted: trial.fitted, TaskID: stuck.ID, SearchLimit: g.searchLimit}
 		for _, s := range g.shapes {
-			s.reason = reason
+			s.reason = &reason
 		}
 	}
 	return placedMore
+}
+
+// placePart places as many of a gang's tasks as it can. The trial has no reason yet.
+func (p *gangPlacer) placePart(g *gang) gangTrial {
+	mark := p.journal.mark()
+	for before := -1; before < p.journal.mark(); {
+		before = p.journal.mark()
+		for _, s := range g.shapes {
+			p.placeShape(s)
+		}
+	}
+	trial := gangTrial{fitted: p.journal.mark() - mark}
+	trial.shape = slices.IndexFunc(g.shapes, func(s *shape) bool { return s.left() > 0 })
+	if trial.shape >= 0 {
+		trial.task = g.shapes[trial.shape].placed
+	}
+	return trial
 }

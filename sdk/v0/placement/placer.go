@@ -11,17 +11,22 @@ package placement
 //	filterSet       filter.go         the pools that a task's own rules allow
 //	scopeSet        scope.go          the counts of tasks that constraints such as UNIQUE look at
 //	reservationSet  stateful_find.go  the reservations of stateful tasks that the offers hold
-//	ranker          ranker.go         the best pools for a task
+//	ranker          ranker.go         the best pools for a task, and the best racks or the like for a gang
+//	partition       partition.go      what each rack or the like has free
 //	fitter          fit.go            what a task really takes from a pool, as a step
 //	journal         journal.go        the steps so far, which can be taken back
-//	search          search.go         every way to place a few tasks
+//	gangPlacer      gang.go           a whole gang, or none of it
+//	search          search.go         every way to place a few tasks, within a budget (budget.go)
 //	explainer       explain.go        why no pool takes a task
 //	call            calls.go          the steps of one pool as an ACCEPT
 //
-// Place takes the priorities in turn (place_level.go). For each it tries a few plans,
-// which place the gangs (place_gang.go) and the other shapes (place_shape.go), and
-// keeps the best. It then tries again what a constraint held back (place_retry.go),
-// and last gives each task that is left over its reason (place_unplaced.go).
+// Place takes the priorities in turn (place_level.go). For each it tries a few plans
+// (place_plan.go), which place the gangs and the other shapes (place_shape.go), and keeps
+// the best. It then tries again what a constraint held back (place_retry.go), and last
+// gives each task that is left over its reason (place_unplaced.go).
+//
+// Shortcuts keep the work in proportion to the problem, and each says why it is safe:
+// packing.Query, gangClass, ranker.enoughPools, partition.likeness and explainer.countCauses.
 
 import "cmp"
 
@@ -34,11 +39,12 @@ type placer struct {
 	ranker       *ranker
 	fitter       *fitter
 	journal      *journal
-	explainer    *explainer
+	gangs        *gangPlacer
 
-	// searchBudget is the number of steps that the searches have left.
-	searchBudget int
-	retries      []retry
+	// searches is the budget for exact searches, and tries that for the subsets that turn
+	// out to be too small.
+	searches, tries budget
+	retries         []retry
 }
 
 func newPlacer(problem Problem) (*placer, error) {
@@ -67,10 +73,12 @@ func newPlacer(problem Problem) (*placer, error) {
 	work.measure(&pools.dimensions)
 	work.scopes.countEarlier(problem, work.tasks, pools)
 
-	p := &placer{options: options, pools: pools, work: work, reservations: reservations, searchBudget: stepsForAllSearches}
-	p.ranker = &ranker{pools: pools, colocations: map[string][][]int{}}
+	p := &placer{options: options, pools: pools, work: work, reservations: reservations}
+	p.searches = budget{shared: stepsForAllSearches, least: leastSearchSteps}
+	p.tries = budget{shared: stepsForAllTries + stepsForTriesPerItem*(len(pools.list)+len(work.tasks)), least: leastTrySteps}
+	p.ranker = newRanker(pools)
 	p.journal = &journal{steps: make([]step, 0, len(work.tasks)), pools: pools, ranker: p.ranker, listsTasks: work.scopes.listsTasks}
 	p.fitter = &fitter{options: options, pools: pools, reservations: reservations, journal: p.journal}
-	p.explainer = &explainer{pools: pools, filters: &work.filters, ranker: p.ranker, fitter: p.fitter}
+	p.gangs = &gangPlacer{placer: p}
 	return p, nil
 }

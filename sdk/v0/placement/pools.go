@@ -26,6 +26,10 @@ type poolSet struct {
 	agentsByID map[string]*agentState
 	// columns has the fields that some constraint has asked for.
 	columns map[string]*constraint.Column
+	// byResource has the pools that offered each resource. It is nil until it is needed.
+	byResource map[string][]int
+	// byValue has the subsets that withValue has returned.
+	byValue map[columnValue]*subset
 
 	dimensions dimensions
 	// free has, for each pool, what a bare amount can still be taken from.
@@ -170,6 +174,20 @@ func (p *poolSet) column(field string) *constraint.Column {
 	return column
 }
 
+// offering returns the pools that have some of a resource for any task, in rising
+// order. It has to be called before a task is placed.
+func (p *poolSet) offering(name string) []int {
+	if p.byResource == nil {
+		p.byResource = map[string][]int{}
+		for pool := range p.list {
+			for name := range p.list[pool].offer.Available().All() {
+				p.byResource[name] = append(p.byResource[name], pool)
+			}
+		}
+	}
+	return p.byResource[name]
+}
+
 // candidate returns a pool as a task's Allow and Prefer see it.
 func (p *poolSet) candidate(task *waitingTask, pool int) Candidate {
 	agent := p.list[pool].agent
@@ -207,4 +225,30 @@ func (p *poolSet) remeasure(pool int) {
 // hasRoom reports whether a shape's filter allows a pool, and the pool has the amounts for one task.
 func (p *poolSet) hasRoom(s *shape, pool int) bool {
 	return s.filter.allowed.Has(pool) && p.free[pool].Contains(s.demand)
+}
+
+// packingProblem returns the problem of placing what is left of some shapes on some pools,
+// which are in rising order. It numbers both by their positions.
+func (p *poolSet) packingProblem(shapes []*shape, pools []int) packing.Problem {
+	problem := packing.Problem{
+		Free:   make([]packing.Vector, len(pools)),
+		InUse:  make([]bool, len(pools)),
+		Shapes: make([]packing.Shape, len(shapes)),
+	}
+	for i, pool := range pools {
+		problem.Free[i] = p.free[pool]
+		problem.InUse[i] = p.list[pool].agent.isInUse()
+	}
+	renumbered := map[*packing.Set]*packing.Set{}
+	for i, s := range shapes {
+		allowed := s.filter.allowed
+		if len(pools) < len(p.list) {
+			if renumbered[allowed] == nil {
+				renumbered[allowed] = packing.NewSet(len(pools), func(at int) bool { return allowed.Has(pools[at]) })
+			}
+			allowed = renumbered[allowed]
+		}
+		problem.Shapes[i] = packing.Shape{Demand: s.demand, Count: s.left(), Allowed: allowed}
+	}
+	return problem
 }

@@ -9,16 +9,6 @@ import (
 	"github.com/allot/allot/internal/place/constraint"
 )
 
-// A step of the search is one look at one pool for one shape.
-const (
-	stepsForAGang  = 2_000_000
-	stepsForALevel = 200_000
-	// Once all the searches of a call have taken stepsForAllSearches, each further
-	// one gets only leastSteps.
-	stepsForAllSearches = 8_000_000
-	leastSteps          = 20_000
-)
-
 type searchResult int
 
 const (
@@ -42,14 +32,40 @@ type search struct {
 	budget int
 }
 
-// search places all the tasks of some shapes, or else changes nothing.
-func (p *placer) search(shapes []*shape, within []int, budget int) searchResult {
-	budget = max(min(budget, p.searchBudget), leastSteps)
-	s := &search{placer: p, shapes: shapes, within: within, failed: map[uint64]bool{}, budget: budget}
-	s.anyOrder = orderMatters(shapes)
+// poolsToSearch returns the pools among which to search for a place for some shapes,
+// in place of a whole subset. If a search is of no use, it returns nil and says why.
+func (p *placer) poolsToSearch(shapes []*shape, within *subset, most int) ([]int, searchResult) {
+	if !p.pools.isSmall(within) && !p.ranker.mayHoldEach(shapes, within) {
+		p.searches.spend(len(shapes))
+		return nil, searchExhausted
+	}
+	limit := p.searches.available(most)
+	pools, found := p.ranker.enoughPools(shapes, within, limit)
+	if !found {
+		p.searches.spend(min(limit, len(p.pools.list)))
+		return nil, searchStopped
+	}
+	p.searches.spend(len(pools) * len(shapes))
+	if len(pools) == 0 || !p.pools.mayHold(shapes, pools) {
+		return nil, searchExhausted
+	}
+	return pools, searchStopped
+}
+
+// searchAnywhere places all the tasks of a few shapes, or else changes nothing and reports false.
+func (p *placer) searchAnywhere(shapes []*shape) bool {
+	p.searches.renew()
+	pools, _ := p.poolsToSearch(shapes, nil, stepsForALevel)
+	return pools != nil && p.search(shapes, pools, stepsForALevel) == searchFound
+}
+
+// search places all the tasks of some shapes in at most so many steps, or else changes nothing.
+func (p *placer) search(shapes []*shape, within []int, most int) searchResult {
+	budget := p.searches.available(most)
+	s := &search{placer: p, shapes: shapes, within: within, anyOrder: orderMatters(shapes), failed: map[uint64]bool{}, budget: budget}
 	s.countSharers()
 	found := s.from(0)
-	p.searchBudget -= budget - s.budget
+	p.searches.spend(budget - s.budget)
 	switch {
 	case found:
 		return searchFound
@@ -164,7 +180,7 @@ func (s *search) choices(shape *shape) []int {
 	}
 	var pools []int
 	seen := map[uint64]bool{}
-	next := s.placer.ranker.sourceFor(shape, s.within)
+	next := s.placer.ranker.sourceFor(shape, &subset{members: s.within})
 	for entry, found := next(); found; entry, found = next() {
 		if shape.countRefusal(entry.ID).cause != "" {
 			continue

@@ -37,6 +37,8 @@ type gang struct {
 	shapes []*shape // They have the hardest first.
 	// searchLimit says that the last search for a place stopped at its limit.
 	searchLimit bool
+	// class is nil until gangClasses has looked at the gang.
+	class *gangClass
 }
 
 // newWorkload sorts the waiting tasks. reservations has those that have a reservation already, by ID.
@@ -44,7 +46,7 @@ func newWorkload(waiting []Task, reservations map[string]*reservation, pools *po
 	w := &workload{
 		pools:   pools,
 		tasks:   make([]waitingTask, len(waiting)),
-		filters: filterSet{pools: pools, options: options, byKey: map[filterKey]*filter{}},
+		filters: filterSet{pools: pools, options: options, roots: map[offerTerms]*filter{}},
 		scopes:  scopeSet{apps: map[string]*scope{}, gangs: map[string]*scope{}},
 	}
 	for i := range waiting {
@@ -102,7 +104,7 @@ func (w *workload) newShape(task *waitingTask, sharesExecutor bool) *shape {
 		withExecutor, _ := task.totalRequest(true)
 		s.labelledNeeds = slices.DeleteFunc(withExecutor.Needs(), func(need sdk.Need) bool { return !isForLabelled(need) })
 	}
-	w.scopes.addCounters(s, task)
+	w.scopes.addCounters(s, task, w.pools)
 	return s
 }
 
@@ -128,6 +130,11 @@ func (w *workload) measure(dimensions *dimensions) {
 		s.demand = demands[i]
 		dimensions.fill(s.demand, s.least)
 		s.worth = dimensions.weigh(s.demand)
-		s.exact = s.exact && dimensions.cover(s.least)
+		for name := range s.least.All() {
+			if !slices.Contains(dimensions.names, name) {
+				s.exact = false
+				s.filter = w.filters.withResource(s.filter, name)
+			}
+		}
 	}
 }

@@ -3,6 +3,7 @@
 package placement
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -10,8 +11,8 @@ import (
 	sdk "github.com/allot/allot/sdk/v1"
 )
 
-// maxDimensions bounds the length of the vectors. Any further names are left to
-// sdk.Offer.Fit alone, which is slower and as exact.
+// maxDimensions bounds the length of the vectors. For any further name, a filter finds
+// the pools that have some, and sdk.Offer.Fit decides, which is slower and as exact.
 const maxDimensions = 16
 
 // dimensions says what the numbers of a vector stand for.
@@ -23,21 +24,28 @@ type dimensions struct {
 }
 
 // chooseDimensions returns the names that the tasks ask for, the usual ones first.
-// A reason blames the first dimension that an agent is short of.
+// A reason blames the first dimension that an agent is short of. If they are too many,
+// it keeps those that the most shapes ask for.
 func chooseDimensions(shapes []*shape) []string {
-	asked := map[string]bool{}
+	asked := map[string]int{}
 	for _, shape := range shapes {
 		for name := range shape.least.All() {
-			asked[name] = true
+			asked[name]++
 		}
 	}
 	names := []string{packing.GPUs: "gpus"}
-	for _, name := range slices.Concat([]string{"cpus", "mem", "disk", "ports"}, slices.Sorted(maps.Keys(asked))) {
-		if asked[name] && len(names) < maxDimensions && !slices.Contains(names, name) {
+	delete(asked, "gpus")
+	for _, name := range []string{"cpus", "mem", "disk", "ports"} {
+		if asked[name] > 0 {
 			names = append(names, name)
+			delete(asked, name)
 		}
 	}
-	return names
+	mostAskedFirst := func(a, b string) int { return cmp.Or(asked[b]-asked[a], cmp.Compare(a, b)) }
+	others := slices.SortedFunc(maps.Keys(asked), mostAskedFirst)
+	others = others[:min(len(others), maxDimensions-len(names))]
+	slices.Sort(others)
+	return append(names, others...)
 }
 
 func (m *dimensions) setSupply(supply []float64) {
@@ -47,16 +55,6 @@ func (m *dimensions) setSupply(supply []float64) {
 			m.share[d] = 1 / amount
 		}
 	}
-}
-
-// cover reports whether a vector can hold all of some quantities.
-func (m *dimensions) cover(quantities sdk.ResourceQuantities) bool {
-	for name := range quantities.All() {
-		if !slices.Contains(m.names, name) {
-			return false
-		}
-	}
-	return true
 }
 
 func (m *dimensions) fill(vector packing.Vector, quantities sdk.ResourceQuantities) {
@@ -72,6 +70,11 @@ func (m *dimensions) weigh(vector packing.Vector) float64 {
 		total += float64(amount) * m.share[d]
 	}
 	return total
+}
+
+// usageOf returns as much of a usage as the free amounts say.
+func (m *dimensions) usageOf(free packing.Vector) usage {
+	return usage{size: m.weigh(free) / float64(len(m.names)), hasGPUs: free[packing.GPUs] > 0}
 }
 
 // addAmounts adds a multiple of a vector to a sum, which as floats cannot overflow.

@@ -29,49 +29,20 @@ type explainer struct {
 	filters *filterSet
 	ranker  *ranker
 	fitter  *fitter
+	// free is a copy of what the pools had when the explainer was made, and censuses
+	// has one of it for each filter that has been asked about.
+	free     []packing.Vector
+	censuses map[*filter]*packing.Census
 }
 
-// A survey sorts the agents by one filter, so that each shape with that filter can
-// be explained without a look at every agent.
-type survey struct {
-	// excluded counts the agents that the filter refuses, and outside has their pools.
-	excluded []Count
-	outside  *packing.Set
-	// anyExcluded is one of those pools, or -1.
-	anyExcluded int
-	// allowed has the pools of the agents that the filter allows.
-	allowed []int
-	// severalRoles has the agents with several pools, which the others leave out.
-	severalRoles []*agentState
-}
-
-func (e *explainer) newSurvey(f *filter) *survey {
-	s := &survey{anyExcluded: -1}
-	s.outside = packing.NewSet(len(e.pools.list), func(pool int) bool { return !f.allowed.Has(pool) })
-	for _, agent := range e.pools.agents {
-		pool := agent.pools[0]
-		switch {
-		case len(agent.pools) > 1:
-			s.severalRoles = append(s.severalRoles, agent)
-		case f.allowed.Has(pool):
-			s.allowed = append(s.allowed, pool)
-		default:
-			s.excluded = addCount(s.excluded, e.filters.refusal(f, pool), 1)
-			if s.anyExcluded < 0 {
-				s.anyExcluded = pool
-			}
-		}
+func newExplainer(filters *filterSet, ranker *ranker, fitter *fitter) *explainer {
+	pools := filters.pools
+	e := &explainer{pools: pools, filters: filters, ranker: ranker, fitter: fitter, censuses: map[*filter]*packing.Census{}}
+	e.free = packing.NewVectors(len(pools.list), len(pools.dimensions.names))
+	for pool, free := range pools.free {
+		copy(e.free[pool], free)
 	}
-	return s
-}
-
-// takeCensus looks at the room on the agents that a filter allows. The census holds
-// until the next step.
-func (e *explainer) takeCensus(f *filter) *packing.Census {
-	if f.survey == nil {
-		f.survey = e.newSurvey(f)
-	}
-	return packing.NewCensus(e.pools.free, f.survey.allowed)
+	return e
 }
 
 func addCount(counts []Count, refused refusal, agents int) []Count {
@@ -103,8 +74,9 @@ func nearer(a, b verdict) verdict {
 	return a
 }
 
-// explain returns the reason for the next task of a shape, which no pool takes.
-func (e *explainer) explain(s *shape, census *packing.Census) *Reason {
+// explain returns the reason for the next task of a shape, which no pool takes. later has
+// the steps that have been taken since the explainer was made.
+func (e *explainer) explain(s *shape, later []step) *Reason {
 	reason := &Reason{Agents: len(e.pools.agents)}
 	nearest := noVerdict
 	if own := s.model().reservation; own != nil {
@@ -117,7 +89,7 @@ func (e *explainer) explain(s *shape, census *packing.Census) *Reason {
 		}
 		reason.Counts = addCount(reason.Counts, refusal{cause: CauseElsewhere}, elsewhere)
 	} else {
-		reason.Counts, nearest = e.countCauses(s, census)
+		reason.Counts, nearest = e.countCauses(s, later)
 	}
 	slices.SortFunc(reason.Counts, func(a, b Count) int {
 		return cmp.Or(b.Agents-a.Agents, cmp.Compare(a.Cause, b.Cause), cmp.Compare(a.Subject, b.Subject))
@@ -128,45 +100,16 @@ func (e *explainer) explain(s *shape, census *packing.Census) *Reason {
 	return reason
 }
 
-func (e *explainer) countCauses(s *shape, census *packing.Census) (counts []Count, nearest verdict) {
-	survey := s.filter.survey
-	counts, nearest = slices.Clone(survey.excluded), noVerdict
-	lack := census.Lack(s.demand)
-	for d, agents := range lack.Short {
-		counts = addCount(counts, refusal{CauseShort, e.pools.dimensions.names[d]}, agents)
-	}
-	if lack.Nearest >= 0 {
-		nearest = e.judge(s, lack.Nearest)
-	}
-	for _, pool := range lack.WithRoom {
-		this := e.judge(s, pool)
-		counts = addCount(counts, this.refusal, 1)
-		nearest = nearer(nearest, this)
-	}
-	for _, agent := range survey.severalRoles {
-		best := noVerdict
-		for _, pool := range agent.pools {
-			best = nearer(best, e.judge(s, pool))
-		}
-		counts = addCount(counts, best.refusal, 1)
-		nearest = nearer(nearest, best)
-	}
-	if survey.anyExcluded >= 0 && nearest.distance > ruleDistance {
-		if entry, found := e.ranker.withRoom(s.demand, survey.outside)(); found {
-			nearest = nearer(nearest, e.judge(s, entry.ID))
-		} else if nearest.pool < 0 {
-			nearest = e.judge(s, survey.anyExcluded)
-		}
-	}
-	return counts, nearest
-}
-
 // judge says why one pool does not take the next task of a shape.
 func (e *explainer) judge(s *shape, pool int) verdict {
 	gap := packing.Gap(e.pools.free[pool], s.demand)
-	if refused := e.filters.refusal(s.filter, pool); refused.cause == CauseRole {
+	switch refused := e.filters.refusal(s.filter, pool); refused.cause {
+	case "":
+	case CauseRole:
 		return verdict{refused, pool, gap + roleDistance}
-	} else if refused.cause != "" {
+	case CauseShort:
+		return verdict{refused, pool, gap + 1}
+	default:
 		return verdict{refused, pool, gap + ruleDistance}
 	}
 

@@ -13,6 +13,23 @@ type journal struct {
 	ranker *ranker
 	// listsTasks is as in a scopeSet.
 	listsTasks bool
+	lastSerial int
+}
+
+// A checkpoint names the steps that had been taken at some time, by the last of them.
+type checkpoint struct{ mark, serial int }
+
+func (j *journal) checkpoint() checkpoint {
+	if len(j.steps) == 0 {
+		return checkpoint{}
+	}
+	return checkpoint{len(j.steps), j.steps[len(j.steps)-1].serial}
+}
+
+// follows reports whether all the steps of a checkpoint still stand. No pool then
+// has more than it had.
+func (j *journal) follows(earlier checkpoint) bool {
+	return earlier.mark == 0 || earlier.mark <= len(j.steps) && j.steps[earlier.mark-1].serial == earlier.serial
 }
 
 // mark returns the number of steps, to which takeBack can return.
@@ -24,6 +41,10 @@ func (j *journal) since(mark int) []step { return j.steps[mark:] }
 // commit makes the change that a step describes.
 func (j *journal) commit(next step) {
 	task, pool := next.task, &j.pools.list[next.pool]
+	if next.serial == 0 {
+		j.lastSerial++
+		next.serial = j.lastSerial
+	}
 	j.steps = append(j.steps, next)
 	pool.remainder = next.after
 	j.ranker.noteChange(pool.agent)

@@ -3,7 +3,6 @@
 package placement
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 
@@ -19,6 +18,9 @@ const (
 	fewTasks = 256
 	// For up to searchableTasks tasks that no plan places, an exact search follows.
 	searchableTasks = 16
+	// Among more than manyGangs gangs that do not all fit, choosing is so much better than
+	// taking the first that the other plans are not worth their time.
+	manyGangs = 100
 )
 
 // A level is the tasks of one priority, or of several that all fit.
@@ -35,7 +37,7 @@ type level struct {
 }
 
 func newLevel(shapes []*shape, final bool) *level {
-	l := &level{shapes: slices.SortedFunc(slices.Values(shapes), hardestFirst), final: final}
+	l := &level{shapes: hardestFirst(shapes), final: final}
 	for _, s := range l.shapes {
 		switch {
 		case s.gang != nil:
@@ -54,10 +56,21 @@ func newLevel(shapes []*shape, final bool) *level {
 	return l
 }
 
+// countBulkGangs counts the gangs that are just amounts, and their tasks.
+func (l *level) countBulkGangs() (gangs, tasks int) {
+	for _, g := range l.gangs {
+		if g.isBulk() {
+			gangs++
+			tasks += tasksLeft(g.shapes)
+		}
+	}
+	return gangs, tasks
+}
+
 // placeAll places the tasks of each priority in turn.
 func (p *placer) placeAll() {
 	for _, gang := range p.work.gangs {
-		slices.SortFunc(gang.shapes, hardestFirst)
+		gang.shapes = hardestFirst(gang.shapes)
 	}
 	byPriority := map[int][]*shape{}
 	for _, s := range p.work.shapes {
@@ -108,11 +121,8 @@ func (p *placer) placeTogether(levels [][]*shape) int {
 // levelsWithinSupply returns how many levels, from the first, may fit together.
 // A preference ends the count, as the more important task gets the first pick.
 func (p *placer) levelsWithinSupply(levels [][]*shape) int {
-	supply := make([]float64, len(p.pools.dimensions.names))
-	for _, free := range p.pools.free {
-		addAmounts(supply, free, 1)
-	}
-	demand := make([]float64, len(p.pools.dimensions.names))
+	supply := p.pools.supply()
+	demand := make([]float64, len(supply))
 	for i, shapes := range levels {
 		for _, s := range shapes {
 			addAmounts(demand, s.demand, s.left())
@@ -122,133 +132,6 @@ func (p *placer) levelsWithinSupply(levels [][]*shape) int {
 		}
 	}
 	return len(levels)
-}
-
-// A plan is one way to place a level.
-type plan struct {
-	order poolOrder
-	// bulkFirst packs the plain amounts before the gangs and the other tasks.
-	bulkFirst bool
-	// oneAtATime treats the plain amounts as any other task.
-	oneAtATime bool
-	// onlyIfWhole says that the plan counts only if it places every task.
-	onlyIfWhole bool
-}
-
-func (p *placer) usualOrder() poolOrder {
-	if p.options.Strategy == Spread {
-		return leastLoadedFirst
-	}
-	return largestIdleFirst
-}
-
-// plans returns the ways to place a level that are worth a try, the usual one first.
-func (p *placer) plans(l *level) []plan {
-	plans := []plan{{order: largestIdleFirst}}
-	if len(l.single)+len(l.gangs) > 0 {
-		if len(l.bulk) > 0 {
-			plans = append(plans, plan{order: largestIdleFirst, bulkFirst: true}, plan{order: largestIdleFirst, oneAtATime: true})
-		}
-		plans = append(plans, plan{order: smallestIdleFirst})
-	}
-	if p.options.Strategy != Spread {
-		return plans
-	}
-	// An uneven load is better than a task that is left over for no need.
-	for i := range plans {
-		plans[i].onlyIfWhole = true
-	}
-	return slices.Insert(plans, 0, plan{order: leastLoadedFirst, oneAtATime: true})
-}
-
-// placeLevel follows each plan in turn, and keeps the best outcome.
-func (p *placer) placeLevel(l *level) {
-	mark := p.journal.mark()
-	plans := p.plans(l)
-	prefers := slices.ContainsFunc(l.shapes, (*shape).hasPreference)
-	seeksFewerAgents := tasksLeft(l.shapes) <= fewTasks && p.options.Strategy != Spread && !prefers
-
-	var best outcome
-	var bestSteps []step
-	for i, plan := range plans {
-		p.follow(l, plan)
-		result := p.outcomeOf(l, mark)
-		whole := tasksLeft(l.shapes) == 0
-		isBest := i == 0 || result.beats(best) && (whole || !plan.onlyIfWhole)
-		if isBest && (whole && !seeksFewerAgents || i == len(plans)-1) {
-			bestSteps = nil
-			break
-		}
-		steps := p.journal.setAside(mark)
-		if isBest {
-			best, bestSteps = result, steps
-		}
-	}
-	p.journal.replay(bestSteps)
-	p.searchLevel(l, mark)
-}
-
-// follow places a level by one plan. Afterwards no task of it fits anywhere, unless
-// placing another task has lifted a constraint.
-func (p *placer) follow(l *level, plan plan) {
-	p.ranker.order = plan.order
-	for _, s := range l.reserved {
-		p.placeShape(s)
-	}
-	if plan.bulkFirst {
-		p.placeInBulk(l.bulk, false)
-	}
-	p.placeGangs(l.gangs)
-	if plan.oneAtATime {
-		for _, s := range l.shapes {
-			if s.gang == nil {
-				p.placeShape(s)
-			}
-		}
-		return
-	}
-	for _, s := range l.single {
-		p.placeShape(s)
-	}
-	if !plan.bulkFirst {
-		p.placeInBulk(l.bulk, l.final)
-	}
-	for _, s := range l.bulk {
-		p.placeShape(s)
-	}
-}
-
-// An outcome measures what a plan has achieved.
-type outcome struct {
-	gangTasks, tasks int
-	worth            float64
-	// agents counts the agents that the plan took into use.
-	agents int
-}
-
-func (p *placer) outcomeOf(l *level, mark int) outcome {
-	var result outcome
-	for _, s := range l.shapes {
-		result.tasks += s.placed
-		result.worth += float64(s.placed) * s.worth
-		if s.gang != nil {
-			result.gangTasks += s.placed
-		}
-	}
-	added := map[*agentState]int{}
-	steps := p.journal.since(mark)
-	for i := range steps {
-		agent := p.pools.list[steps[i].pool].agent
-		added[agent]++
-		if added[agent] == agent.tasks {
-			result.agents++
-		}
-	}
-	return result
-}
-
-func (o outcome) beats(other outcome) bool {
-	return cmp.Or(o.gangTasks-other.gangTasks, cmp.Compare(o.worth, other.worth), o.tasks-other.tasks, other.agents-o.agents) > 0
 }
 
 // searchLevel looks for a way to place all of a small level that the plans have not.
@@ -264,7 +147,7 @@ func (p *placer) searchLevel(l *level, mark int) {
 	}
 	steps := p.journal.setAside(mark)
 	p.ranker.order = p.usualOrder()
-	if p.search(l.shapes, p.pools.all, stepsForALevel) != searchFound {
+	if !p.searchAnywhere(l.shapes) {
 		p.journal.replay(steps)
 	}
 }

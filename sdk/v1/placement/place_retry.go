@@ -51,7 +51,7 @@ func (p *placer) retryAll() {
 				continue
 			}
 			if entry.gang != nil {
-				p.placeGang(entry.gang)
+				p.gangs.place(entry.gang)
 			} else {
 				p.placeShape(entry.shapes[0])
 			}

@@ -5,7 +5,6 @@ package placement
 import (
 	"slices"
 
-	"github.com/allot/allot/internal/place/constraint"
 	"github.com/allot/allot/internal/place/packing"
 	"github.com/allot/allot/internal/place/ranking"
 )
@@ -13,14 +12,14 @@ import (
 // placeShape places as many of a shape's tasks as fit, one at a time.
 func (p *placer) placeShape(s *shape) {
 	if s.left() > 1 && s.choosesValue() {
-		p.placeInTurn(s, p.ranker.roomiestSet(s))
+		p.placeInTurn(s, p.ranker.roomiestSubset(s, &p.tries))
 	}
 	p.placeInTurn(s, nil)
 }
 
-// placeInTurn gives each task of a shape the best pool that takes it, among all or
-// among some, until one finds none.
-func (p *placer) placeInTurn(s *shape, within []int) {
+// placeInTurn gives each task of a shape the best pool that takes it in a subset,
+// until one finds none.
+func (p *placer) placeInTurn(s *shape, within *subset) {
 	if s.left() == 0 {
 		return
 	}
@@ -30,35 +29,39 @@ func (p *placer) placeInTurn(s *shape, within []int) {
 		}
 		return
 	}
-	queue := constraint.NewQueue(s.counters, p.ranker.sourceFor(s, within))
+	if within == nil {
+		within = p.pools.settledFor(s)
+	}
+	settles := within == nil && s.choosesValue()
+	queue := p.ranker.queueFor(s, within)
 	for s.left() > 0 {
 		pool, found := queue.Next()
 		if !found {
 			return
 		}
-		if p.tryOn(s, pool) && p.pools.free[pool].Contains(s.demand) {
+		placed := p.tryOn(s, pool)
+		switch {
+		case placed && settles:
+			p.placeInTurn(s, nil)
+			return
+		case placed && p.pools.free[pool].Contains(s.demand):
 			queue.Return(ranking.Entry{Rank: p.ranker.rank(pool), ID: pool})
 		}
 	}
 }
 
-// placeInBulk places the tasks of shapes that are just amounts, all at once. It may
-// miss a gap, which placeInTurn then finds.
-func (p *placer) placeInBulk(shapes []*shape, final bool) {
+// placeInBulk places the tasks of shapes that are just amounts on some pools, all at
+// once. It may miss a gap, which placeInTurn then finds.
+func (p *placer) placeInBulk(shapes []*shape, pools []int, final bool) {
 	shapes = slices.DeleteFunc(slices.Clone(shapes), func(s *shape) bool { return s.left() == 0 || !p.ranker.fitsSomewhere(s) })
 	if len(shapes) == 0 {
 		return
 	}
-	problem := packing.Problem{Free: p.pools.free, InUse: make([]bool, len(p.pools.list)), Shapes: make([]packing.Shape, len(shapes)), Final: final}
-	for pool := range p.pools.list {
-		problem.InUse[pool] = p.pools.list[pool].agent.isInUse()
-	}
-	for i, s := range shapes {
-		problem.Shapes[i] = packing.Shape{Demand: s.demand, Count: s.left(), Allowed: s.filter.allowed}
-	}
-	for pool, tasks := range packing.Pack(problem) {
+	problem := p.pools.packingProblem(shapes, pools)
+	problem.Final = final
+	for at, tasks := range packing.Pack(problem) {
 		for _, i := range tasks {
-			p.tryOn(shapes[i], pool)
+			p.tryOn(shapes[i], pools[at])
 		}
 	}
 }

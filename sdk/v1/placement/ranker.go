@@ -3,10 +3,7 @@
 package placement
 
 import (
-	"cmp"
-	"math"
-	"slices"
-
+	"github.com/allot/allot/internal/place/constraint"
 	"github.com/allot/allot/internal/place/packing"
 	"github.com/allot/allot/internal/place/ranking"
 )
@@ -26,13 +23,61 @@ const (
 	poolOrders
 )
 
+// A usage is how full a pool or a subset is.
+type usage struct {
+	// size is the part of the supply that is free there, from 0 to 1.
+	size           float64
+	hasGPUs, inUse bool
+	// load is the largest part of any resource that is used. It and tasks are needed
+	// only for leastLoadedFirst.
+	load  float64
+	tasks int
+}
+
+// rank returns a place in the order. The lowest comes first.
+func (order poolOrder) rank(u usage) float64 {
+	if order == leastLoadedFirst {
+		// The number of tasks, and then the room, only decide between equal loads.
+		return u.load + 1e-7*float64(u.tasks) - 1e-8*u.size
+	}
+	// Agents with gpus to spare come last, so a task without any strands none.
+	class := 0.0
+	if u.hasGPUs {
+		class += 4
+	}
+	switch {
+	case u.inUse:
+		return class + u.size
+	case order == smallestIdleFirst:
+		return class + 2 + u.size
+	}
+	return class + 3 - u.size
+}
+
 // A ranker finds the best pools for a task, in the order that is set.
 type ranker struct {
 	pools   *poolSet
 	order   poolOrder
 	indexes [poolOrders]lazyIndex
-	// colocations has the sets of pools that share their values, for each shape's colocatedBy.
-	colocations map[string][][]int
+	// queries lets the shapes that ask the same go on from where the last one stopped.
+	queries map[queryKey]*packing.Query
+	// partitions has one for each colocatedBy that has been asked about.
+	partitions map[string]*partition
+}
+
+type queryKey struct {
+	allowed, within *packing.Set
+	demand          [maxDimensions]int64
+}
+
+func newQueryKey(demand packing.Vector, allowed, within *packing.Set) queryKey {
+	key := queryKey{allowed: allowed, within: within}
+	copy(key.demand[:], demand)
+	return key
+}
+
+func newRanker(pools *poolSet) *ranker {
+	return &ranker{pools: pools, queries: map[queryKey]*packing.Query{}, partitions: map[string]*partition{}}
 }
 
 // A lazyIndex is nil until it is needed, and then lags behind by the pools in changed.
@@ -43,6 +88,11 @@ type lazyIndex struct {
 
 // noteChange has to follow every change to an agent or its pools.
 func (r *ranker) noteChange(agent *agentState) {
+	if len(r.partitions) > 0 {
+		for _, partition := range r.partitions {
+			partition.noteChange(agent)
+		}
+	}
 	for i := range r.indexes {
 		lazy := &r.indexes[i]
 		if lazy.index == nil {
@@ -56,26 +106,15 @@ func (r *ranker) noteChange(agent *agentState) {
 	}
 }
 
-// rank returns a pool's place in the order. The lowest comes first.
+// rank returns a pool's place in the order.
 func (r *ranker) rank(pool int) float64 {
 	agent := r.pools.list[pool].agent
-	size := r.pools.dimensions.weigh(r.pools.free[pool]) / float64(len(r.pools.dimensions.names)) // It is from 0 to 1.
+	u := r.pools.dimensions.usageOf(r.pools.free[pool])
+	u.inUse = agent.isInUse()
 	if r.order == leastLoadedFirst {
-		// The number of tasks, and then the room, only decide between equal loads.
-		return r.load(agent) + 1e-7*float64(agent.tasks) - 1e-8*size
+		u.load, u.tasks = r.load(agent), agent.tasks
 	}
-	// Agents with gpus to spare come last, so a task without any strands none.
-	class := 0.0
-	if r.pools.free[pool][packing.GPUs] > 0 {
-		class += 4
-	}
-	switch {
-	case agent.isInUse():
-		return class + size
-	case r.order == smallestIdleFirst:
-		return class + 2 + size
-	}
-	return class + 3 - size
+	return r.order.rank(u)
 }
 
 // load returns the largest part of any resource that is used on an agent.
@@ -93,12 +132,20 @@ func (r *ranker) load(agent *agentState) float64 {
 	return load
 }
 
-// A source gives pools that may have room for a task, the best first.
-type source = func() (ranking.Entry, bool)
+// query returns the query for a demand among the pools of two sets, which may be nil.
+func (r *ranker) query(demand packing.Vector, allowed, within *packing.Set) *packing.Query {
+	key := newQueryKey(demand, allowed, within)
+	query := r.queries[key]
+	if query == nil {
+		query = &packing.Query{Demand: demand, Allowed: allowed, Within: within}
+		r.queries[key] = query
+	}
+	return query
+}
 
-// withRoom returns a source of the pools in a set that hold a demand. It ends the
-// source that it returned before.
-func (r *ranker) withRoom(demand packing.Vector, pools *packing.Set) source {
+// search returns a source of the pools that match a query. It is good until a pool
+// that it has not given changes, or another search follows a change.
+func (r *ranker) search(query *packing.Query) constraint.Source {
 	lazy := &r.indexes[r.order]
 	if lazy.index == nil {
 		lazy.index = packing.NewIndex(r.pools.free, r.rank)
@@ -107,23 +154,23 @@ func (r *ranker) withRoom(demand packing.Vector, pools *packing.Set) source {
 		lazy.index.Update(pool)
 	}
 	lazy.changed = lazy.changed[:0]
-	return lazy.index.Search(demand, pools).Next
+	return lazy.index.Search(query).Next
 }
 
-// sourceFor returns the pools for a shape's next task, from all or from some.
-func (r *ranker) sourceFor(s *shape, within []int) source {
-	prefers := s.hasPreference()
-	if within == nil && !prefers {
-		return r.withRoom(s.demand, s.filter.allowed)
-	}
-	if within == nil {
-		within = r.pools.all
-	}
-	if prefers {
-		return r.byPreference(s, within)
+// withRoom returns a source of the pools in a subset that have room for a task of a
+// shape, by their rank.
+func (r *ranker) withRoom(s *shape, within *subset) constraint.Source {
+	switch {
+	case within == nil:
+		if s.query == nil {
+			s.query = r.query(s.demand, s.filter.allowed, nil)
+		}
+		return r.search(s.query)
+	case within.large != nil:
+		return r.search(r.query(s.demand, s.filter.allowed, within.large))
 	}
 	var ranked ranking.Heap
-	for _, pool := range within {
+	for _, pool := range within.members {
 		if r.pools.hasRoom(s, pool) {
 			ranked.Push(ranking.Entry{Rank: r.rank(pool), ID: pool})
 		}
@@ -131,53 +178,38 @@ func (r *ranker) sourceFor(s *shape, within []int) source {
 	return ranked.Pop
 }
 
-// A choice is a pool with all that decides how much a task wants it.
-type choice struct {
-	pool int
-	// penalty is for an agent that the task avoids, and score is from its Prefer.
-	penalty     int
-	score, rank float64
+// sourceFor is withRoom in the order in which a shape's next task wants the pools.
+func (r *ranker) sourceFor(s *shape, within *subset) constraint.Source {
+	if s.hasPreference() {
+		return r.byPreference(s, r.pools.membersOf(within))
+	}
+	return r.withRoom(s, within)
 }
 
-func bestChoiceFirst(a, b choice) int {
-	return cmp.Or(a.penalty-b.penalty, cmp.Compare(b.score, a.score), cmp.Compare(a.rank, b.rank))
+// queueFor returns the pools of a subset that a shape's counters allow, the best first.
+func (r *ranker) queueFor(s *shape, within *subset) *constraint.Queue {
+	if within == nil && !s.hasPreference() {
+		for _, counter := range s.counters {
+			if sources := r.sourcesByValue(s, counter); sources != nil {
+				return constraint.NewQueueByValue(s.counters, counter, sources)
+			}
+		}
+	}
+	return constraint.NewQueue(s.counters, r.sourceFor(s, within))
 }
 
-func (r *ranker) choiceOf(task *waitingTask, pool int) choice {
-	c := choice{pool: pool, penalty: task.avoid.penalty(r.pools.list[pool].agent.ID), rank: r.rank(pool)}
-	if task.Prefer != nil {
-		c.score = task.Prefer(r.pools.candidate(task, pool))
+// sourcesByValue returns a source for each value of a counter's field, if the values are
+// few and have many pools each, and otherwise nil. The tasks go where they would without.
+func (r *ranker) sourcesByValue(s *shape, counter *constraint.Counter) []constraint.Source {
+	values := len(counter.Column.Values) - 1
+	if counter.Rule.Colocates() || values > fewPools/2 || values*fewPools > s.filter.allowed.Len() {
+		return nil
 	}
-	if math.IsNaN(c.score) {
-		c.score = math.Inf(-1)
+	var sources []constraint.Source
+	for code := constraint.Missing + 1; code <= values; code++ {
+		sources = append(sources, r.withRoom(s, r.pools.withValue(counter.Column, code)))
 	}
-	return c
-}
-
-// byPreference gives the pools that a task wants most first, and those by their rank.
-func (r *ranker) byPreference(s *shape, within []int) source {
-	var choices []choice
-	for _, pool := range within {
-		if r.pools.hasRoom(s, pool) {
-			choices = append(choices, r.choiceOf(s.next(), pool))
-		}
-	}
-	// Most tasks take the first pool, so the others are sorted only when they are asked for.
-	given := 0
-	return func() (ranking.Entry, bool) {
-		if given == len(choices) {
-			return ranking.Entry{}, false
-		}
-		switch given {
-		case 0:
-			at := slices.Index(choices, slices.MinFunc(choices, bestChoiceFirst))
-			choices[0], choices[at] = choices[at], choices[0]
-		case 1:
-			slices.SortFunc(choices[1:], func(a, b choice) int { return cmp.Or(bestChoiceFirst(a, b), a.pool-b.pool) })
-		}
-		given++
-		return ranking.Entry{Rank: float64(given), ID: choices[given-1].pool}, true
-	}
+	return sources
 }
 
 // fitsSomewhere reports whether any pool has room for one task of a shape.
@@ -185,7 +217,7 @@ func (r *ranker) fitsSomewhere(s *shape) bool {
 	if last := s.filter.lastWithRoom; last >= 0 && r.pools.hasRoom(s, last) {
 		return true
 	}
-	entry, found := r.withRoom(s.demand, s.filter.allowed)()
+	entry, found := r.withRoom(s, nil)()
 	if found {
 		s.filter.lastWithRoom = entry.ID
 	}

@@ -73,20 +73,20 @@ func (s *scope) countOn(agent Agent) {
 func (s *scope) isEmpty() bool { return s != nil && s.size == 0 }
 
 // addCounters gives a shape a counter for each constraint that counts other tasks.
-func (set *scopeSet) addCounters(s *shape, task *waitingTask) {
+func (set *scopeSet) addCounters(s *shape, task *waitingTask, pools *poolSet) {
 	if task.callsBack() {
 		set.listsTasks = true
 		scopeNamed(set.apps, task.Task.app())
 	}
-	for _, matched := range s.filter.rules {
-		rule := matched.rule
+	for _, rule := range task.rules() {
 		if !rule.Counts() {
 			continue
 		}
-		counter := &constraint.Counter{Rule: rule, Column: matched.column}
-		counter.Tally = scopeNamed(set.apps, task.Task.app()).tallyOf(rule.Field, matched.column)
+		column := pools.column(rule.Field)
+		counter := &constraint.Counter{Rule: rule, Column: column}
+		counter.Tally = scopeNamed(set.apps, task.Task.app()).tallyOf(rule.Field, column)
 		if rule.Evens() {
-			counter.Eligible = s.filter.eligibleCodes(rule.Field, matched.column)
+			counter.Eligible = s.filter.eligibleCodes(rule.Field, column)
 		}
 		s.counters = append(s.counters, counter)
 		if !rule.Colocates() {
@@ -94,8 +94,8 @@ func (set *scopeSet) addCounters(s *shape, task *waitingTask) {
 		}
 		s.colocatedBy += rule.String() + ","
 		if task.Gang != "" {
-			tally := scopeNamed(set.gangs, task.Gang).tallyOf(rule.Field, matched.column)
-			s.counters = append(s.counters, &constraint.Counter{Rule: rule, Column: matched.column, Tally: tally})
+			tally := scopeNamed(set.gangs, task.Gang).tallyOf(rule.Field, column)
+			s.counters = append(s.counters, &constraint.Counter{Rule: rule, Column: column, Tally: tally})
 		}
 	}
 }

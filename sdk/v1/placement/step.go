@@ -11,8 +11,10 @@ type operation = pb.Offer_Operation
 
 // A step is one task taking from one pool.
 type step struct {
-	task          *waitingTask
-	pool          int
+	task *waitingTask
+	pool int
+	// serial tells the step from every other of this call. The journal sets it.
+	serial        int
 	before, after remainder
 	// taken is what the task holds, without its executor's resources.
 	taken sdk.Resources

@@ -11,7 +11,7 @@ const (
 
 	// The racks that turn out not to hold a gang or an app may take stepsForAllTries, and
 	// stepsForTriesPerItem for each pool and task. After that each gets leastTrySteps.
-	stepsForAllTries     = 1_000_000
+	stepsForAllTries     = 100_000
 	stepsForTriesPerItem = 64
 	leastTrySteps        = 4_000
 )

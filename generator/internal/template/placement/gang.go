@@ -39,7 +39,7 @@ func (p *gangPlacer) placeAnew(mark int, placed []*shape, g *gang) bool {
 		return false
 	}
 	steps := p.journal.setAside(mark)
-	if p.searchAnywhere(slices.SortedFunc(slices.Values(slices.Concat(placed, g.shapes)), hardestFirst)) {
+	if p.searchAnywhere(hardestFirst(slices.Concat(placed, g.shapes))) {
 		return true
 	}
 	p.journal.replay(steps)
@@ -55,7 +55,7 @@ func (p *gangPlacer) place(g *gang) bool {
 	case g.isColocated():
 		result = p.placeInOneSubset(g, class)
 	case !p.placeQuickly(g, nil):
-		result = p.placeThoroughly(g, nil, nil)
+		result = p.placeThoroughly(g, nil)
 	}
 	// What an earlier gang of the class could not decide has not been tried again.
 	class.searchLimit = result == searchStopped || class.searchLimit && g.isColocated()
@@ -85,12 +85,11 @@ func (p *gangPlacer) placeInOneSubset(g *gang, class *gangClass) searchResult {
 	}
 
 	result := searchExhausted
-	searched := map[uint64]searchResult{}
-	for subset := range p.ranker.subsetsFor(g.shapes[0], class.thoroughly, p.ranker.order) {
+	for subset := range p.subsetsToTry(g, class.thoroughly, p.ranker.order) {
 		if p.searches.isSpent() {
 			return searchStopped
 		}
-		switch p.placeThoroughly(g, subset, searched) {
+		switch p.placeThoroughly(g, subset) {
 		case searchFound:
 			return searchFound
 		case searchStopped:
@@ -106,7 +105,7 @@ func (p *gangPlacer) trySubsets(g *gang, query *packing.Query, order poolOrder) 
 	// Placing a task and taking it back is about as much work as so many steps.
 	const stepsPerTask = 8
 	p.tries.renew()
-	for subset := range p.ranker.subsetsFor(g.shapes[0], query, order) {
+	for subset := range p.subsetsToTry(g, query, order) {
 		if p.tries.isSpent() {
 			break
 		}
@@ -135,25 +134,16 @@ func (p *gangPlacer) placeQuickly(g *gang, within *subset) bool {
 	return true
 }
 
-// placeThoroughly packs a gang in a subset, or else searches there. searched, unless nil,
-// has the results for other subsets by their fingerprints, since one that is alike fares alike.
-func (p *gangPlacer) placeThoroughly(g *gang, within *subset, searched map[uint64]searchResult) searchResult {
+// placeThoroughly packs a gang in a subset, or else searches there.
+func (p *gangPlacer) placeThoroughly(g *gang, within *subset) searchResult {
 	pools, result := p.poolsToSearch(g.shapes, within, stepsForAGang)
-	if pools == nil {
+	switch {
+	case pools == nil:
 		return result
-	}
-	if p.pack(g, pools) {
+	case p.pack(g, pools):
 		return searchFound
 	}
-	search := p.newSearch(g.shapes, pools)
-	fingerprint, known := search.fingerprint()
-	if !known || searched == nil {
-		return search.run(stepsForAGang)
-	}
-	if _, seen := searched[fingerprint]; !seen {
-		searched[fingerprint] = search.run(stepsForAGang)
-	}
-	return searched[fingerprint]
+	return p.search(g.shapes, pools, stepsForAGang)
 }
 
 // pack packs a gang of plain amounts, which works for more tasks than a search does.

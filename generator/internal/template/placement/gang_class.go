@@ -2,7 +2,10 @@ package placement
 
 import (
 	"encoding/binary"
+	"iter"
+	"slices"
 
+	"github.com/allot/allot/internal/place/constraint"
 	"github.com/allot/allot/internal/place/packing"
 )
 
@@ -29,19 +32,18 @@ type gangClasses struct {
 	filters map[*filter]int // It gives each filter a number for the keys.
 }
 
-// of returns the class of a gang that is not placed. That is a new one each time for a
-// gang whose fate depends on more than its own amounts and rules: on a callback, on
-// particular resources, or on other tasks that its constraints count.
+// standsAlone reports whether a gang's fate depends only on its own amounts and rules: not
+// on a callback, on particular resources, or on other tasks that its constraints count.
+func (g *gang) standsAlone() bool {
+	hasCounted := func(counter *constraint.Counter) bool { return !counter.Tally.IsEmpty() }
+	return !slices.ContainsFunc(g.shapes, func(s *shape) bool { return !s.isAmounts() || slices.ContainsFunc(s.counters, hasCounted) })
+}
+
+// of returns the class of a gang that is not placed. That is a new one each time, unless
+// the gang stands alone.
 func (c *gangClasses) of(g *gang) *gangClass {
-	for _, s := range g.shapes {
-		if !s.isAmounts() {
-			return &gangClass{}
-		}
-		for _, counter := range s.counters {
-			if !counter.Tally.IsEmpty() {
-				return &gangClass{}
-			}
-		}
+	if !g.standsAlone() {
+		return &gangClass{}
 	}
 	if g.class != nil {
 		return g.class
@@ -83,4 +85,30 @@ func numberFor[K comparable](numbers map[K]int, key K) int {
 		numbers[key] = number
 	}
 	return number
+}
+
+// subsetsToTry is ranker.subsetsFor for a gang, without the subsets that are like an
+// earlier one. The gang would fare in those as it did there.
+func (p *gangPlacer) subsetsToTry(g *gang, query *packing.Query, order poolOrder) iter.Seq[*subset] {
+	subsets := p.ranker.subsetsFor(g.shapes[0], query, order)
+	if !g.standsAlone() {
+		return subsets
+	}
+	partition := p.ranker.partitionFor(g.shapes[0])
+	partition.refresh()
+	return func(yield func(*subset) bool) {
+		tried := map[uint64]bool{}
+		for subset := range subsets {
+			likeness, known := partition.likeness(subset, g.shapes)
+			if known && tried[likeness] {
+				continue
+			}
+			if !yield(subset) {
+				return
+			}
+			if known {
+				tried[likeness] = true
+			}
+		}
+	}
 }

@@ -24,7 +24,11 @@ type partition struct {
 	// of its pools are on agents in use.
 	capacities [][]float64
 	inUse      []int
-	indexes    [poolOrders]*packing.Index
+	// hashes has for each subset the sum of a hash of each pool's free amounts.
+	hashes  []uint64
+	indexes [poolOrders]*packing.Index
+	// uniform has what isUniform has found for the shapes with some filters.
+	uniform map[uniformKey]bool
 	// reachable has, for the pools of some filters, the subsets that they are in.
 	reachable map[*packing.Set]*packing.Set
 
@@ -33,14 +37,25 @@ type partition struct {
 	changed []int
 }
 
+type uniformKey struct {
+	filter *filter
+	subset *subset
+}
+
 type countedPool struct {
+	hash         uint64
 	free         packing.Vector
 	inUse, stale bool
 }
 
 // newPartition divides the pools by the fields of the counters that colocate.
 func newPartition(pools *poolSet, counters []*constraint.Counter) *partition {
-	p := &partition{pools: pools, subsetOf: make([]int, len(pools.list)), reachable: map[*packing.Set]*packing.Set{}}
+	p := &partition{
+		pools:     pools,
+		subsetOf:  make([]int, len(pools.list)),
+		uniform:   map[uniformKey]bool{},
+		reachable: map[*packing.Set]*packing.Set{},
+	}
 	for number, members := range constraint.ColocationSets(counters, pools.all) {
 		p.subsets = append(p.subsets, pools.newSubset(members))
 		for _, pool := range members {
@@ -69,6 +84,7 @@ func (p *partition) isSummed(d int) bool { return p.pools.dimensions.share[d] > 
 func (p *partition) summarize() {
 	dimensions := len(p.pools.dimensions.names)
 	p.summaries = packing.NewVectors(len(p.subsets), dimensions+1)
+	p.hashes = make([]uint64, len(p.subsets))
 	p.inUse = make([]int, len(p.subsets))
 	for number, subset := range p.subsets {
 		p.summaries[number][dimensions] = int64(len(subset.members))
@@ -91,13 +107,17 @@ func (p *partition) summarize() {
 func (p *partition) recount(pool int) (changed bool) {
 	counted, number := &p.counted[pool], p.subsetOf[pool]
 	counted.stale = false
+	p.hashes[number] -= counted.hash
+	counted.hash = 0
 	for d, amount := range p.pools.free[pool] {
 		if p.isSummed(d) {
 			p.summaries[number][d] += amount - counted.free[d]
 		}
 		changed = changed || amount != counted.free[d]
 		counted.free[d] = amount
+		counted.hash = mix(counted.hash, amount)
 	}
+	p.hashes[number] += counted.hash
 	inUse := p.pools.list[pool].agent.isInUse()
 	switch {
 	case inUse == counted.inUse:
@@ -111,8 +131,8 @@ func (p *partition) recount(pool int) (changed bool) {
 	return true
 }
 
-// search returns a search of the subsets, which are ranked as if each were one agent.
-func (p *partition) search(query *packing.Query, order poolOrder) *packing.Search {
+// refresh brings the summaries up to date. No earlier search may go on after it.
+func (p *partition) refresh() {
 	if p.summaries == nil {
 		p.summarize()
 	}
@@ -127,6 +147,11 @@ func (p *partition) search(query *packing.Query, order poolOrder) *packing.Searc
 		}
 	}
 	p.changed = p.changed[:0]
+}
+
+// search returns a search of the subsets, which are ranked as if each were one agent.
+func (p *partition) search(query *packing.Query, order poolOrder) *packing.Search {
+	p.refresh()
 	if p.indexes[order] == nil {
 		p.indexes[order] = packing.NewIndex(p.summaries, func(number int) float64 { return order.rank(p.usageOf(number)) })
 	}
@@ -143,6 +168,34 @@ func (p *partition) usageOf(number int) usage {
 		}
 	}
 	return u
+}
+
+// likeness returns a hash that is equal for two subsets, as of the last refresh, if a gang
+// that stands alone cannot tell them apart. It reports false if that cannot be known.
+func (p *partition) likeness(of *subset, shapes []*shape) (hash uint64, known bool) {
+	for _, s := range shapes {
+		key := uniformKey{s.filter, of}
+		uniform, seen := p.uniform[key]
+		if !seen {
+			uniform = isUniform(of, s)
+			p.uniform[key] = uniform
+		}
+		if !uniform {
+			return 0, false
+		}
+	}
+	return p.hashes[p.subsetOf[of.members[0]]], true
+}
+
+// isUniform reports whether the pools of a subset differ for a shape only in their amounts:
+// it may use each, and each has its own value for every constraint that does not colocate.
+func isUniform(of *subset, s *shape) bool {
+	for _, counter := range s.counters {
+		if !counter.Rule.Colocates() && len(counter.Column.CodesOf(of.members)) < len(of.members) {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(of.members, func(pool int) bool { return !s.filter.allowed.Has(pool) })
 }
 
 // newQuery returns a query that asks nothing yet of the subsets in which a shape may use a pool.

@@ -18,13 +18,13 @@ package placement
 //	explainer       explain.go        why no pool takes a task
 //	call            calls.go          the steps of one pool as an ACCEPT
 //
-// Place takes the priorities in turn (place_level.go). For each it tries a few plans,
-// which place the gangs and the other shapes (place_shape.go), and
-// keeps the best. It then tries again what a constraint held back (place_retry.go),
-// and last gives each task that is left over its reason (place_unplaced.go).
+// Place takes the priorities in turn (place_level.go). For each it tries a few plans
+// (place_plan.go), which place the gangs and the other shapes (place_shape.go), and keeps
+// the best. It then tries again what a constraint held back (place_retry.go), and last
+// gives each task that is left over its reason (place_unplaced.go).
 //
 // Shortcuts keep the work in proportion to the problem, and each says why it is safe:
-// packing.Query, gangClass, ranker.enoughPools, search.fingerprint and explainer.countCauses.
+// packing.Query, gangClass, ranker.enoughPools, partition.likeness and explainer.countCauses.
 
 import "cmp"
 

@@ -52,6 +52,26 @@ func (p *poolSet) mayHold(shapes []*shape, pools []int) bool {
 	return !exceeds(demand, supply)
 }
 
+// supply returns what all the pools have free.
+func (p *poolSet) supply() []float64 {
+	supply := make([]float64, len(p.dimensions.names))
+	for _, free := range p.free {
+		addAmounts(supply, free, 1)
+	}
+	return supply
+}
+
+// lackSupplyFor reports whether some gangs ask for more than all the pools have.
+func (p *poolSet) lackSupplyFor(gangs []*gang) bool {
+	demand := make([]float64, len(p.dimensions.names))
+	for _, g := range gangs {
+		for _, s := range g.shapes {
+			addAmounts(demand, s.demand, s.left())
+		}
+	}
+	return exceeds(demand, p.supply())
+}
+
 // roomFor is poolSet.roomFor for a subset of any size. In a large one it stops as soon as
 // it has found room for what is left of the shape.
 func (r *ranker) roomFor(s *shape, within *subset) int {

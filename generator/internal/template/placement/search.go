@@ -54,21 +54,16 @@ func (p *placer) poolsToSearch(shapes []*shape, within *subset, most int) ([]int
 func (p *placer) searchAnywhere(shapes []*shape) bool {
 	p.searches.renew()
 	pools, _ := p.poolsToSearch(shapes, nil, stepsForALevel)
-	return pools != nil && p.newSearch(shapes, pools).run(stepsForALevel) == searchFound
+	return pools != nil && p.search(shapes, pools, stepsForALevel) == searchFound
 }
 
-func (p *placer) newSearch(shapes []*shape, within []int) *search {
-	s := &search{placer: p, shapes: shapes, within: within, anyOrder: orderMatters(shapes), failed: map[uint64]bool{}}
+// search places all the tasks of some shapes in at most so many steps, or else changes nothing.
+func (p *placer) search(shapes []*shape, within []int, most int) searchResult {
+	budget := p.searches.available(most)
+	s := &search{placer: p, shapes: shapes, within: within, anyOrder: orderMatters(shapes), failed: map[uint64]bool{}, budget: budget}
 	s.countSharers()
-	return s
-}
-
-// run places all the tasks in at most so many steps, or else changes nothing.
-func (s *search) run(most int) searchResult {
-	budget := s.placer.searches.available(most)
-	s.budget = budget
 	found := s.from(0)
-	s.placer.searches.spend(budget - s.budget)
+	p.searches.spend(budget - s.budget)
 	switch {
 	case found:
 		return searchFound
@@ -76,18 +71,6 @@ func (s *search) run(most int) searchResult {
 		return searchStopped
 	}
 	return searchExhausted
-}
-
-// fingerprint returns a hash that is the same for two searches for the same shapes if
-// no task could tell their pools apart. It reports false if that cannot be known.
-func (s *search) fingerprint() (hash uint64, known bool) {
-	if s.sharers == nil {
-		return 0, false
-	}
-	for _, pool := range s.within {
-		hash += s.likeness(pool)
-	}
-	return hash, true
 }
 
 // orderMatters reports false if tasks that fit in one order fit in any.
@@ -221,7 +204,6 @@ func (s *search) choices(shape *shape) []int {
 
 // likeness returns a hash of all that the shapes can tell about a pool. A value that
 // no other pool has, such as a hostname, matters only by the number of its tasks.
-// One that all have, and that the tasks have to share, matters only by being allowed.
 func (s *search) likeness(pool int) uint64 {
 	var hash uint64
 	for _, amount := range s.placer.pools.free[pool] {
@@ -233,11 +215,7 @@ func (s *search) likeness(pool int) uint64 {
 		}
 		for _, counter := range shape.counters {
 			code := counter.Column.Codes[pool]
-			sharers := s.sharers[counter.Column][code]
-			switch {
-			case counter.Rule.Colocates() && sharers == len(s.within):
-				code = -1 - min(counter.Room(code, 0), 1)
-			case !counter.Rule.Colocates() && sharers == 1:
+			if s.sharers[counter.Column][code] == 1 && !counter.Rule.Colocates() {
 				code = -1 - counter.Tally.Count(code)
 			}
 			hash = mix(hash, code)

@@ -127,18 +127,51 @@ func ordinaryPart(request sdk.Request) sdk.ResourceQuantities {
 	return part.Quantities()
 }
 
-// hardestFirst orders shapes by how few places suit them: those with a reservation,
-// those that ask for particular ports or disks, those that few agents allow, and
-// then the largest.
-func hardestFirst(a, b *shape) int {
-	return cmp.Or(
-		trueFirst(a.model().reservation != nil, b.model().reservation != nil),
-		trueFirst(!a.exact, !b.exact),
-		trueFirst(a.hasPreference(), b.hasPreference()),
-		a.filter.allowed.Len()-b.filter.allowed.Len(),
-		cmp.Compare(b.worth, a.worth),
-		a.number-b.number,
-	)
+// An ease says how many places suit a shape. It is all that sorting shapes looks at.
+type ease struct {
+	reserved, particular, prefers bool
+	pools, number                 int
+	worth                         float64
+}
+
+func (s *shape) ease() ease {
+	return ease{
+		reserved:   s.model().reservation != nil,
+		particular: !s.exact,
+		prefers:    s.hasPreference(),
+		pools:      s.filter.allowed.Len(),
+		number:     s.number,
+		worth:      s.worth,
+	}
+}
+
+// hardestFirst returns some shapes in a new slice, ordered by how few places suit them:
+// those with a reservation, those that ask for particular ports or disks, those that few
+// agents allow, and then the largest.
+func hardestFirst(shapes []*shape) []*shape {
+	type sortable struct {
+		ease
+		shape *shape
+	}
+	list := make([]sortable, len(shapes))
+	for i, s := range shapes {
+		list[i] = sortable{s.ease(), s}
+	}
+	slices.SortFunc(list, func(a, b sortable) int {
+		return cmp.Or(
+			trueFirst(a.reserved, b.reserved),
+			trueFirst(a.particular, b.particular),
+			trueFirst(a.prefers, b.prefers),
+			a.pools-b.pools,
+			cmp.Compare(b.worth, a.worth),
+			a.number-b.number,
+		)
+	})
+	sorted := make([]*shape, len(list))
+	for i := range list {
+		sorted[i] = list[i].shape
+	}
+	return sorted
 }
 
 func trueFirst(a, b bool) int {
