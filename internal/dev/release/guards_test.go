@@ -43,15 +43,20 @@ func apidiff(d scratch.Dir, args ...string) string {
 	return d.Run(tool, append([]string{"-m"}, args...)...)
 }
 
-// Each guard returns what is wrong, or nothing.
+// Each guard returns what is wrong, or nothing. A break that CHANGELOG.md names is allowed.
 
-func brokenAPI(d scratch.Dir) string { return apidiff(d, "-incompatible", apiBaseline, module) }
+func brokenAPI(d scratch.Dir) string {
+	return unnamed(apidiff(d, "-incompatible", apiBaseline, module), d.Read("CHANGELOG.md"))
+}
 
 func brokenProtos(d scratch.Dir) (faults string) {
 	for _, v := range versions {
-		if out, err := d.Try("go", "tool", "-modfile=tools.mod", "buf", "breaking", "proto/"+v, "--against", protoBaseline(v)); err != nil {
-			faults += fmt.Sprintln(out, err)
+		buf := strings.TrimSpace(d.Run("go", "tool", "-n", "-modfile=tools.mod", "buf"))
+		out, err := d.Try(buf, "breaking", "proto/"+v, "--against", protoBaseline(v))
+		if err != nil && out == "" {
+			faults += fmt.Sprintln(err)
 		}
+		faults += unnamed(out, d.Read("CHANGELOG.md"))
 	}
 	return faults
 }
@@ -113,7 +118,7 @@ func TestUpdateBaseline(t *testing.T) {
 	d := scratch.Dir{T: t, Root: "../../.."}
 	if _, err := os.Stat(d.Path(apiBaseline)); err == nil {
 		if fault := brokenAPI(d) + brokenProtos(d); fault != "" {
-			t.Fatalf("the baseline may only grow:\n%s", fault)
+			t.Fatalf("CHANGELOG.md has to name each break:\n%s", fault)
 		}
 	}
 	apidiff(d, "-w", apiBaseline, module)
