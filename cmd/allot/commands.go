@@ -11,6 +11,7 @@ import (
 	"github.com/allot/allot/cmd/allot/internal/command/place"
 	"github.com/allot/allot/cmd/allot/internal/command/plan"
 	"github.com/allot/allot/cmd/allot/internal/command/reserved"
+	"github.com/allot/allot/cmd/allot/internal/command/run"
 	"github.com/allot/allot/cmd/allot/internal/command/simulate"
 	"github.com/allot/allot/cmd/allot/internal/command/usage"
 	"github.com/allot/allot/cmd/allot/internal/command/why"
@@ -20,6 +21,7 @@ import (
 var groups = []cli.Group{
 	{Title: "Resources and messages", Commands: []cli.Command{calc.New, convert.New}},
 	{Title: "Questions about a cluster", Commands: []cli.Command{usage.New, fit.New, why.New, drain.New, reserved.New}},
+	{Title: "Running tasks", Commands: []cli.Command{run.New}},
 	{Title: "Trying out frameworks and quota", Commands: []cli.Command{place.New, simulate.New, master.New}},
 	{Title: "Timed reservations", Commands: []cli.Command{calendar.New, plan.New}},
 }

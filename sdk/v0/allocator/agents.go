@@ -26,8 +26,9 @@ type agent struct {
 	// overcommitted says that more is held than the total has, so that what is
 	// given back is not always free again.
 	overcommitted bool
-	// refusal belongs to the shortcuts.
-	refusal refusalNote
+	// These belong to the shortcuts. freeChanges counts the calls of setFree.
+	refusal     refusalNote
+	freeChanges uint64
 
 	id string
 	*inventory

@@ -40,20 +40,22 @@ func (p *prefetcher) fetchAgents(batch, agents []*agent, places []int32) []*agen
 
 // fetchOffers reads the holdings and the agents of some offers.
 func (p *prefetcher) fetchOffers(offers []recentOffer) {
-	for _, offer := range offers {
+	for i := range offers {
+		offer := &offers[i]
 		p.sum += int(offer.held.offerPlace) + offer.held.parts[offered].Len()
 		p.touchResources(offer.resources)
 	}
-	for _, offer := range offers {
+	for i := range offers {
+		offer := &offers[i]
 		if agent := offer.held.agent; agent != nil {
 			p.sum += agent.free.Len() + agent.holdings.len() + agent.filters.hand
 			p.touchResources(offer.held.parts[offered])
 		}
 	}
-	for _, offer := range offers {
+	for i := range offers {
+		offer := &offers[i]
 		if agent := offer.held.agent; agent != nil {
 			p.touchTables(agent)
-			p.touchResources(agent.free)
 			p.touchNextFilter(&agent.filters)
 		}
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/allot/allot/cmd/allot/internal/layout"
 	"github.com/allot/allot/cmd/allot/internal/scenario"
+	"github.com/allot/allot/cmd/allot/internal/taskfile"
 	"github.com/allot/allot/sdk/v1/placement"
 )
 
@@ -21,6 +22,10 @@ const MaxTasks = 500_000
 
 // A Scenario is the file.
 type Scenario struct {
+	// Name is that of the framework that "allot run" makes, and User runs its tasks.
+	Name string `json:"name"`
+	User string `json:"user"`
+
 	Agents   []layout.AgentGroup `json:"agents"`
 	Lose     []string            `json:"lose"`
 	Tasks    []Task              `json:"tasks" scenario:"required"`
@@ -38,19 +43,25 @@ func Read(data []byte) (*Scenario, error) {
 		return s, err
 	}
 	s := &Scenario{}
-	return s, scenario.Decode(data, s)
+	if err := scenario.Decode(data, s); err != nil {
+		return s, err
+	}
+	s.Role = s.role()
+	return s, s.checkAsRun()
 }
 
 // A Task is one item of the file's tasks: some instances that are alike.
 type Task struct {
 	Name             string                `json:"name" scenario:"required"`
-	Need             layout.Need           `json:"need" scenario:"required"`
+	Need             layout.Need           `json:"need"`
 	Count            *int                  `json:"count"`
 	Constraints      placement.Constraints `json:"constraints"`
 	Gang             Gang                  `json:"gang"`
 	Priority         int                   `json:"priority"`
 	AllowMaintenance bool                  `json:"allow_maintenance"`
 	AllowRemote      bool                  `json:"allow_remote"`
+	Role             string                `json:"role"`
+	taskfile.Running
 
 	// Only Marathon's files give these. app is the name of its running tasks, if that is not Name.
 	app, role string
@@ -107,14 +118,16 @@ func (s *Scenario) check() error {
 			err = errors.New("its name is empty")
 		case names[task.Name]:
 			err = errors.New("another task has that name; use count for several of one")
-		case task.Need.IsEmpty():
-			err = errors.New("its need asks for nothing")
+		case task.Need.IsEmpty() && len(task.Group) == 0:
+			err = errors.New(`the key "need" is required, and has to ask for something`)
 		case total > MaxTasks:
 			err = fmt.Errorf("the tasks add up to more than the limit of %d", MaxTasks)
 		case inGang && priority != task.Priority:
 			err = fmt.Errorf("it has the priority %d, but the rest of its gang has %d", task.Priority, priority)
 		default:
-			err = expanded.Add(task.count(), len(task.Need.Needs()), task.Name, task.Need.String(), task.gangName())
+			items, texts := task.Size()
+			texts = append(texts, task.Name, task.Need.String(), task.gangName())
+			err = expanded.Add(task.count(), items+len(task.Need.Needs()), texts...)
 		}
 		if err != nil {
 			return layout.Within("tasks", i, task.Name, err)
@@ -127,6 +140,22 @@ func (s *Scenario) check() error {
 	return nil
 }
 
+// model returns a task with all that its instances share, and its name as its ID.
+func (s *Scenario) model(task Task) placement.Task {
+	model := task.Running.Task()
+	model.ID = task.Name
+	model.App = task.appName()
+	model.Request = task.Need.Request
+	model.Role = cmp.Or(task.Role, s.role(), task.role)
+	model.User = cmp.Or(task.User, s.User)
+	model.Constraints = task.Constraints
+	model.Gang = task.gangName()
+	model.Priority = task.Priority
+	model.AllowMaintenance = task.AllowMaintenance
+	model.AllowRemote = task.AllowRemote
+	return model
+}
+
 // An instance is one of the copies of a task.
 type instance struct{ task, number int }
 
@@ -134,18 +163,10 @@ type instance struct{ task, number int }
 // since a name in the file need not be one that Mesos would take.
 func (s *Scenario) waiting() (tasks []placement.Task, instances []instance) {
 	for i, task := range s.Tasks {
+		model := s.model(task)
 		for number := range task.count() {
-			tasks = append(tasks, placement.Task{
-				ID:               strconv.Itoa(len(tasks)),
-				App:              task.appName(),
-				Request:          task.Need.Request,
-				Role:             cmp.Or(s.Role, task.role),
-				Constraints:      task.Constraints,
-				Gang:             task.gangName(),
-				Priority:         task.Priority,
-				AllowMaintenance: task.AllowMaintenance,
-				AllowRemote:      task.AllowRemote,
-			})
+			model.ID = strconv.Itoa(len(tasks))
+			tasks = append(tasks, model)
 			instances = append(instances, instance{i, number})
 		}
 	}

@@ -43,7 +43,8 @@ func Read[T any](source *input.Source, path string, v *T) (input.File, error) {
 // T is built of structs, slices, pointers, maps with string keys, strings,
 // booleans and numbers. A field's key is its json tag. The further tag
 // scenario:"required" makes it an error to leave the key out, and
-// scenario:"hidden" keeps it from being suggested.
+// scenario:"hidden" keeps it from being suggested. If the first field has
+// scenario:"main", its value may stand for the whole mapping.
 //
 // A time.Duration is like 90m or 2d. The SDK's Resources, Request,
 // ResourceQuantities and ResourceLimits are text or a mapping, with units. Any

@@ -14,6 +14,7 @@ type field struct {
 	index      []int
 	isRequired bool
 	isHidden   bool
+	isMain     bool
 }
 
 // fieldsByType maps a reflect.Type to its []field.
@@ -30,7 +31,7 @@ func fieldsOf(structType reflect.Type) []field {
 			continue
 		}
 		option := visible.Tag.Get("scenario")
-		fields = append(fields, field{key, visible.Index, option == "required", option == "hidden"})
+		fields = append(fields, field{key, visible.Index, option == "required", option == "hidden", option == "main"})
 	}
 	fieldsByType.Store(structType, fields)
 	return fields
@@ -49,6 +50,9 @@ func listKeys(fields []field) string {
 
 func decodeStruct(n *node, path string, target reflect.Value) error {
 	fields := fieldsOf(target.Type())
+	if n.isScalar() && len(fields) > 0 && fields[0].isMain {
+		return decode(n, path, target.FieldByIndex(fields[0].index))
+	}
 	if n.kind != mapping {
 		return fault(n, path, expected("a mapping with the keys "+listKeys(fields), n))
 	}
