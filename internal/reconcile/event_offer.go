@@ -124,9 +124,8 @@ func (s *State) sight(seen Claim, now time.Time) {
 	t, stray := s.tasks[seen.TaskID], s.Stray(seen.ClaimKey)
 	// An adopted task's claim has no token. A reservation whose volumes were offered
 	// while that task ran is another.
-	mayBeAdopted := func(claim Claim) bool {
-		return claim.Token == "" && claim.AgentID == seen.AgentID && (stray == nil || len(stray.Claim.Volumes) == 0)
-	}
+	mayBeAdopted := stray == nil || len(stray.Claim.Volumes) == 0
+	lacksToken := t != nil && t.Claim != nil && t.Claim.Token == ""
 	release, unnamed := s.releases[seen.ClaimKey], s.releases[ClaimKey{TaskID: seen.TaskID}]
 	switch {
 	case release != nil:
@@ -138,9 +137,12 @@ func (s *State) sight(seen Claim, now time.Time) {
 		}
 	case t != nil && t.Claim != nil && t.Claim.Token == seen.Token:
 		s.sightClaim(t, seen, now)
-	case t != nil && t.Claim != nil && t.Run == nil && mayBeAdopted(*t.Claim):
+	case lacksToken && t.Run != nil && t.Run.doubted:
+		// Whose it is depends on whether that launch still runs.
+	case lacksToken && mayBeAdopted && (t.Run == nil || t.Run.isUnreachable()):
 		s.takeClaim(t, seen)
-	case unnamed != nil && mayBeAdopted(unnamed.Claim):
+		s.sightClaim(t, seen, now)
+	case unnamed != nil && mayBeAdopted && unnamed.Claim.AgentID == seen.AgentID:
 		s.dropRelease(unnamed)
 		s.Free(seen)
 	case stray != nil && stray.Claim.AgentID == seen.AgentID && len(seen.Volumes) <= len(stray.Claim.Volumes):

@@ -181,17 +181,18 @@ func CheckSchedulerKeepsDataAndCleansUp(t *testing.T) {
 		r.master.StopChaos()
 		calmFrom := r.master.Now()
 		r.start(-1)
-		r.master.Advance(3 * time.Minute)
+		r.master.Advance(100 * time.Second)
 		r.wantSettled()
 		r.send(r.scheduler.Uninstall())
 		r.master.Advance(50 * time.Second)
 		leftovers := ok(r.master.Leftovers(r.scheduler.FrameworkID()))(t)
 		// The master confirms the end only by refusing the next subscription.
-		r.start(-1)
-		r.master.Advance(time.Second)
+		for _, event := range ok(r.master.Connect(r.scheduler.Subscribe()))(t).Events() {
+			r.send(r.scheduler.Handle(event))
+		}
 		leftovers = slices.DeleteFunc(leftovers, func(l mastertest.Leftover) bool { return l.Reservations.IsEmpty() })
-		if stored := ok(r.store.Load())(t); !r.scheduler.Uninstalled() || len(leftovers) > 0 || len(stored) > 0 {
-			t.Fatalf("uninstalled: %t, leaving %v and the records %s", r.scheduler.Uninstalled(), leftovers, stored)
+		if stored := ok(r.store.Load())(t); !r.scheduler.Removed() || len(leftovers) > 0 || len(stored) > 0 {
+			t.Fatalf("removed: %t, leaving %v and the records %s", r.scheduler.Removed(), leftovers, stored)
 		}
 		// An executor that an offer lists may have ended by the time its SHUTDOWN arrives.
 		// While faults happen, an offer may also be rescinded before its answer does.

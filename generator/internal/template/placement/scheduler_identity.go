@@ -115,10 +115,14 @@ func (s *Scheduler) recordSubscribed(subscribed *pb.Event_Subscribed, now time.T
 	}
 	// Until now, another scheduler may have had the subscription.
 	s.failure = s.catchUp()
-	if known := s.state.Framework.ID; s.failure == nil && known != "" && known != id {
+	switch known := s.state.Framework.ID; {
+	case s.failure != nil:
+		return s.failure
+	case known == "" || known == id:
+	case s.archive.isOwn:
 		return fmt.Errorf("it is for the framework %.80q, not %.80q", id, known)
-	}
-	if s.failure != nil {
+	default:
+		s.failure = fmt.Errorf("the Store has become that of the framework %.80q, and this is %.80q: %w", known, id, ErrStale)
 		return s.failure
 	}
 

@@ -1,9 +1,11 @@
 package placement_test
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/allot/allot/generator/internal/template/placement"
 )
@@ -56,4 +58,42 @@ func TestADamagedFileIsLeftAlone(t *testing.T) {
 			t.Errorf("%q became %q", content, now)
 		}
 	}
+}
+
+func TestAFileThatHasGoneStopsItsScheduler(t *testing.T) {
+	for want, disturb := range map[string]func(path string, earlier []byte) error{
+		"vanished": func(path string, _ []byte) error { return os.Remove(path) },
+		"replaced": func(path string, earlier []byte) error { return os.WriteFile(path, earlier, 0o600) },
+	} {
+		path := filepath.Join(t.TempDir(), "shop.json")
+		w := newWorld(t, "a1")
+		w.config.Store = placement.FileStore(path)
+		w.start()
+		earlier := must(os.ReadFile(path))
+		w.set(database(100)).wait(time.Second)
+		check(disturb(path, earlier))
+		calls, err := w.Replace("db")
+		wantError(t, err, want)
+		if !errors.Is(err, placement.ErrStale) || len(calls) > 0 {
+			t.Errorf("got %v and the calls %v", err, calls)
+		}
+	}
+}
+
+func TestAFileStoreWritesThroughALink(t *testing.T) {
+	target, link := filepath.Join(t.TempDir(), "real.json"), filepath.Join(t.TempDir(), "link.json")
+	if err := os.Symlink(target, link); err != nil {
+		t.Skip(err)
+	}
+	check(placement.FileStore(link).Save(map[string][]byte{"key": []byte("1")}))
+	if must(os.Readlink(link)) != target || len(must(placement.FileStore(target).Load())) != 1 {
+		t.Error("the link has been replaced")
+	}
+}
+
+func TestAMissingFolderIsReportedAtOnce(t *testing.T) {
+	w := newWorld(t)
+	w.config.Store = placement.FileStore(filepath.Join(t.TempDir(), "missing", "shop.json"))
+	_, err := placement.NewScheduler(w.config)
+	wantError(t, err, "the folder of")
 }
