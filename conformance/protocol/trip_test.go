@@ -47,21 +47,20 @@ func wantEqual(t *testing.T, what string, want, got proto.Message, err error) {
 
 func emptyLike(m proto.Message) proto.Message { return m.ProtoReflect().New().Interface() }
 
-// throughJSON reads the JSON of source into target, and returns what either step left out.
-func throughJSON(source, target proto.Message) (skipped []string, err error) {
-	data, unwritten, err := sdk.EncodeJSON(source)
-	if err != nil {
-		return nil, err
+// throughJSON reads the JSON of source into target.
+func throughJSON(source, target proto.Message) error {
+	data, _, err := sdk.EncodeJSON(source)
+	if err == nil {
+		_, err = sdk.DecodeJSON(data, target)
 	}
-	unread, err := sdk.DecodeJSON(data, target)
-	return append(unwritten, unread...), err
+	return err
 }
 
 func TestEveryMessageSurvivesJSONAndBinary(t *testing.T) {
 	for _, messageType := range append(sample.Types("v0"), sample.Types("v1")...) {
 		eachSample(messageType, func(message proto.Message) {
 			back := emptyLike(message)
-			_, err := throughJSON(message, back)
+			err := throughJSON(message, back)
 			wantEqual(t, "through JSON", message, back, err)
 
 			data, err := proto.Marshal(message)
@@ -121,9 +120,9 @@ func TestEveryMessageSurvivesTheOtherVersion(t *testing.T) {
 // by names. JSON leaves out the fields that only one version has.
 func wantSameMeaning(t *testing.T, message, converted proto.Message) {
 	byNames := emptyLike(converted)
-	_, errByNames := throughJSON(message, byNames)
+	errByNames := throughJSON(message, byNames)
 	known := emptyLike(converted)
-	if _, err := throughJSON(converted, known); err != nil {
+	if err := throughJSON(converted, known); err != nil {
 		t.Fatal(err)
 	}
 	wantEqual(t, "converted by names", known, byNames, errByNames)
@@ -149,7 +148,7 @@ func TestAGracePeriodKeepsItsLength(t *testing.T) {
 func TestAGracePeriodThatV0CannotHoldIsAnError(t *testing.T) {
 	call := drainCall(&durationpb.Duration{Seconds: 1e10})
 	_, byBytes := convert.MasterCallToV0(call)
-	_, byJSON := throughJSON(call, &masterv0.Call{})
+	byJSON := throughJSON(call, &masterv0.Call{})
 	for _, err := range []error{byBytes, byJSON} {
 		if text := fmt.Sprint(err); !strings.Contains(text, "max_grace_period") || !strings.Contains(text, "292 years") {
 			t.Errorf("got the error %v", err)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
 	"google.golang.org/protobuf/proto"
 
@@ -36,6 +37,9 @@ type Batch struct {
 	wrapper  wrapper
 	messages []proto.Message
 	lost     []string // It has the paths of the fields that were left behind.
+	// possibleTypes has the unions that the JSON may be. They give the same JSON,
+	// but may number their fields differently.
+	possibleTypes []string
 }
 
 // Formats names the reservation formats.
@@ -77,6 +81,9 @@ func (b *Batch) JSON() (json.RawMessage, error) {
 func (b *Batch) Binary() ([]byte, error) {
 	if len(b.messages) != 1 {
 		return nil, fmt.Errorf("binary holds one message, and there are %d%s", len(b.messages), b.eventHint())
+	}
+	if len(b.possibleTypes) > 1 {
+		return nil, fmt.Errorf("the message may be any of %s, whose bytes differ; add --type", strings.Join(b.possibleTypes, ", "))
 	}
 	return proto.MarshalOptions{Deterministic: true}.Marshal(b.messages[0])
 }

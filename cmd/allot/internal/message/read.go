@@ -144,12 +144,21 @@ func (b *Batch) loseKeys(prefix string, object jsondoc.Object, kept ...string) {
 	}
 }
 
+// guess returns a type for a message, and notes any others that would do as well.
+func (b *Batch) guess(message jsondoc.Value) string {
+	b.possibleTypes = typesOfUnion(message)
+	if len(b.possibleTypes) == 0 {
+		return guessType(message)
+	}
+	return b.possibleTypes[0]
+}
+
 func (b *Batch) decode(items []jsondoc.Value, typeName string) {
 	if len(items) == 0 {
 		return
 	}
 	if typeName == "" {
-		typeName = guessType(items[0])
+		typeName = b.guess(items[0])
 	}
 	messageType, err := Find(b.protocol, typeName)
 	if err != nil {

@@ -53,11 +53,8 @@ func CommonTypes() []string {
 	return slices.Compact(names)
 }
 
-// guessType returns the type of a message, or fails it.
+// guessType returns the type of a message that is no union, or fails it.
 func guessType(value jsondoc.Value) string {
-	if name := typeOfUnion(value); name != "" {
-		return name
-	}
 	object := value.MaybeObject()
 	if shape.Of(value) != shape.Dump {
 		for _, sign := range signs {

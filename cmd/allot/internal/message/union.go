@@ -1,8 +1,6 @@
 package message
 
 import (
-	"strings"
-
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protopath"
 	"google.golang.org/protobuf/reflect/protorange"
@@ -34,11 +32,10 @@ func unionName(union proto.Message) string {
 	return versions.MessageName(union.ProtoReflect().Descriptor())
 }
 
-// typeOfUnion tells which of the unions an object is, or returns "". Many types,
-// such as MESSAGE and GET_STATE, are in several of them, so it takes the one that
-// has room for most of the object. If that leaves a choice, it fails the object,
-// unless one choice is the scheduler's.
-func typeOfUnion(value jsondoc.Value) string {
+// typesOfUnion tells which of the unions an object may be. Many types, such as
+// MESSAGE and GET_STATE, are in several of them, so it takes those that have room
+// for most of the object. One of the scheduler's goes before the rest.
+func typesOfUnion(value jsondoc.Value) []string {
 	typeName := protoreflect.Name(value.MaybeObject().Type())
 	var candidates []proto.Message
 	for _, union := range unions {
@@ -47,17 +44,17 @@ func typeOfUnion(value jsondoc.Value) string {
 		}
 	}
 	if len(candidates) == 0 {
-		return ""
+		return nil
 	}
-	names := bestFits(value, candidates)
-	// MESSAGE is a call and an event of the same shape, and only the call names its framework.
-	if len(names) > 1 && names[0] == "Call" && names[1] == "Event" && !value.MaybeObject().Has("framework_id") {
-		return "Event"
+	switch names := bestFits(value, candidates); {
+	case len(names) > 1 && names[0] == "Call" && names[1] == "Event" && !value.MaybeObject().Has("framework_id"):
+		// MESSAGE is a call and an event of one shape, and only the call names its framework.
+		return []string{"Event"}
+	case isSchedulers(names[0]):
+		return names[:1]
+	default:
+		return names
 	}
-	if len(names) > 1 && !isSchedulers(names[0]) {
-		value.Failf("%s may be any of %s; add --type", typeName, strings.Join(names, ", "))
-	}
-	return names[0]
 }
 
 func isSchedulers(name string) bool {

@@ -111,6 +111,7 @@ func TestConvertTellsTheAPIs(t *testing.T) {
 		{v1: `{"type":"TEARDOWN","teardown":{"framework_id":{"value":"F"}}}`},
 		{v1: `{"type":"MESSAGE",` + ids + `,"message":{"data":"aGk="}}`},
 		{v1: `{"type":"HEARTBEAT"}`},
+		{v1: `{"type":"GET_OPERATIONS"}`},
 		{v1: `{"windows":[{"unavailability":{"start":{"nanoseconds":1}}}]}`},
 	} {
 		if c.v0 == "" {
@@ -119,7 +120,7 @@ func TestConvertTellsTheAPIs(t *testing.T) {
 		printsJSON(convert(t, c.v1, "--to v0"), c.v0)
 		printsJSON(convert(t, c.v0, "--to v1"), c.v1)
 	}
-	convert(t, `{"type":"GET_OPERATIONS"}`, "").Refuses("may be any of master.Call, master.Response, agent.Call, agent.Response; add --type")
+	convert(t, `{"type":"GET_OPERATIONS"}`, "--out binary").Refuses("may be any of master.Call, master.Response, agent.Call, agent.Response")
 	convert(t, `{"status_code":200}`, "--type APIResult --to v0").Refuses("v0 has no message APIResult")
 }
 
