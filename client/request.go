@@ -75,7 +75,10 @@ func (e *networkError) Unwrap() error { return e.cause }
 
 // isMisconfigured reports whether the two sides cannot agree on TLS.
 func (e *networkError) isMisconfigured() bool {
-	return errors.As(e.cause, new(*tls.CertificateVerificationError)) || errors.Is(e.cause, http.ErrSchemeMismatch)
+	// That is what package tls calls an alert, as for a client's certificate that is refused.
+	var operation *net.OpError
+	isAlert := errors.As(e.cause, &operation) && operation.Op == "remote error"
+	return isAlert || errors.As(e.cause, new(*tls.CertificateVerificationError)) || errors.Is(e.cause, http.ErrSchemeMismatch)
 }
 
 func (c *Client) networkError(ctx context.Context, to endpoint, r *request, err error) *networkError {

@@ -113,7 +113,7 @@ func heartbeatInterval(seconds float64) time.Duration {
 	return defaultHeartbeat
 }
 
-var errEnded = errors.New("the master ended the stream")
+var errEnded = errors.New("the master has ended it")
 
 func (s *stream[E]) next() (event E, err error) {
 	record, err := s.records.Next()
@@ -141,6 +141,8 @@ func (s *stream[E]) release(cause error) {
 
 // start delivers subscribed and then the other events, until the stream ends.
 func (s *stream[E]) start(subscribed E) {
+	// From here on an error is about the stream, and not about the call that opened it.
+	s.request = &request{name: "the stream"}
 	s.events = make(chan E, waitingEvents)
 	s.discard = make(chan struct{})
 	s.done = make(chan struct{})

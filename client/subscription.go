@@ -28,7 +28,7 @@ type Subscription struct {
 // answered it with SUBSCRIBED. The subscription lasts no longer than ctx. An older
 // one that this client has for the same framework is closed first.
 //
-// If the master answers with an ERROR event, the error is as for [Subscription.Err].
+// If the master answers with an ERROR event, the error is a [*FrameworkError].
 func (c *Client) Subscribe(ctx context.Context, call *pb.Call) (*Subscription, error) {
 	if err := c.usable(); err != nil {
 		return nil, err

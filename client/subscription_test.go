@@ -53,7 +53,7 @@ func TestNoTimeoutEndsAStream(t *testing.T) {
 	if got := types(s); got != "SUBSCRIBED HEARTBEAT" {
 		t.Errorf("got %s", got)
 	}
-	wantError(t, s.Err(), client.ErrDisconnected, temporary, "the master ended the stream")
+	wantError(t, s.Err(), client.ErrDisconnected, temporary, "the master has ended it")
 }
 
 var quicklySubscribed = strings.Replace(subscribed, "15", "0.1", 1)

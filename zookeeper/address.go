@@ -65,8 +65,8 @@ func newLocation(address string, options Options) (*location, error) {
 		return nil, fmt.Errorf("%s: give both a user and a password, or neither", l)
 	case strings.Contains(l.options.User, ":"):
 		return nil, fmt.Errorf("%s: the user's name cannot have a colon", l)
-	case options.SessionTimeout < 0 || options.SessionTimeout > time.Hour:
-		return nil, fmt.Errorf("%s: the session timeout is %v, and has to be within an hour", l, options.SessionTimeout)
+	case options.SessionTimeout != 0 && options.SessionTimeout < 100*time.Millisecond || options.SessionTimeout > time.Hour:
+		return nil, fmt.Errorf("%s: the session timeout is %v, and has to be from 100ms to an hour", l, options.SessionTimeout)
 	}
 	l.options.SessionTimeout = cmp.Or(options.SessionTimeout, 10*time.Second)
 	l.options.Logger = cmp.Or(options.Logger, slog.New(slog.DiscardHandler))

@@ -71,7 +71,8 @@ func (e *Election) Lead(ctx context.Context, lead func(ctx context.Context, stor
 
 // campaign stands until it has won and has read the records.
 func (e *Election) campaign(ctx context.Context) (*term, *store, error) {
-	for isFirst := true; ; isFirst = false {
+	var warned time.Time
+	for {
 		won, records, err := e.stand(ctx)
 		if err == nil {
 			return won, records, nil
@@ -83,7 +84,8 @@ func (e *Election) campaign(ctx context.Context) (*term, *store, error) {
 		if !isOutage(err) && !errors.Is(err, ErrDeposed) && !errors.Is(err, zk.ErrNoNode) {
 			return nil, nil, fmt.Errorf("%s: %w", e.at, err)
 		}
-		if isFirst {
+		if time.Since(warned) > time.Minute {
+			warned = time.Now()
 			e.at.options.Logger.WarnContext(ctx, "waiting for ZooKeeper", "address", e.at.String(), "error", err)
 		}
 		pause(ctx, min(time.Second, e.at.options.SessionTimeout/4))

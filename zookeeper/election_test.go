@@ -163,6 +163,9 @@ func TestAddresses(t *testing.T) {
 			t.Errorf("%q: got %s, want %s", address, got, want)
 		}
 	}
+	if _, err := NewElection("zk://a/x", Options{SessionTimeout: 10}); err == nil {
+		t.Error("a session timeout of 10 ns is no error")
+	}
 	if err := new(Election).Lead(t.Context(), nil); err == nil {
 		t.Error("the zero election has a leader")
 	}

@@ -8,6 +8,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -17,6 +18,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/allot/allot/client"
+	"github.com/allot/allot/cmd/allot/internal/clitest"
 	"github.com/allot/allot/gen/v1/master"
 )
 
@@ -114,6 +116,17 @@ func TestCredentialsAndCertificatesReachAMaster(t *testing.T) {
 	defer c.Close()
 	if _, err := c.Call(t.Context(), &master.Call{Type: master.Call_UPDATE_WEIGHTS.Enum()}); err != nil {
 		t.Error(err)
+	}
+}
+
+func TestTheClientsPageIsTrue(t *testing.T) {
+	const root = "../../../.."
+	clitest.CheckCode(t, root, "docs/client.md", "client/example_test.go", "zookeeper/example_test.go")
+	page := clitest.PageText(t, root+"/docs/client.md")
+	for _, field := range reflect.VisibleFields(reflect.TypeFor[credentials]()) {
+		if key := field.Tag.Get("json"); !strings.Contains(page, "`"+key+"`") || !strings.Contains(keys, key) {
+			t.Errorf("the page or the error's list lacks the key %s", key)
+		}
 	}
 }
 

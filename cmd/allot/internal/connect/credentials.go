@@ -102,7 +102,7 @@ func fromEnvironment() (*credentials, error) {
 }
 
 var (
-	// mesosLine is Mesos's own form of a credential: a principal, a space and a secret.
+	// mesosLine is how older releases of Mesos write a credential: a principal, a space and a secret.
 	mesosLine  = regexp.MustCompile(`^\s*([^\s:{#]+)[ \t]+(\S+)\s*$`)
 	lineNumber = regexp.MustCompile(`line \d+`)
 )
