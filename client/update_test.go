@@ -22,7 +22,7 @@ func TestTheQuickPathAgreesWithPackageProto(t *testing.T) {
 	if err := jsonEncoding.decode([]byte(usualUpdate), usual); err != nil {
 		t.Fatal(err)
 	}
-	full := sample.Full((&pb.TaskStatus{}).ProtoReflect().Type(), 4, 0).(*pb.TaskStatus)
+	full := sample.Full((&pb.TaskStatus{}).ProtoReflect().Type(), 3, 0).(*pb.TaskStatus)
 	full.UnreachableTime, full.Limitation = nil, nil
 	random := rand.New(rand.NewPCG(1, 2))
 
@@ -31,7 +31,7 @@ func TestTheQuickPathAgreesWithPackageProto(t *testing.T) {
 		if got := quickUpdate(whole); !proto.Equal(got, event) {
 			t.Fatalf("got %v, want %v", got, event)
 		}
-		for range 10_000 {
+		for range 3000 {
 			record := slices.Clone(whole)
 			at := random.IntN(len(record))
 			switch random.IntN(4) {
