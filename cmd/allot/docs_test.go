@@ -89,8 +89,9 @@ func hasAnchor(text, anchor string) bool {
 }
 
 func TestTheManualsCodeRuns(t *testing.T) {
-	clitest.CheckCode(t, "../..", "README.md", "examples/framework/main.go")
-	clitest.CheckCode(t, "../..", "docs/frameworks.md", "examples/framework/main.go", "bench/frameworks_test.go")
+	clitest.CheckCode(t, "../..", "README.md", "examples/first/main.go")
+	clitest.CheckCode(t, "../..", "docs/production.md", "examples/framework/main.go")
+	clitest.CheckCode(t, "../..", "docs/frameworks.md", "examples/framework/main.go", "examples/framework/memory.go", "bench/frameworks_test.go")
 	clitest.CheckCode(t, "../..", "docs/placement.md", "examples/recipes/placement_test.go")
 	clitest.CheckCode(t, "../..", "docs/fitting.md", "examples/recipes/fitting_test.go")
 	clitest.CheckCode(t, "../..", "docs/checker.md", "examples/recipes/checker_test.go")

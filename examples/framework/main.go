@@ -1,17 +1,19 @@
 // Framework keeps a shop running: web servers across zones, a gang of trainers in
-// one rack, and a database that keeps its data. It runs against a master in memory,
-// and docs/frameworks.md walks through it.
+// one rack, and a database that keeps its data. It runs against a master in memory
+// or, with -master, a real one. docs/frameworks.md walks through it.
 package main
 
 import (
-	"fmt"
+	"context"
+	"flag"
 	"log"
+	"os"
+	"os/signal"
 	"slices"
-	"time"
 
-	pb "github.com/allot/allot/gen/v1"
+	"github.com/allot/allot/client"
+	"github.com/allot/allot/framework"
 	sdk "github.com/allot/allot/sdk/v1"
-	"github.com/allot/allot/sdk/v1/mastertest"
 	"github.com/allot/allot/sdk/v1/placement"
 )
 
@@ -31,49 +33,30 @@ func tasks() []placement.Task {
 	return slices.Concat(web.Times(3), train.Times(2), []placement.Task{db})
 }
 
-// start subscribes a scheduler, which goes on from whatever is in the store.
-func start(master *mastertest.Master, store placement.Store) (*placement.Scheduler, *mastertest.Stream) {
-	config := placement.Config{Framework: sdk.NewFrameworkInfo("shop", "shop"), Store: store, Now: master.Now}
-	scheduler, err := placement.NewScheduler(config, tasks()...)
-	check(err)
-	stream, err := master.Connect(scheduler.Subscribe())
-	check(err)
-	stream.OnEvent(func(event *pb.Event) {
-		calls, err := scheduler.Handle(event)
-		check(err)
-		for _, call := range calls {
-			check(stream.Send(call))
-		}
-	})
-	return scheduler, stream
-}
-
-// newMaster returns a master with two agents in each of three zones.
-func newMaster() *mastertest.Master {
-	master := mastertest.MustNew(mastertest.Options{})
-	for _, name := range []string{"a1", "a2", "b1", "b2", "c1", "c2"} {
-		zone := name[:1]
-		master.MustAddAgent(name, "cpus:8; mem:32768; disk:50000; ports:[31000-32000]", "zone:"+zone, "rack:"+zone)
+// runOn keeps the tasks running on a real cluster, until the context ends.
+func runOn(ctx context.Context, address string) error {
+	master, err := client.New(address, client.Options{})
+	if err != nil {
+		return err
 	}
-	return master
+	defer master.Close()
+	return framework.Run(ctx, framework.Config{
+		Client:    master,
+		Framework: sdk.NewFrameworkInfo("shop", "shop"),
+		Store:     placement.FileStore("shop.json"),
+	}, tasks()...)
 }
 
 func main() {
-	master, store := newMaster(), &placement.MemoryStore{}
-	scheduler, stream := start(master, store)
-	master.Advance(time.Minute)
-	for _, status := range scheduler.Status() {
-		fmt.Println(status)
+	address := flag.String("master", "", "run on the master at this `address`, and not in memory")
+	flag.Parse()
+	if *address == "" {
+		runInMemory()
+		return
 	}
-
-	// The scheduler crashes, and the database's machine reboots while it is away.
-	db := scheduler.Status()[5]
-	stream.Close()
-	check(master.RebootAgent(db.Agent.ID))
-	scheduler, _ = start(master, store)
-	master.Advance(time.Minute)
-	again := scheduler.Status()[5]
-	fmt.Println("after both restarts:", again, "with the same volume:", again.Resources.Equal(db.Resources))
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	defer stop()
+	check(runOn(ctx, *address))
 }
 
 func check(err error) {
