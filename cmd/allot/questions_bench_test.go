@@ -13,7 +13,7 @@ import (
 // busyState returns a master's /state in which each agent runs two tasks.
 func busyState(agents int) string {
 	const (
-		agent = `{"id":"S%[1]d","hostname":"h%[1]d","attributes":{"rack":"r%[2]d"},"active":true,"reserved_resources":{"db":{"mem":1024}},
+		agent = `{"id":"S%[1]d","hostname":"h%[1]d","attributes":{"rack":"r%[2]d"},"active":true,
 			"resources":{"cpus":32,"mem":131072,"ports":"[31000-32000]"},"used_resources":{"cpus":%[3]d,"mem":8192,"ports":"[31000-31001]"}}`
 		task = `{"id":"t%[1]d","name":"app","slave_id":"S%[1]d","state":"TASK_RUNNING","resources":{"cpus":%[2]d,"mem":4096,"ports":"[%[3]d-%[3]d]"}}`
 	)
@@ -44,6 +44,7 @@ func timeCommand(b *testing.B, stdin string, args ...string) {
 func BenchmarkQuestions(b *testing.B) {
 	for _, agents := range []int{5_000, 50_000} {
 		state := clitest.TempFile(b, "state.json", busyState(agents))
+		reserved := clitest.TempFile(b, "reserved.json", strings.ReplaceAll(busyState(agents), `"attributes"`, `"reserved_resources":{"db":{"mem":1024}},"attributes"`))
 		for _, question := range []struct {
 			stdin string
 			args  []string
@@ -52,7 +53,7 @@ func BenchmarkQuestions(b *testing.B) {
 			{"", []string{"fit", state, "cpus:2; mem:4Gi; ports:1", "--where", "rack:MAX_PER:100"}},
 			{"", []string{"why", state, "web"}},
 			{"", []string{"drain", state}},
-			{"", []string{"reserved", state}},
+			{"", []string{"reserved", reserved}},
 			{fmt.Sprintf(`tasks: [{name: new, need: "cpus:2; ports:1", count: %d}]`, agents), []string{"place", "-", "--from", state}},
 			{fmt.Sprintf(`{lose: [h7], frameworks: [{name: new, task: "cpus:2", tasks: %d}]}`, agents), []string{"simulate", "-", "--from", state}},
 		} {
