@@ -69,6 +69,7 @@ func (c *Cluster) count(query Query, f Framework, role string) (*Capacity, error
 
 // findRooms fits as many tasks as will go on each agent.
 func (n *counting) findRooms() error {
+	n.rooms = make([]agentRoom, 0, len(n.cluster.Agents))
 	for i := range n.cluster.Agents {
 		agent := &n.cluster.Agents[i]
 		if reason := exclusion(agent, n.where); reason.Rule != "" {

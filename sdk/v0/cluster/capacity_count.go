@@ -27,6 +27,8 @@ type taskCounter struct {
 	scales     bool
 	multiples  memo[int, sdk.Request]
 	singleFits int
+	// isWhole says that every amount is a whole number.
+	isWhole bool
 }
 
 func newTaskCounter(d *demand) *taskCounter {
@@ -34,7 +36,8 @@ func newTaskCounter(d *demand) *taskCounter {
 	standsAlone := func(n sdk.Need) bool {
 		return n.Amount == 0 || n.Disk != "" || n.Root != "" || n.Profile != "" || n.Volume != ""
 	}
-	return &taskCounter{demand: d, needs: needs, scales: !slices.ContainsFunc(needs, standsAlone)}
+	isFraction := func(n sdk.Need) bool { return n.Amount != math.Trunc(n.Amount) }
+	return &taskCounter{demand: d, needs: needs, scales: !slices.ContainsFunc(needs, standsAlone), isWhole: !slices.ContainsFunc(needs, isFraction)}
 }
 
 // A filling is what comes of fitting tasks to what is free on an agent.
@@ -61,7 +64,7 @@ func (t *taskCounter) fill(free sdk.Resources, most int) (filling, error) {
 	tasks := 0
 	if t.scales && usable.Quantities().Contains(t.amounts) {
 		// One task is tried first, as a multiple can hide a fault such as half a port.
-		if _, err := offer.Fit(t.task); err == nil {
+		if t.isWhole || fits(offer, t.task) {
 			tasks, offer = t.fitAsOne(offer, most)
 		}
 	}
@@ -89,6 +92,11 @@ func (t *taskCounter) fill(free sdk.Resources, most int) (filling, error) {
 	}, nil
 }
 
+func fits(offer sdk.Offer, task sdk.Request) bool {
+	_, err := offer.Fit(task)
+	return err == nil
+}
+
 // fitAsOne fits the largest multiple of the task that will go, and returns what is left.
 func (t *taskCounter) fitAsOne(offer sdk.Offer, most int) (int, sdk.Offer) {
 	amounts := offer.Resources().Quantities()
@@ -98,8 +106,8 @@ func (t *taskCounter) fitAsOne(offer sdk.Offer, most int) (int, sdk.Offer) {
 	// The amounts alone nearly always decide, so their bound is tried first.
 	fitted, left := 0, offer
 	for tried := most; fitted < most; tried = most - (most-fitted)/2 {
-		remaining, fits := t.fitMultiple(offer, tried)
-		if fits {
+		remaining, isFitted := t.fitMultiple(offer, tried)
+		if isFitted {
 			fitted, left = tried, remaining
 		} else {
 			most = tried - 1

@@ -167,9 +167,9 @@ func (n *counting) countByPlacing(most int) ([]int, error) {
 	if most > maxPlacedForCount {
 		return nil, fmt.Errorf("quota allows up to %d such tasks, which is past the limit of %d for counting them under %v", most, maxPlacedForCount, n.where)
 	}
-	p := &placer{quota: n.quota}
+	p := newPlacer(n.quota, placement.Options{}, len(n.rooms))
 	for i := range n.rooms {
-		if err := p.addOffer(n.rooms[i].agent, n.rooms[i].offered); err != nil {
+		if err := p.addOffer(n.rooms[i].agent, n.rooms[i].offered, n.rooms[i].agent.Used()); err != nil {
 			return nil, err
 		}
 	}

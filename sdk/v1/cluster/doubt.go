@@ -13,8 +13,9 @@ import (
 // statements about an agent disagree, or one is missing, the difference goes into
 // [Agent].InDoubt.
 
-// noteDoubts compares an agent with all else that the dumps say of it.
-func (b *builder) noteDoubts(agent *Agent, record *agentRecord, users []*holderRecord) {
+// noteDoubts compares an agent with all else that the dumps say of it. If isFound is true,
+// all of its stated use has been found in its total.
+func (b *builder) noteDoubts(agent *Agent, record *agentRecord, users []*holderRecord, isFound bool) {
 	listsAllUsers := b.says.has(saysTasks) && !record.useIsNull && !b.unreadable[record.id] && !b.unreadable[""]
 	agent.UseUnknown = record.used == nil && !listsAllUsers || record.isFiltered && !record.hasWitness()
 	if agent.UseUnknown || record.doubt != "" {
@@ -30,6 +31,9 @@ func (b *builder) noteDoubts(agent *Agent, record *agentRecord, users []*holderR
 	if agent.ReservationsInUseUnknown || !agent.Total.Shared().IsEmpty() {
 		// Each task lists a shared volume in full, so their disk may add up to more than is used.
 		claimed = without(claimed, "disk")
+	}
+	if isFound && len(record.others) == 0 && record.used.quantities.Contains(claimed) {
+		return
 	}
 	used := agent.Used()
 	counted := Count(used)

@@ -29,16 +29,19 @@ func (t *tally) total() sdk.ResourceQuantities {
 	return sum
 }
 
-// A sum adds up resources at the end. Unlike repeated Add, it stays cheap when each
-// task brings a port of its own. The zero sum is empty.
+// A sum adds up resources. Past the first few it adds them all at the end, so that it
+// stays cheap when each task brings a port of its own. The zero sum is empty.
 type sum struct {
 	first sdk.Resources
+	added int
 	rest  []sdk.Resource
 }
 
 func (s *sum) add(resources sdk.Resources) {
-	if s.first.IsEmpty() {
-		s.first = resources
+	const few = 16
+	s.added++
+	if s.added <= few {
+		s.first = s.first.Add(resources)
 		return
 	}
 	s.rest = slices.AppendSeq(s.rest, resources.All())

@@ -76,7 +76,7 @@ func Place(ctx context.Context, s *Scenario, from *cluster.Cluster, offers []sdk
 	if err != nil {
 		return nil, err
 	}
-	report, err := newReport(s, c, placed, instances)
+	report, err := newReport(s, placed, instances)
 	if err != nil {
 		return nil, err
 	}

@@ -98,7 +98,7 @@ func TestFaultsNameTheirTask(t *testing.T) {
 	for tasks, want := range map[string]string{
 		`{name: t, need: "cpus:1"}`:                            "there are no agents",
 		`{name: t, need: "cpus:1", count: -1}`:                 "tasks[0] (t): count is -1",
-		`{name: t, need: "cpus:0"}`:                            "tasks[0] (t): its need asks for nothing",
+		`{name: t, need: "cpus:0"}`:                            "tasks[0] (t): the key \"need\" is required, and has to ask for something",
 		`{name: t, need: "cpus:1"}, {name: t, need: "cpus:1"}`: "tasks[1] (t): another task has that name",
 		`{name: t, need: "cpus:1", gang: "no"}`:                `"no" would be the name of a gang`,
 

@@ -111,12 +111,12 @@ func (r *Report) AgentsUsed() []Agent {
 	return slices.DeleteFunc(slices.Clone(r.Agents), func(agent Agent) bool { return agent.Tasks == 0 })
 }
 
-func newReport(s *Scenario, c *cluster.Cluster, result *cluster.Layout, instances []instance) (*Report, error) {
+func newReport(s *Scenario, result *cluster.Layout, instances []instance) (*Report, error) {
 	report := &Report{Strategy: s.strategy(), Placed: []Placed{}, Unplaced: []Unplaced{}, Agents: []Agent{}, Resources: s.resourceNames()}
 	for _, task := range s.Tasks {
 		report.Tasks = append(report.Tasks, TaskSummary{Name: task.Name, Count: task.count()})
 	}
-	positions := report.addAgents(result.Offers, c)
+	positions := report.addAgents(result)
 
 	placements := make([]*placement.Placement, len(instances))
 	for i := range result.Placed {
@@ -170,20 +170,16 @@ func (s *Scenario) resourceNames() []string {
 }
 
 // addAgents lists the agents of the offers, and returns the place of each by its id.
-func (r *Report) addAgents(offers []sdk.Offer, c *cluster.Cluster) map[string]int {
-	positions := map[string]int{}
-	for _, offer := range offers {
+func (r *Report) addAgents(result *cluster.Layout) map[string]int {
+	positions := make(map[string]int, len(result.Offers))
+	r.Agents = slices.Grow(r.Agents, len(result.Offers))
+	for _, offer := range result.Offers {
 		if _, seen := positions[offer.AgentID()]; !seen {
 			positions[offer.AgentID()] = len(r.Agents)
-			r.Agents = append(r.Agents, Agent{ID: offer.AgentID(), Hostname: offer.Hostname()})
+			r.Agents = append(r.Agents, Agent{ID: offer.AgentID(), Hostname: offer.Hostname(), Running: result.Used[offer.AgentID()].Quantities()})
 		}
 		agent := &r.Agents[positions[offer.AgentID()]]
 		agent.Offered = agent.Offered.Add(offer.Resources().Quantities())
-	}
-	for _, agent := range c.Agents {
-		if position, found := positions[agent.ID]; found {
-			r.Agents[position].Running = agent.Used().Quantities()
-		}
 	}
 	return positions
 }

@@ -154,6 +154,9 @@ func (a Agent) Used() sdk.Resources {
 		all.add(holder.Resources)
 	}
 	used := all.total().Unallocate()
+	if used.Shared().IsEmpty() {
+		return used
+	}
 	return used.NonShared().Add(within(a.Total.Shared(), used))
 }
 

@@ -1,7 +1,9 @@
 package cluster
 
 import (
+	"cmp"
 	"slices"
+	"sort"
 
 	sdk "github.com/allot/allot/generator/internal/template"
 )
@@ -10,29 +12,33 @@ import (
 // counts, and its tasks and executors are found within that. So no holder has
 // anything that the agent lacks, and none but a shared volume is held twice.
 func (b *builder) attribute(agent *Agent, record *agentRecord, holders []*holderRecord) {
-	var users, offers []*holderRecord
-	for _, holder := range holders {
-		if holder.kind == offerHolder {
-			offers = append(offers, holder)
-		} else {
-			users = append(users, holder)
-		}
-	}
+	slices.SortStableFunc(holders, func(x, y *holderRecord) int { return cmp.Compare(x.kind, y.kind) })
+	end := sort.Search(len(holders), func(i int) bool { return holders[i].kind == offerHolder })
+	users, offers := holders[:end], holders[end:]
+	// isFound says that the agent is known to have all that it is said to use.
+	isFound := false
 	switch {
 	case record.used.isExact():
 		b.attributeFull(agent, record.used.full, users)
 	case record.usedParts != nil:
 		b.attributeFull(agent, b.usedByReservation(agent.Total, record.usedParts), users)
+	case record.used != nil && isPlain(agent.Total) && !slices.ContainsFunc(users, isInFull) && agent.Total.Contains(b.resources(record.used, "")):
+		// Amounts say all there is to say here, so the use is as exact as a full one.
+		used := b.resources(record.used, "")
+		agent.Unattributed = used.Sub(b.shareOut(agent, users, used))
+		isFound = true
 	case record.used != nil:
 		b.attributeFlat(agent, b.resources(record.used, ""), users)
 	default:
 		b.attributeFlat(agent, b.plainSum(users), users)
 	}
-	b.noteDoubts(agent, record, users)
+	b.noteDoubts(agent, record, users, isFound)
 	if len(offers) > 0 {
 		b.shareOut(agent, offers, agent.Free())
 	}
 }
+
+func isInFull(holder *holderRecord) bool { return holder.resources.isFull }
 
 // usedByReservation returns the use that an agent's own /state gives, reservation by reservation.
 func (b *builder) usedByReservation(total sdk.Resources, parts *split) sdk.Resources {
@@ -136,7 +142,10 @@ func (b *builder) eachWithin(holders []*holderRecord, pool sdk.Resources, claim 
 
 // plain returns a holder's resources as a flat listing would give them.
 func (b *builder) plain(holder *holderRecord) sdk.Resources {
-	return flatten(b.resources(holder.resources, ""))
+	if holder.resources.isFull {
+		return flatten(holder.resources.full)
+	}
+	return b.resources(holder.resources, "")
 }
 
 func (b *builder) plainSum(holders []*holderRecord) sdk.Resources {

@@ -43,39 +43,52 @@ func (c *Cluster) Fields() iter.Seq[placement.Agent] {
 // agents has, and names the field that is likely meant. Such a constraint would
 // admit every agent or none. Without agents there is no error.
 func CheckFields(agents iter.Seq[placement.Agent], lists ...placement.Constraints) error {
-	var known map[string]bool
+	missing := map[string]bool{}
 	for _, list := range lists {
 		for _, constraint := range list {
-			if known == nil {
-				known = fieldsOf(agents)
-			}
-			if field := constraint.Field(); !constraint.IsZero() && len(known) > 0 && !known[field] {
-				return fmt.Errorf("%.200s: no agent has the field %.80q; %s", constraint, field, fieldHint(field, known))
-			}
+			missing[constraint.Field()] = true
+		}
+	}
+	// Every agent has a hostname, though an offer need not say it. The zero constraint has no field.
+	for _, field := range [...]string{"", "hostname", "@hostname"} {
+		delete(missing, field)
+	}
+	known := map[string]bool{}
+	for agent := range agents {
+		if len(missing) == 0 {
+			return nil
+		}
+		known["hostname"] = true
+		for field := range fieldsOf(agent) {
+			known[field] = true
+			delete(missing, field)
+		}
+	}
+	for _, constraint := range slices.Concat(lists...) {
+		if field := constraint.Field(); missing[field] && len(known) > 0 {
+			return fmt.Errorf("%.200s: no agent has the field %.80q; %s", constraint, field, fieldHint(field, sortedKeys(known)))
 		}
 	}
 	return nil
 }
 
-// fieldsOf returns the fields that any of the agents has. If there is any agent, that includes its hostname.
-func fieldsOf(agents iter.Seq[placement.Agent]) map[string]bool {
-	known := map[string]bool{}
-	for agent := range agents {
-		known["hostname"], known["@hostname"] = true, true
+// fieldsOf yields the fields that an agent has beside its hostname.
+func fieldsOf(agent placement.Agent) iter.Seq[string] {
+	return func(yield func(string) bool) {
 		for _, field := range [...]string{"@region", "@zone"} {
-			if _, found := agent.Field(field); found {
-				known[field] = true
+			if _, found := agent.Field(field); found && !yield(field) {
+				return
 			}
 		}
 		for attribute := range agent.Attributes.All() {
-			known[attribute.Name()] = true
+			if !yield(attribute.Name()) {
+				return
+			}
 		}
 	}
-	return known
 }
 
-func fieldHint(field string, known map[string]bool) string {
-	fields := slices.DeleteFunc(sortedKeys(known), func(name string) bool { return name == "@hostname" })
+func fieldHint(field string, fields []string) string {
 	bare := strings.ToLower(strings.TrimPrefix(field, "@"))
 	likely := cmp.Or(suggest.Among(bare, fields), suggest.Among("@"+bare, fields))
 	for _, name := range fields {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strconv"
 
 	sdk "github.com/allot/allot/generator/internal/template"
 	"github.com/allot/allot/generator/internal/template/allocator"
@@ -32,8 +31,9 @@ type Layout struct {
 	// Placed is in the order of placing, and Unplaced in that of the tasks.
 	Placed   []placement.Placement
 	Unplaced []Unplaced
-	// Offers has what was free on each agent that could be used.
+	// Offers has what was free on each agent that could be used, and Used, by the ID of each, what was not.
 	Offers []sdk.Offer
+	Used   map[string]sdk.Resources
 	// LeftOut says why the other agents could not.
 	LeftOut []Reason
 	// Gaps has those of the cluster that bear on the answer.
@@ -70,17 +70,23 @@ func (c *Cluster) Place(ctx context.Context, placing Placing) (*Layout, error) {
 	if err != nil {
 		return nil, err
 	}
-	layout := &Layout{Gaps: append(c.capacityGaps(false), c.roleGaps(names...)...)}
+	layout := &Layout{Used: make(map[string]sdk.Resources, len(c.Agents)), Gaps: append(c.capacityGaps(false), c.roleGaps(names...)...)}
 	// The copy gains the tasks of each role in turn.
 	current := *c.worstFor(names...)
-	current.Agents = slices.Clone(current.Agents)
+	if len(names) > 1 {
+		current.Agents = slices.Clone(current.Agents)
+	}
 	placing.Options.Region = current.Domain.Region
 	if placing.Framework != "" {
 		placing.Options.Region = "" // The framework's capabilities decide.
 	}
-	for _, role := range names {
-		if err := current.placeUnder(ctx, role, byRole[role], f, placing.Options, layout); err != nil {
+	for i, role := range names {
+		p, err := current.placeUnder(ctx, role, byRole[role], f, placing.Options, layout)
+		if err != nil {
 			return nil, err
+		}
+		if i < len(names)-1 {
+			p.chargeAgents()
 		}
 	}
 	order := make(map[string]int, len(layout.Unplaced))
@@ -145,46 +151,44 @@ func tasksByRole(tasks []placement.Task, f Framework, isKnown bool) ([]string, m
 			priority[role] = task.Priority
 		}
 		priority[role] = min(priority[role], task.Priority)
+		if len(names) == 1 && byRole[role] == nil {
+			byRole[role] = make([]placement.Task, 0, len(tasks))
+		}
 		byRole[role] = append(byRole[role], task)
 	}
 	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(priority[a], priority[b]) })
 	return names, byRole, nil
 }
 
-// placeUnder places the tasks of one role, and adds them to c's agents and to the layout.
-func (c *Cluster) placeUnder(ctx context.Context, role string, tasks []placement.Task, f Framework, options placement.Options, layout *Layout) error {
+// placeUnder places the tasks of one role, and adds them to the layout.
+func (c *Cluster) placeUnder(ctx context.Context, role string, tasks []placement.Task, f Framework, options placement.Options, layout *Layout) (*placer, error) {
 	quota, err := c.quotaOf(role)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	p := &placer{quota: quota, options: options, running: c.runningBeside(tasks)}
-	leftOut, err := c.offerTo(p, f, kindsOf(tasks))
+	p := newPlacer(quota, options, len(c.Agents))
+	kinds := kindsOf(tasks)
+	c.addNamesakes(p, kinds)
+	leftOut, err := c.offerTo(p, f, kinds)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if layout.LeftOut == nil {
 		layout.LeftOut = leftOut
 	}
-	isListed := make(map[string]bool, len(layout.Offers))
-	for _, offer := range layout.Offers {
-		isListed[offer.AgentID()] = true
-	}
-	for _, offer := range p.offers {
-		if !isListed[offer.AgentID()] {
+	layout.Offers = slices.Grow(layout.Offers, len(p.given))
+	for _, offer := range p.given {
+		if _, isListed := layout.Used[offer.AgentID()]; !isListed {
 			layout.Offers = append(layout.Offers, offer)
+			layout.Used[offer.AgentID()] = p.used[p.positions[offer.AgentID()]]
 		}
 	}
-
-	before := slices.Clone(p.offers)
 	if err := p.placeAll(ctx, tasks); err != nil {
-		return err
+		return nil, err
 	}
 	layout.Placed = append(layout.Placed, p.placed...)
 	layout.Unplaced = append(layout.Unplaced, p.unplaced...)
-	for i, agent := range p.agents {
-		agent.Unattributed = agent.Unattributed.Add(before[i].Resources().Sub(p.offers[i].Resources()))
-	}
-	return nil
+	return p, nil
 }
 
 // offerTo gives a placer what the framework would be offered of each agent, and says why any is left out.
@@ -206,16 +210,17 @@ func (c *Cluster) offerTo(p *placer, f Framework, kinds []*placement.Task) ([]Re
 			leftOut.add(inactiveReason(agent), agent.Name(), 1)
 			continue
 		}
-		free := agent.Free()
+		used := agent.Used()
+		free := agent.Total.Sub(used.NonShared())
 		e, err := x.preview(agent, free)
 		if err != nil {
 			return nil, err
 		}
 		switch e.Rule {
 		case allocator.Eligible:
-			err = p.addOffer(agent, e.Resources.Add(x.cutFrom(free)))
+			err = p.addOffer(agent, e.Resources.Add(x.cutFrom(free)), used)
 		case allocator.NothingFree, allocator.Minimum, allocator.Reserved:
-			err = p.addOffer(agent, sdk.Resources{})
+			err = p.addOffer(agent, sdk.Resources{}, used)
 		default:
 			leftOut.add(x.describe(e, agent), agent.Name(), 1)
 		}
@@ -226,30 +231,17 @@ func (c *Cluster) offerTo(p *placer, f Framework, kinds []*placement.Task) ([]Re
 	return leftOut.sorted(), nil
 }
 
-// othersApp is the app of all else that runs on an agent. No task would be named so.
-const othersApp = "\x00others"
-
-// runningBeside returns what runs in c: each task of one of the waiting apps, and the sum of all on each agent.
-func (c *Cluster) runningBeside(waiting []placement.Task) []placement.Running {
+// addNamesakes tells a placer of the running tasks that are of the waiting apps.
+func (c *Cluster) addNamesakes(p *placer, kinds []*placement.Task) {
 	isWaiting := map[string]bool{}
-	for i := range waiting {
-		isWaiting[cmp.Or(waiting[i].App, waiting[i].ID)] = true
-	}
-	var running []placement.Running
-	add := func(task placement.Running) {
-		task.ID = "(running)-" + strconv.Itoa(len(running))
-		running = append(running, task)
+	for _, task := range kinds {
+		isWaiting[cmp.Or(task.App, task.ID)] = true
 	}
 	for i := range c.Agents {
-		agent := &c.Agents[i]
-		for _, task := range agent.Tasks {
+		for _, task := range c.Agents[i].Tasks {
 			if isWaiting[task.Name] {
-				add(placement.Running{App: task.Name, Agent: agent.Fields()})
+				p.addRunning(placement.Running{App: task.Name, Agent: c.Agents[i].Fields()})
 			}
 		}
-		if used := agent.Used(); !used.IsEmpty() && agent.IsActive() {
-			add(placement.Running{App: othersApp, Agent: agent.Fields(), Resources: used})
-		}
 	}
-	return running
 }

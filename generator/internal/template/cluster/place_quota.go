@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"sort"
+	"strconv"
 
 	sdk "github.com/allot/allot/generator/internal/template"
 	"github.com/allot/allot/generator/internal/template/allocator"
@@ -17,12 +18,14 @@ import (
 type placer struct {
 	quota   *roleQuota
 	options placement.Options
-	// offers has what is left for each of the agents, and positions finds both by an agent's ID.
-	agents    []*Agent
-	offers    []sdk.Offer
-	positions map[string]int
-	running   []placement.Running
-	executors []placement.RunningExecutor
+	// given has the offer of each of the agents, offers what is left of that, and used
+	// what was in use before. positions finds each by an agent's ID.
+	agents        []*Agent
+	given, offers []sdk.Offer
+	used          []sdk.Resources
+	positions     map[string]int
+	running       []placement.Running
+	executors     []placement.RunningExecutor
 	// started has the agent and ID of each of those executors.
 	started map[[2]string]bool
 
@@ -31,15 +34,40 @@ type placer struct {
 	unplaced []Unplaced
 }
 
-func (p *placer) addOffer(agent *Agent, free sdk.Resources) error {
-	offer, err := agent.offer(free.AllocatableTo(p.quota.role), p.quota.role)
-	if p.positions == nil {
-		p.positions, p.started = map[string]int{}, map[[2]string]bool{}
+func newPlacer(quota *roleQuota, options placement.Options, agents int) *placer {
+	return &placer{
+		quota: quota, options: options, given: make([]sdk.Offer, 0, agents), running: make([]placement.Running, 0, agents),
+		positions: make(map[string]int, agents), started: map[[2]string]bool{},
 	}
+}
+
+// othersApp is the app of all that is used on an agent. No task would be named so.
+const othersApp = "\x00others"
+
+func (p *placer) addOffer(agent *Agent, free, used sdk.Resources) error {
+	offer, err := agent.offer(free.AllocatableTo(p.quota.role), p.quota.role)
 	p.positions[agent.ID] = len(p.agents)
 	p.agents = append(p.agents, agent)
-	p.offers = append(p.offers, offer)
+	p.given = append(p.given, offer)
+	p.used = append(p.used, used)
+	if !used.IsEmpty() {
+		p.addRunning(placement.Running{App: othersApp, Agent: agent.Fields(), Resources: used})
+	}
 	return err
+}
+
+func (p *placer) addRunning(task placement.Running) {
+	task.ID = "(running)-" + strconv.Itoa(len(p.running))
+	p.running = append(p.running, task)
+}
+
+// chargeAgents adds all that was placed to what the agents use.
+func (p *placer) chargeAgents() {
+	isCharged := map[[2]string]bool{}
+	for i := range p.placed {
+		agent := p.agents[p.positions[p.placed[i].Agent.ID]]
+		agent.Unattributed = agent.Unattributed.Add(p.takenBy(&p.placed[i], isCharged))
+	}
 }
 
 func (p *placer) try(offers []sdk.Offer, tasks []placement.Task) (placement.Result, error) {
@@ -48,40 +76,44 @@ func (p *placer) try(offers []sdk.Offer, tasks []placement.Task) (placement.Resu
 
 // placeAll places the tasks all at once, and starts again only if quota does not allow the result.
 func (p *placer) placeAll(ctx context.Context, tasks []placement.Task) error {
-	result, err := p.try(p.offers, tasks)
+	result, err := p.try(p.given, tasks)
 	if err != nil {
 		return err
 	}
-	trial := *p
-	trial.offers, trial.started = slices.Clone(p.offers), map[[2]string]bool{}
-	trial.running = slices.Clip(p.running)
-	trial.budget = p.quota.allowance()
-	if trial.keep(result.Placed) < len(result.Placed) {
+	p.budget = p.quota.allowance()
+	if len(p.quota.Bounds) > 0 && len(p.withinBudget(result.Placed)) < len(result.Placed) {
 		return p.placeWithinQuota(ctx, tasks, result.Unplaced)
 	}
-	*p = trial
+	p.placed = result.Placed
 	for _, left := range result.Unplaced {
 		p.unplaced = append(p.unplaced, Unplaced{Unplaced: left})
 	}
 	return nil
 }
 
-// keep takes placements in their order, until quota allows no more, and returns how many it took.
-// Each meets its constraints given those before it, so any start of the list is sound,
-// provided that it has all of a gang or none.
-func (p *placer) keep(placements []placement.Placement) int {
-	taken := make([]sdk.Resources, len(placements))
+// withinBudget returns what each placement takes, in their order, until quota allows no more.
+func (p *placer) withinBudget(placements []placement.Placement) []sdk.Resources {
+	var allowed []sdk.Resources
 	trial := p.budget
-	kept := 0
-	isNew := map[[2]string]bool{}
-	for ; kept < len(placements); kept++ {
-		taken[kept] = p.takenBy(&placements[kept], isNew)
-		cost := trial.costOf(taken[kept])
+	isCharged := maps.Clone(p.started)
+	for i := range placements {
+		taken := p.takenBy(&placements[i], isCharged)
+		cost := trial.costOf(taken)
 		if trial.tasks(cost) == 0 {
 			break
 		}
 		trial.spend(cost)
+		allowed = append(allowed, taken)
 	}
+	return allowed
+}
+
+// keep takes as many of the placements as quota allows, and returns how many that is.
+// Each meets its constraints given those before it, so any start of the list is sound,
+// provided that it has all of a gang or none.
+func (p *placer) keep(placements []placement.Placement) int {
+	taken := p.withinBudget(placements)
+	kept := len(taken)
 	isCut := map[string]bool{}
 	for i := len(placements) - 1; i >= 0; i-- {
 		gang := placements[i].Gang
@@ -108,11 +140,11 @@ func (p *placer) keep(placements []placement.Placement) int {
 	return kept
 }
 
-// takenBy returns what a placement takes from its offer. isNew notes the executors that are charged for.
-func (p *placer) takenBy(placed *placement.Placement, isNew map[[2]string]bool) sdk.Resources {
+// takenBy returns what a placement takes from its offer. isCharged notes the executors that are charged for.
+func (p *placer) takenBy(placed *placement.Placement, isCharged map[[2]string]bool) sdk.Resources {
 	taken := placed.Resources
-	if key := [2]string{placed.Agent.ID, placed.ExecutorID}; placed.Executor != nil && !p.started[key] && !isNew[key] {
-		isNew[key] = true
+	if key := [2]string{placed.Agent.ID, placed.ExecutorID}; placed.Executor != nil && !isCharged[key] {
+		isCharged[key] = true
 		// Placement has made the message of valid resources.
 		own, _ := sdk.FromProto(placed.Executor.Resources...)
 		taken = taken.Add(own)
@@ -121,7 +153,7 @@ func (p *placer) takenBy(placed *placement.Placement, isNew map[[2]string]bool) 
 		return taken
 	}
 	// A stateful task holds reservations that it makes of what it is offered.
-	offered := p.offers[p.positions[placed.Agent.ID]].Resources()
+	offered := p.given[p.positions[placed.Agent.ID]].Resources()
 	found := within(taken, offered)
 	made, _ := take(offered.Unreserved(), flatten(taken.Sub(found)), "")
 	return found.Add(made)
@@ -147,7 +179,7 @@ type lot struct {
 
 // placeWithinQuota places the tasks by priority. misfits are those that found no room without quota.
 func (p *placer) placeWithinQuota(ctx context.Context, tasks []placement.Task, misfits []placement.Unplaced) error {
-	p.budget = p.quota.allowance()
+	p.offers = slices.Clone(p.given)
 	lots := lotsOf(tasks, misfits)
 	for len(lots) > 0 {
 		priority := lots[0].tasks[0].Priority
