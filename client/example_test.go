@@ -3,7 +3,6 @@ package client_test
 import (
 	"context"
 	"fmt"
-	"log"
 	"net/http/httptest"
 	"time"
 
@@ -33,12 +32,12 @@ func ExampleClient_Call() {
 
 	c, err := client.New(address, client.Options{})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	defer c.Close()
 	response, err := c.Call(ctx, &master.Call{Type: master.Call_GET_AGENTS.Enum()})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	for _, agent := range response.GetGetAgents().GetAgents() {
 		fmt.Println(agent.GetAgentInfo().GetHostname())
@@ -52,7 +51,7 @@ func ExampleClient_Read() {
 	ctx := context.Background()
 	c, err := client.New(address, client.Options{})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	defer c.Close()
 
@@ -72,7 +71,7 @@ func ExampleClient_Subscribe() {
 	defer cancel()
 	c, err := client.New(address, client.Options{})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	defer c.Close()
 
@@ -105,7 +104,7 @@ func ExampleClient_Subscribe() {
 	}
 	for err := session(); ctx.Err() == nil; err = session() {
 		if client.IsPermanent(err) {
-			log.Fatal(err)
+			panic(err)
 		}
 		time.Sleep(time.Second)
 	}

@@ -240,7 +240,7 @@ func (s *stream[E]) awaitError(patience time.Duration) {
 // end stops the stream, and drops the events that nobody has taken yet.
 func (s *stream[E]) end(cause error) {
 	s.stop(cause)
-	for range s.events { //nolint:revive // Taking them is what drops them.
+	for range s.events { // Taking them is what drops them.
 	}
 }
 

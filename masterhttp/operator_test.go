@@ -87,7 +87,7 @@ func TestAFailoverKeepsAHealthyTask(t *testing.T) {
 		got := []string{describe()}
 
 		_ = must(http.Post(s.base()+"/failover", "", nil))(t).Body.Close()
-		for range subscription.Events() { //nolint:revive // This waits for the end.
+		for range subscription.Events() { // This waits for the end.
 		}
 		got = append(got, describe())
 		s.Do(func(master *mastertest.Master) { master.Advance(time.Second) })

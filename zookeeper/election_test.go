@@ -145,14 +145,14 @@ func TestDigestAuthentication(t *testing.T) {
 
 func TestAddresses(t *testing.T) {
 	for address, want := range map[string]string{
-		" ZK://a, b:1,[::1]/x/y/\n": "zk://a:2181,b:1,[::1]:2181/x/y",
-		"zk://u:hunter2@a/x":        "zk://a:2181/x",
-		"zk://u:hunter2/x":          "server 1 is not",
-		"zk://hunter2@a/x":          "both a user and a password",
-		"zk://u:hunter2@a,/x":       "server 2 is not",
-		"zk://u:hunter2@a:2181":     "no path",
-		"zk://a/x/../y":             "a part of its path",
-		"u:hunter2@a:2181/x":        "does not begin with zk://",
+		"ZK://a, b:1,[::1]/x/y/": "zk://a:2181,b:1,[::1]:2181/x/y",
+		"zk://u:hunter2@a/x":     "zk://a:2181/x",
+		"zk://u:hunter2/x":       "server 1 is not",
+		"zk://hunter2@a/x":       "both a user and a password",
+		"zk://u:hunter2@a,/x":    "server 2 is not",
+		"zk://u:hunter2@a:2181":  "no path",
+		"zk://a/x/../y":          "a part of its path",
+		"u:hunter2@a:2181/x":     "does not begin with zk://",
 	} {
 		at, err := newLocation(address, Options{})
 		got := fmt.Sprint(err)

@@ -84,7 +84,7 @@ func TestAClientLeavesALeaderThatZooKeeperHasDropped(t *testing.T) {
 	subscribe := sdk.SubscribeCall(sdk.NewFrameworkInfo("shop"))
 	first := must(c.Subscribe(t.Context(), subscribe))
 	check(s.Delete(nodes[0], -1))
-	for range first.Events() { //nolint:revive // This waits for the end.
+	for range first.Events() { // This waits for the end.
 	}
 	second := must(c.Subscribe(t.Context(), subscribe))
 	if !errors.Is(first.Err(), client.ErrDisconnected) || first.Master() != urls[0] || second.Master() != urls[1] {

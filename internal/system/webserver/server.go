@@ -5,6 +5,7 @@ package webserver
 import (
 	"context"
 	"crypto/tls"
+	"errors"
 	"net"
 	"net/http"
 	"net/url"
@@ -51,7 +52,9 @@ func Serve(ctx context.Context, server *http.Server, listener net.Listener) erro
 	if err != nil {
 		err = server.Close()
 	}
-	<-ended
+	if last := <-ended; !errors.Is(last, http.ErrServerClosed) {
+		return last
+	}
 	return err
 }
 
