@@ -453,6 +453,11 @@ func TestSchedulerKeepsDataAndCleansUp(t *testing.T) {
 	t.Run("v1", v1.CheckSchedulerKeepsDataAndCleansUp)
 }
 
+func TestSchedulerRecordsKeepOpening(t *testing.T) {
+	t.Run("v0", v0.CheckSchedulerRecordsKeepOpening)
+	t.Run("v1", v1.CheckSchedulerRecordsKeepOpening)
+}
+
 func TestSelectionLaws(t *testing.T) {
 	t.Run("v0", v0.CheckSelectionLaws)
 	t.Run("v1", v1.CheckSelectionLaws)

@@ -30,7 +30,7 @@ func (p *Plan) decideApp(app *group) {
 	switch {
 	case app.count(condemned) > 0 && policy.Revert:
 		p.revert(app)
-	case app.count(onTrial) > 0 && app.count(stale)+app.count(unproven)+app.count(suspect) == 0:
+	case app.count(onTrial) > 0 && app.count(stale)+app.count(unproven)+app.count(failing) == 0:
 		for t := range app.with[onTrial].all() {
 			p.do(trust, t)
 		}
@@ -39,8 +39,10 @@ func (p *Plan) decideApp(app *group) {
 			p.steps = append(p.steps, step{action: update, task: t, cause: CauseRollout})
 		}
 	}
-	if len(p.steps) == 0 && !isStopped {
-		p.replace(app.with[staleBusy].first(), CauseRollout)
+	for _, next := range []fact{staleUnsure, staleBusy} {
+		if len(p.steps) == 0 && !isStopped {
+			p.replace(app.with[next].first(), CauseRollout)
+		}
 	}
 	if t := app.with[leaving].first(); len(p.steps) == 0 && t != nil && t.maySurge() {
 		p.replace(t, CauseWindow)
@@ -77,13 +79,16 @@ func (t *Task) maySurge() bool {
 }
 
 // mayStop reports whether every app stays at its floor without a task and its gang.
+// Tasks of unknown health may all be serving, or none. So one of them may go as if they
+// all were, while a task that is known to serve has to wait until that is known of them too.
 func (t *Task) mayStop() bool {
 	type loss struct{ up, down int }
 	losses := map[*group]loss{}
 	unit := t.Unit()
+	isKnownToServe := slices.ContainsFunc(unit, func(member *Task) bool { return member.is(up) || member.Run.serves() })
 	for _, member := range unit {
 		lost := losses[member.app]
-		if member.is(up) || member.Run.serves() {
+		if member.is(up) || member.Run.mayServe() {
 			lost.up++
 		}
 		if member.is(down) {
@@ -93,13 +98,17 @@ func (t *Task) mayStop() bool {
 	}
 	for app, lost := range losses {
 		policy := app.policy()
+		unsure := app.count(staleUnsure)
+		if isKnownToServe {
+			unsure = 0
+		}
 		switch {
 		case lost.up == 0 || policy.Floor < 0:
 		case policy.Floor > 0:
-			if app.count(up)-lost.up < policy.Floor {
+			if app.count(up)+unsure-lost.up < policy.Floor {
 				return false
 			}
-		case app.count(down) > lost.down, policy.Surge > 0 && t.Spec.CanSurge:
+		case app.count(down) > max(lost.down, unsure), policy.Surge > 0 && t.Spec.CanSurge:
 			return false
 		}
 	}
@@ -176,6 +185,8 @@ func (g *group) progress() Progress {
 		progress.Reason = fmt.Sprintf("waiting for %.80q to come up", g.with[unproven].first().ID)
 	case g.count(down) > 0:
 		progress.Reason = fmt.Sprintf("waiting for %.80q, which is down", g.with[down].first().ID)
+	case g.count(failing) > 0 && g.count(stale) == 0:
+		progress.Reason = fmt.Sprintf("waiting for %.80q to stay up after its failure", g.with[failing].first().ID)
 	case g.count(staleBusy) > 0 && g.policy().Floor > 0:
 		progress.Reason = fmt.Sprintf("%d tasks serve, and the floor is %d", g.count(up), g.policy().Floor)
 	}

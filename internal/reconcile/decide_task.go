@@ -16,7 +16,7 @@ const (
 
 func (p *Plan) decideTask(s *State, t *Task, now time.Time) {
 	for _, run := range t.Runs() {
-		p.decideRun(t, run, now)
+		p.decideRun(s, t, run, now)
 	}
 	p.decideLost(t, now)
 	p.decideClaim(s, t, now)
@@ -43,7 +43,7 @@ func (p *Plan) decideTask(s *State, t *Task, now time.Time) {
 	}
 }
 
-func (p *Plan) decideRun(t *Task, run *Run, now time.Time) {
+func (p *Plan) decideRun(s *State, t *Task, run *Run, now time.Time) {
 	isUnreachable := run.isUnreachable() && !run.doubted
 	switch {
 	case run.Stopping && isUnreachable:
@@ -53,6 +53,8 @@ func (p *Plan) decideRun(t *Task, run *Run, now time.Time) {
 			p.Kill = append(p.Kill, run.launches()...)
 			p.doTo(askAbout, t, run)
 		}
+	case s.Framework.Uninstalling:
+		p.stop(t, run, CauseUninstall)
 	case t.Spec == nil:
 		p.stop(t, run, CauseRemoved)
 	case run.Broken:

@@ -17,7 +17,7 @@ const (
 	IsUnreachable                // Its agent does not answer.
 	IsUnknown                    // The master has lost track of it, and it may still run.
 	IsGone                       // It has ended with its agent, or the agent does not know it.
-	WasDropped                   // It never ran, through no fault of its own.
+	WasDropped                   // It never ran.
 	WasRefused                   // It never ran, since it is not valid.
 	HasFailed                    // It has ended badly, or was killed.
 	HasFinished                  // It has ended well.
@@ -240,9 +240,11 @@ func (s *State) noteBadEnd(t *Task, run *Run, update Update, now time.Time) {
 	if run.Broken {
 		return
 	}
+	// An agent turns a task away if it lacks its user, for example, and would do so again.
+	turnedAway := !run.Started && update.FromAgent && !update.Answers
 	// An agent repeats an update until it is acknowledged, so a task that it does not
 	// know and has never reported has not run.
-	neverRan := !run.Started && (update.Outcome == WasDropped || update.Outcome == IsGone && update.Answers)
+	neverRan := !run.Started && !turnedAway && (update.Outcome == WasDropped || update.Outcome == IsGone && update.Answers)
 	// A launch is also refused if the reservation before it was.
 	lacksClaim := !run.Started && update.Outcome == WasRefused && t.Unconfirmed
 	if neverRan || lacksClaim {
@@ -252,7 +254,10 @@ func (s *State) noteBadEnd(t *Task, run *Run, update Update, now time.Time) {
 	if update.OffersInvalid && t.Unconfirmed && run.Attempt == t.doubt.attempt {
 		s.setClaim(t, t.Confirmed)
 	}
-	isFault := update.Outcome == HasFailed || update.Outcome == WasRefused && !lacksClaim
+	if lacksClaim {
+		t.avoid(run.AgentID)
+	}
+	isFault := update.Outcome == HasFailed || turnedAway || update.Outcome == WasRefused && !lacksClaim
 	s.noteEnd(t, run, isFault, update.Text, now)
 	run.Broken = true
 }
@@ -283,9 +288,13 @@ func (s *State) noteEnd(t *Task, run *Run, isFault bool, text string, now time.T
 	s.backOff(t, text, now)
 	if isFault {
 		t.Failures++
-		t.FailedOn = append(without(t.FailedOn, run.AgentID), run.AgentID)
-		t.FailedOn = t.FailedOn[max(len(t.FailedOn)-rememberedFailures, 0):]
+		t.avoid(run.AgentID)
 	}
+}
+
+func (t *Task) avoid(agentID string) {
+	t.FailedOn = append(without(t.FailedOn, agentID), agentID)
+	t.FailedOn = t.FailedOn[max(len(t.FailedOn)-rememberedFailures, 0):]
 }
 
 // giveUp goes on without a launch that may still run. If it returns it is a zombie,

@@ -10,20 +10,22 @@ import (
 type fact int
 
 const (
-	inApp     fact = iota
-	up             // It counts toward the floor.
-	down           // It has run and should again, but does not count toward the floor.
-	stale          // A rollout has yet to take it.
-	staleIdle      // It is stale, and nothing is lost by replacing it now.
-	staleBusy      // It is stale, and can be replaced if the floor allows.
-	leaving        // Its agent is to be maintained, and it can move.
-	hasRoom        // It is leaving, and offers have shown room for it elsewhere.
-	surging        // It has an outgoing launch.
-	onTrial        // It has a new definition.
-	unproven       // It is on trial, and not up with that definition.
-	suspect        // It is on trial, and has failed or is overdue.
-	condemned      // It is so suspect that its app goes back, if that is the policy.
-	rejected       // It does not get the wanted definition.
+	inApp       fact = iota
+	up               // It counts toward the floor.
+	down             // It has run and should again, but does not count toward the floor.
+	stale            // A rollout has yet to take it.
+	staleIdle        // It is stale, and nothing is lost by replacing it now.
+	staleBusy        // It is stale, and can be replaced if the floor allows.
+	staleUnsure      // It is stale and runs, and nothing is known of its health.
+	leaving          // Its agent is to be maintained, and it can move.
+	hasRoom          // It is leaving, and offers have shown room for it elsewhere.
+	surging          // It has an outgoing launch.
+	onTrial          // It has a new definition.
+	unproven         // It is on trial, and not up with that definition.
+	failing          // It is on trial, and has failed since it was last healthy for long.
+	suspect          // It is on trial, and has failed or is overdue.
+	condemned        // It is so suspect that its app goes back, if that is the policy.
+	rejected         // It does not get the wanted definition.
 
 	inGang
 	live       // It has a launch that is not being stopped.
@@ -100,8 +102,9 @@ func (s *State) factsOf(t *Task, now time.Time) (holds [facts]bool) {
 	holds[up] = isProven || holds[stale] && run.serves() || t.Outgoing.serves()
 	holds[down] = t.HasRun && !holds[up] && !holds[finished] && (!spec.Once || !holds[exhausted])
 	isBusy := run.serves() && !t.Outgoing.serves() || spec.Gang != ""
-	holds[staleBusy] = holds[stale] && canStop && isBusy
-	holds[staleIdle] = holds[stale] && (!run.IsLive() || canStop && !isBusy)
+	holds[staleUnsure] = holds[stale] && canStop && run.mayServe() && !run.serves() && !t.Outgoing.serves()
+	holds[staleBusy] = holds[stale] && canStop && isBusy && !holds[staleUnsure]
+	holds[staleIdle] = holds[stale] && (!run.IsLive() || canStop && !isBusy && !holds[staleUnsure])
 	holds[surging] = t.Outgoing != nil
 	holds[rejected] = t.IsRejected() && t.IsOutOfDate()
 
@@ -112,7 +115,8 @@ func (s *State) factsOf(t *Task, now time.Time) (holds [facts]bool) {
 	holds[unproven] = holds[onTrial] && !isProven
 	isOverdue := !t.Replacing.IsZero() && !now.Before(s.trialDeadline(t))
 	holds[condemned] = holds[onTrial] && (t.Failures >= failuresToCondemn || holds[unproven] && (isOverdue || holds[exhausted]))
-	holds[suspect] = holds[condemned] || holds[unproven] && t.Failures > 0
+	holds[failing] = holds[onTrial] && t.Failures > 0
+	holds[suspect] = holds[condemned] || holds[unproven] && holds[failing]
 	return holds
 }
 
@@ -256,12 +260,13 @@ func (s *State) fileForOffers(t *Task, isReady bool, now time.Time) {
 // needsOffersAsClock reports whether a task is due before any other event is sure to
 // come. An owner that never ticks learns of the time only from events.
 func (s *State) needsOffersAsClock(t *Task, now time.Time) bool {
-	if s.Ticks || t.Spec == nil || t.Finished != "" || t.isExhausted() {
+	if s.Ticks || !s.isSubscribed {
 		return false
 	}
-	isBackingOff := t.Run == nil && now.Before(t.NotBefore)
+	isBackingOff := t.Spec != nil && t.Phase() == Waiting && now.Before(t.NotBefore)
 	if s.heartbeat == 0 {
-		return isBackingOff || !t.Replacing.IsZero()
+		isAwaited := func(run *Run) bool { return run.Stopping || len(run.Pending) > 0 || run.isUnreachable() }
+		return isBackingOff || !t.Replacing.IsZero() && t.Finished == "" || slices.ContainsFunc(t.Runs(), isAwaited)
 	}
 	return isBackingOff && !now.Before(t.NotBefore.Add(-s.heartbeat))
 }

@@ -155,6 +155,7 @@ type Cause string
 // The causes. They are stored, and read well after "stopping".
 const (
 	CauseRemoved   Cause = "since it was removed"
+	CauseUninstall Cause = "to uninstall"
 	CauseRestart   Cause = "to be restarted"
 	CauseMember    Cause = "since a member of its group ended"
 	CauseGang      Cause = "with its gang"
@@ -175,6 +176,11 @@ func (r *Run) isUnreachable() bool { return r != nil && !r.Unreachable.IsZero() 
 
 // serves reports whether the launch is known to run, and to be healthy.
 func (r *Run) serves() bool { return r.IsLive() && !r.Serving.IsZero() && !r.doubted }
+
+// mayServe reports whether the launch runs, and is not known to be unhealthy.
+func (r *Run) mayServe() bool {
+	return r.IsLive() && len(r.Pending)+len(r.Unhealthy) == 0 && !r.dying && !r.isUnreachable()
+}
 
 // hasServedFor reports whether the launch has served for some time without a break.
 func (r *Run) hasServedFor(length time.Duration, now time.Time) bool {

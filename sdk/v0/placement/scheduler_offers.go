@@ -5,6 +5,7 @@ package placement
 import (
 	"cmp"
 	"errors"
+	"maps"
 	"math"
 	"slices"
 	"time"
@@ -165,17 +166,18 @@ func (r *round) claimed() (tasks []Task, released []Claim) {
 	return tasks, released
 }
 
-// waitingClasses returns the classes in order, and keeps a note for just those.
+// waitingClasses returns the classes in order, each with a note.
 func (s *Scheduler) waitingClasses() []*reconcile.Class {
 	classes := s.state.Waiting()
-	notes := make(map[*reconcile.Class]*classNote, len(classes))
+	notes := s.session.classes
+	if len(notes) > 2*len(classes) {
+		maps.DeleteFunc(notes, func(class *reconcile.Class, _ *classNote) bool { return class.Len() == 0 })
+	}
 	for _, class := range classes {
-		notes[class] = s.session.classes[class]
 		if notes[class] == nil {
 			notes[class] = &classNote{demand: demandOf(s.firstOf(class, 1))}
 		}
 	}
-	s.session.classes = notes
 	return classes
 }
 
@@ -233,10 +235,10 @@ func (s *Scheduler) firstOf(class *reconcile.Class, units int) (tasks []Task) {
 	return tasks
 }
 
-// A task avoids the agents and the ports of its failures once it has had so many in a
-// row. A stateful task is slower to give up its ports, by which its peers may know it.
+// A task avoids the agents and the ports of its failures once it has ended early so
+// often in a row. A stateful task is slower to give up its ports, by which its peers may know it.
 const (
-	failuresToAvoid     = 2
+	endsToAvoid         = 2
 	failuresToUnreserve = 3
 )
 
@@ -252,7 +254,7 @@ func (s *Scheduler) startable(e *entry) Task {
 			task.avoid.ports = e.failedPorts
 		}
 		return task
-	case t.Failures >= failuresToAvoid:
+	case t.Ends >= endsToAvoid:
 		task.avoid = avoidance{agents: t.FailedOn, ports: e.failedPorts}
 	}
 	if allow, last := task.Allow, e.lastAgentID; s.census.isBlind(&task) {

@@ -60,6 +60,18 @@ func TestARolloutWaitsForHealth(t *testing.T) {
 	w.wantCount("failures of the other", w.status("web-1").Failures, 0)
 }
 
+func TestTasksOfUnknownHealthGoOneAtATime(t *testing.T) {
+	for _, floor := range []int{0, 2} {
+		checked := func(command string) []placement.Task {
+			return with(service("web", "cpus:1", command), func(t *placement.Task) {
+				t.Health = placement.HealthCheck{Command: "true", Delay: time.Hour}
+				t.Rollout.Floor = floor
+			}).Times(3)
+		}
+		newWorld(t, "a1").start(checked("v1")...).set(checked("v2")...).wait(time.Minute).wantRunning("v1", "v1", "v2")
+	}
+}
+
 func TestABadVersionStopsAtOneTask(t *testing.T) {
 	bad := replicas(3, "crash", placement.RolloutPolicy{})
 	w := newWorld(t, "a1").start(replicas(3, "v1", placement.RolloutPolicy{})...).set(bad...).wait(time.Minute)
@@ -85,6 +97,15 @@ func TestABadVersionIsReverted(t *testing.T) {
 		w.start(replicas(4, "v3", policy)...).wantRunning("v2", "v2", "v2", "v2").wantRollout(`web reverted, 0 of 4 updated: "web-1" has failed 3 times*`)
 		w.set(replicas(4, "v2", policy)...).wantRollout().wantCount("kills", w.sent["KILL"], w.wait(time.Minute).sent["KILL"])
 	}
+}
+
+func TestAVersionThatCrashesLateIsReverted(t *testing.T) {
+	policy := placement.RolloutPolicy{Revert: true}
+	w := newWorld(t, "a1").start(replicas(3, "v1", policy)...)
+	w.behave = func(l mastertest.Launch) mastertest.Behavior {
+		return mastertest.Behavior{Exits: l.Task.GetCommand().GetValue() == "v2", RunsFor: 25 * time.Second, ExitCode: 1}
+	}
+	w.set(replicas(3, "v2", policy)...).wait(5*time.Minute).wantRunning("v1", "v1", "v1")
 }
 
 func TestAVersionThatFitsNowhereIsReverted(t *testing.T) {

@@ -12,6 +12,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	pb "github.com/allot/allot/gen/v1"
+	"github.com/allot/allot/internal/reconcile"
 	"github.com/allot/allot/internal/wire/mastererror"
 	sdk "github.com/allot/allot/sdk/v1"
 )
@@ -137,6 +138,7 @@ func (s *Scheduler) recordSubscribed(subscribed *pb.Event_Subscribed, now time.T
 		// Only the HTTP API has heartbeats. A master aborts a driver that asks for feedback.
 		hasFeedback:  heartbeat > 0,
 		capabilities: s.identity.announced,
+		classes:      map[*reconcile.Class]*classNote{},
 	}
 	s.state.Subscribed(id, heartbeat, now)
 	// A save that changes nothing else still fences off the scheduler before this one.

@@ -138,14 +138,14 @@ func updateOf(status *pb.TaskStatus) (reconcile.Update, bool) {
 		return update, isKnown
 	case update.OffersInvalid:
 		update.Outcome = reconcile.WasDropped
-	case hasReason(pb.TaskStatus_REASON_AGENT_DRAINING):
+	case hasReason(pb.TaskStatus_REASON_AGENT_DRAINING), outcome == reconcile.IsUnknown && update.FromAgent:
 		update.Outcome = reconcile.IsGone
 	}
 	update.Text = status.GetState().String()
 	if message := status.GetMessage(); message != "" {
 		update.Text += ": " + printable.Name(fmt.Sprintf("%.1000s", message))
 	}
-	if outcome == reconcile.HasFailed && status.Healthy != nil && !*status.Healthy {
+	if update.Outcome == reconcile.HasFailed && status.Healthy != nil && !*status.Healthy {
 		update.Text += " (it failed its health check)"
 	}
 	return update, isKnown

@@ -63,6 +63,15 @@ func TestAFailingTaskTriesOtherAgentsAndPorts(t *testing.T) {
 	}
 }
 
+func TestALaunchThatAnAgentDropsIsAFailure(t *testing.T) {
+	w := newWorld(t, "a1")
+	w.behave = func(l mastertest.Launch) mastertest.Behavior {
+		return mastertest.Behavior{UnknownUser: l.AgentID == "a1"}
+	}
+	w.start(taskOf("x", "cpus:1"), with(taskOf("y", "cpus:1"), func(t *placement.Task) { t.Restart.Attempts = 2 }))
+	w.add("b1").wait(time.Minute).want("x running on b1", "y failed: TASK_DROPPED*")
+}
+
 func hasFirstPort(l mastertest.Launch) bool {
 	return must(sdk.FromProto(l.Task.Resources...)).Spans("ports")[0].Begin == 31000
 }

@@ -228,7 +228,11 @@ func (s Status) String() string {
 	text := printable.Name(s.ID) + " " + string(s.State)
 	switch {
 	case s.Reason != nil:
-		return text + ": " + s.Reason.String()
+		reason := *s.Reason
+		if reason.Home != "" && reason.Home == s.Agent.ID {
+			reason.Home = cmp.Or(s.Agent.Hostname, s.Agent.ID)
+		}
+		return text + ": " + reason.String()
 	case s.Agent.ID != "" && s.State == StateWaiting:
 		text += " for " + s.Agent.name()
 	case s.Agent.ID != "":
