@@ -61,6 +61,28 @@ func BenchmarkPlaceVaried(b *testing.B) {
 	}
 }
 
+// BenchmarkPlaceGangs makes each run of a few tasks of a fill problem a gang, and reports
+// how far the score is from a bound that respects the gangs.
+func BenchmarkPlaceGangs(b *testing.B) {
+	for _, described := range packingProblems(b) {
+		if described.Kind != "fill" {
+			continue
+		}
+		for _, size := range []int{2, 4, 8} {
+			b.Run(fmt.Sprintf("%s/of-%d", described.ID, size), func(b *testing.B) {
+				problem := described.input(b, 1)
+				for i := range problem.Waiting {
+					problem.Waiting[i].Gang = fmt.Sprint("gang-", i/size)
+				}
+				score := timePlace(b, described.Kind, problem)
+				bound := described.gangBound(size)
+				b.ReportMetric(bound, "%-bound")
+				b.ReportMetric(bound-score, "points-off")
+			})
+		}
+	}
+}
+
 func timePlace(b *testing.B, kind string, problem placement.Problem) (score float64) {
 	b.ReportAllocs()
 	var result placement.Result

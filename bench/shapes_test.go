@@ -34,6 +34,8 @@ func BenchmarkShapes(b *testing.B) {
 		{"reservations", 500, placing(manyReservations)},
 		{"even-zones", 500, placing(evenZones)},
 		{"gangs-in-zones", 500, placing(gangsInZones)},
+		{"one-port", 500, placing(onePort)},
+		{"own-volumes", 500, placing(ownVolumes)},
 		{"many-frameworks", 500, manyFrameworks},
 		{"many-roles", 300, manyRoles},
 		{"port-a-task", 300, portATask},
@@ -179,6 +181,22 @@ func gangsInZones(p *problemBuilder, agents int) {
 	p.addRacks(agents)
 	for i := range 2 * agents {
 		p.addApp(8, p.usualRequest(), "zone:CLUSTER, hostname:UNIQUE", fmt.Sprint("g", i))
+	}
+}
+
+// onePort has more apps that want the same port than there are hosts for.
+func onePort(p *problemBuilder, agents int) {
+	p.addRacks(agents)
+	for range agents {
+		p.addApp(2, "cpus:1; ports:[31080-31080]", "rack:MAX_PER:1", "")
+	}
+}
+
+// ownVolumes gives each agent a volume, and a task that names it.
+func ownVolumes(p *problemBuilder, agents int) {
+	for i := range agents {
+		p.addAgent(fmt.Sprintf("cpus:8; disk(web)[v%d:data]:64", i))
+		p.addApp(1, fmt.Sprintf("cpus:1; disk(volume: v%d)", i), "", "")
 	}
 }
 

@@ -56,7 +56,7 @@ func TestIndexGivesTheAgentsWithRoomInOrder(t *testing.T) {
 				}
 				switch random.IntN(30) {
 				case 0:
-					search.Drop()
+					query.Drop(entry.ID)
 					dropped[query][entry.ID] = true
 				case 1, 2:
 					changed = append(changed, entry.ID)

@@ -35,6 +35,18 @@ type Query struct {
 	updates int
 	passed  ranking.Entry
 	found   []ranking.Entry
+	// given counts the entries of found that the latest search has returned.
+	given int
+}
+
+// Drop says that an agent is of no use to the query. Searches may then leave it out,
+// until it is updated.
+func (q *Query) Drop(agent int) {
+	at := slices.IndexFunc(q.found[:q.given], func(entry ranking.Entry) bool { return entry.ID == agent })
+	if at >= 0 {
+		q.found = slices.Delete(q.found, at, at+1)
+		q.given--
+	}
 }
 
 func (q *Query) matches(agent int) bool {
@@ -84,8 +96,6 @@ func (q *Query) catchUp(x *Index) {
 // While it lasts, only the agents that it has given may change.
 type Search struct {
 	query *Query
-	// given counts the entries of the query's found that Next has returned.
-	given int
 	// overflowed says that Next has returned an agent that the query does not remember.
 	overflowed bool
 
@@ -100,15 +110,16 @@ type Search struct {
 // Search starts a search, which ends any earlier one for the same query.
 func (x *Index) Search(query *Query) *Search {
 	query.catchUp(x)
+	query.given = 0
 	return &Search{query: query}
 }
 
 // Next returns the next agent with its rank, and reports whether there is one.
 func (s *Search) Next() (ranking.Entry, bool) {
 	q := s.query
-	if s.given < len(q.found) {
-		s.given++
-		return q.found[s.given-1], true
+	if q.given < len(q.found) {
+		q.given++
+		return q.found[q.given-1], true
 	}
 	entry, found := s.nextBeyond()
 	switch {
@@ -120,18 +131,9 @@ func (s *Search) Next() (ranking.Entry, bool) {
 	default:
 		q.passed = entry
 		q.found = append(q.found, entry)
-		s.given++
+		q.given++
 	}
 	return entry, found
-}
-
-// Drop says that the agent that Next last returned is of no use to the query. Later
-// searches may then leave it out, until it is updated.
-func (s *Search) Drop() {
-	if !s.overflowed {
-		s.given--
-		s.query.found = slices.Delete(s.query.found, s.given, s.given+1)
-	}
 }
 
 // begin finds the agents that the query has not passed yet.

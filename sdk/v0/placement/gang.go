@@ -23,13 +23,13 @@ func (p *gangPlacer) placeEach(gangs []*gang) {
 	for _, g := range gangs {
 		class := p.classes.of(g)
 		if class.mustFail(p.journal) {
-			g.searchLimit = class.searchLimit
+			g.searchLimit = class.failure.searchLimit
 			continue
 		}
 		if p.place(g) || len(placed) > 0 && p.placeAnew(mark, placed, g) {
 			placed = append(placed, g.shapes...)
 		} else {
-			class.noteFailure(p.journal)
+			class.failure = &gangFailure{p.journal.checkpoint(), g.searchLimit}
 		}
 	}
 }
@@ -50,18 +50,15 @@ func (p *gangPlacer) placeAnew(mark int, placed []*shape, g *gang) bool {
 
 // place places all of a gang, and reports whether it could.
 func (p *gangPlacer) place(g *gang) bool {
-	class := p.classes.of(g)
 	p.searches.renew()
-	var result searchResult
+	result := searchFound
 	switch {
 	case g.isColocated():
-		result = p.placeInOneSubset(g, class)
+		result = p.placeInOneSubset(g, p.classes.of(g))
 	case !p.placeQuickly(g, nil):
 		result = p.placeThoroughly(g, nil)
 	}
-	// What an earlier gang of the class could not decide has not been tried again.
-	class.searchLimit = result == searchStopped || class.searchLimit && g.isColocated()
-	g.searchLimit = class.searchLimit
+	g.searchLimit = result == searchStopped
 	return result == searchFound
 }
 
@@ -86,7 +83,6 @@ func (p *gangPlacer) placeInOneSubset(g *gang, class *gangClass) searchResult {
 		return searchFound
 	}
 
-	result := searchExhausted
 	for subset := range p.subsetsToTry(g, class.thoroughly, p.ranker.order) {
 		if p.searches.isSpent() {
 			return searchStopped
@@ -95,11 +91,15 @@ func (p *gangPlacer) placeInOneSubset(g *gang, class *gangClass) searchResult {
 		case searchFound:
 			return searchFound
 		case searchStopped:
-			result = searchStopped
+			class.undecided = true
 		case searchExhausted:
 		}
 	}
-	return result
+	// What an earlier gang of the class could not decide has not been searched again.
+	if class.undecided {
+		return searchStopped
+	}
+	return searchExhausted
 }
 
 // trySubsets tries the quick way in one subset after another, while the budget lasts.

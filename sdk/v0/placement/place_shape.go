@@ -41,10 +41,12 @@ func (p *placer) placeInTurn(s *shape, within *subset) {
 		}
 		placed := p.tryOn(s, pool)
 		switch {
-		case placed && settles:
+		case !placed:
+			p.ranker.noteMisfit(s, pool)
+		case settles:
 			p.placeInTurn(s, nil)
 			return
-		case placed && p.pools.free[pool].Contains(s.demand):
+		case p.pools.free[pool].Contains(s.demand):
 			queue.Return(ranking.Entry{Rank: p.ranker.rank(pool), ID: pool})
 		}
 	}

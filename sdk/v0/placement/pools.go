@@ -26,8 +26,8 @@ type poolSet struct {
 	agentsByID map[string]*agentState
 	// columns has the fields that some constraint has asked for.
 	columns map[string]*constraint.Column
-	// byResource has the pools that offered each resource. It is nil until it is needed.
-	byResource map[string][]int
+	// byRarity has the pools that offered each resource. It is nil until it is needed.
+	byRarity map[rarity][]int
 	// byValue has the subsets that withValue has returned.
 	byValue map[columnValue]*subset
 
@@ -172,20 +172,6 @@ func (p *poolSet) column(field string) *constraint.Column {
 		p.columns[field] = column
 	}
 	return column
-}
-
-// offering returns the pools that have some of a resource for any task, in rising
-// order. It has to be called before a task is placed.
-func (p *poolSet) offering(name string) []int {
-	if p.byResource == nil {
-		p.byResource = map[string][]int{}
-		for pool := range p.list {
-			for name := range p.list[pool].offer.Available().All() {
-				p.byResource[name] = append(p.byResource[name], pool)
-			}
-		}
-	}
-	return p.byResource[name]
 }
 
 // candidate returns a pool as a task's Allow and Prefer see it.

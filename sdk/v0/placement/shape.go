@@ -27,8 +27,11 @@ type shape struct {
 	worth  float64
 	// exact says that a task fits a pool if and only if demand does.
 	exact bool
-	// labelledNeeds has the needs that name labels or a volume.
-	labelledNeeds []sdk.Need
+	// labelled has the needs that name labels or a volume.
+	labelled sdk.Request
+	// needs is equal for shapes that are not exact and yet fit the same pools, their filters
+	// and counters aside. It is empty for an exact one, and for a task that is like no other.
+	needs string
 
 	filter *filter
 	// query finds the pools with room. It is nil until the ranker needs it.
@@ -112,6 +115,13 @@ func describeNeeds(task *Task) string {
 
 func isForLabelled(need sdk.Need) bool { return len(need.Labels) > 0 || need.Volume != "" }
 
+// labelledPart returns the needs of a request that name labels or a volume.
+func labelledPart(request sdk.Request) sdk.Request {
+	// A part of a valid request is valid.
+	part, _ := sdk.NewRequest(slices.DeleteFunc(request.Needs(), func(need sdk.Need) bool { return !isForLabelled(need) })...)
+	return part
+}
+
 // ordinaryPart returns what a request takes from the resources that a bare amount
 // could take from too.
 func ordinaryPart(request sdk.Request) sdk.ResourceQuantities {
@@ -192,6 +202,11 @@ func tasksLeft(shapes []*shape) int {
 		total += s.left()
 	}
 	return total
+}
+
+// countsNoTask reports whether the shape's constraints have no task to count so far.
+func (s *shape) countsNoTask() bool {
+	return !slices.ContainsFunc(s.counters, func(counter *constraint.Counter) bool { return !counter.Tally.IsEmpty() })
 }
 
 // choosesValue reports whether the next task of a shape decides where the rest go,

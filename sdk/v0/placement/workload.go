@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/allot/allot/internal/place/packing"
-	sdk "github.com/allot/allot/sdk/v0"
 )
 
 // A workload is the waiting tasks of one call of Place, sorted into shapes and gangs.
@@ -75,6 +74,9 @@ func (w *workload) makeShapes() {
 		task.shape = shapes[key]
 		if task.shape == nil {
 			task.shape = w.newShape(task, sharesExecutor)
+			if !task.shape.exact && key.alone == nil {
+				task.shape.needs = key.needs + "\n" + key.executor
+			}
 			shapes[key] = task.shape
 			w.joinGang(gangs, task)
 		}
@@ -102,7 +104,7 @@ func (w *workload) newShape(task *waitingTask, sharesExecutor bool) *shape {
 	default:
 		s.least = ordinaryPart(request)
 		withExecutor, _ := task.totalRequest(true)
-		s.labelledNeeds = slices.DeleteFunc(withExecutor.Needs(), func(need sdk.Need) bool { return !isForLabelled(need) })
+		s.labelled = labelledPart(withExecutor)
 	}
 	w.scopes.addCounters(s, task, w.pools)
 	return s
@@ -123,7 +125,7 @@ func (w *workload) joinGang(gangs map[string]*gang, task *waitingTask) {
 	task.shape.gang = g
 }
 
-// measure makes a vector of each shape.
+// measure makes a vector of each shape, and has its filter see to what a vector cannot say.
 func (w *workload) measure(dimensions *dimensions) {
 	demands := packing.NewVectors(len(w.shapes), len(dimensions.names))
 	for i, s := range w.shapes {
@@ -133,8 +135,14 @@ func (w *workload) measure(dimensions *dimensions) {
 		for name := range s.least.All() {
 			if !slices.Contains(dimensions.names, name) {
 				s.exact = false
-				s.filter = w.filters.withResource(s.filter, name)
+				s.filter = w.filters.withRare(s.filter, rarity{name: name})
 			}
+		}
+		if s.labelled.IsEmpty() {
+			continue
+		}
+		for _, need := range s.labelled.Needs() {
+			s.filter = w.filters.withRare(s.filter, rarityOf(need))
 		}
 	}
 }

@@ -47,9 +47,9 @@ func (f *fitter) fitWithoutPorts(next step) (step, error) {
 // fitStateless takes the task of a step from what the step has in after.
 func (f *fitter) fitStateless(next step) (step, error) {
 	task := next.task
-	needs := task.shape.labelledNeeds
-	if len(needs) > 0 {
-		next.after = next.after.opened(needs)
+	labelled := task.shape.labelled
+	if !labelled.IsEmpty() {
+		next.after = next.after.opened(labelled)
 	}
 	var err error
 	if task.hasExecutor() {
@@ -59,7 +59,7 @@ func (f *fitter) fitStateless(next step) (step, error) {
 		fit, err = next.after.offer.Fit(task.Request)
 		next.taken, next.after.offer = fit.Taken, fit.Remaining
 	}
-	if err != nil || len(needs) == 0 {
+	if err != nil || labelled.IsEmpty() {
 		return next, err
 	}
 	closed := remainderOf(next.after.offer)
@@ -70,27 +70,13 @@ func (f *fitter) fitStateless(next step) (step, error) {
 	return next, nil
 }
 
-// opened returns a remainder whose offer also holds the labelled resources that some needs name.
-func (s remainder) opened(needs []sdk.Need) remainder {
-	named := s.labelled.Filter(func(resource sdk.Resource) bool {
-		return slices.ContainsFunc(needs, func(need sdk.Need) bool { return names(need, resource) })
-	})
+// opened returns a remainder whose offer also holds the labelled resources that a request names.
+func (s remainder) opened(request sdk.Request) remainder {
+	named := s.labelled.Filter(request.MayTake)
 	if named.IsEmpty() {
 		return s
 	}
 	return remainder{offer: s.offer.WithResources(s.offer.Resources().Add(named)), labelled: s.labelled.Sub(named)}
-}
-
-func names(need sdk.Need, resource sdk.Resource) bool {
-	if need.Name != resource.Name() || need.Volume != resource.VolumeID() {
-		return false
-	}
-	for key, value := range need.Labels {
-		if !resource.HasLabel(key, value) {
-			return false
-		}
-	}
-	return true
 }
 
 // fitMembers takes a task's members and its executor from an offer, notes them in

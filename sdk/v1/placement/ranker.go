@@ -68,6 +68,8 @@ type ranker struct {
 type queryKey struct {
 	allowed, within *packing.Set
 	demand          [maxDimensions]int64
+	// needs is a shape's, for a query from which the pools that it does not fit are dropped.
+	needs string
 }
 
 func newQueryKey(demand packing.Vector, allowed, within *packing.Set) queryKey {
@@ -132,12 +134,13 @@ func (r *ranker) load(agent *agentState) float64 {
 	return load
 }
 
-// query returns the query for a demand among the pools of two sets, which may be nil.
-func (r *ranker) query(demand packing.Vector, allowed, within *packing.Set) *packing.Query {
-	key := newQueryKey(demand, allowed, within)
+// query returns the query for a shape's tasks among the pools of two sets, which may be nil.
+func (r *ranker) query(s *shape, allowed, within *packing.Set) *packing.Query {
+	key := newQueryKey(s.demand, allowed, within)
+	key.needs = s.needs
 	query := r.queries[key]
 	if query == nil {
-		query = &packing.Query{Demand: demand, Allowed: allowed, Within: within}
+		query = &packing.Query{Demand: s.demand, Allowed: allowed, Within: within}
 		r.queries[key] = query
 	}
 	return query
@@ -163,11 +166,11 @@ func (r *ranker) withRoom(s *shape, within *subset) constraint.Source {
 	switch {
 	case within == nil:
 		if s.query == nil {
-			s.query = r.query(s.demand, s.filter.allowed, nil)
+			s.query = r.query(s, s.filter.allowed, nil)
 		}
 		return r.search(s.query)
 	case within.large != nil:
-		return r.search(r.query(s.demand, s.filter.allowed, within.large))
+		return r.search(r.query(s, s.filter.allowed, within.large))
 	}
 	var ranked ranking.Heap
 	for _, pool := range within.members {
@@ -176,6 +179,14 @@ func (r *ranker) withRoom(s *shape, within *subset) constraint.Source {
 		}
 	}
 	return ranked.Pop
+}
+
+// noteMisfit says that a task does not fit a pool that has the amounts for it, as when its
+// port is taken. No task with the same needs then does, until the pool's agent changes.
+func (*ranker) noteMisfit(s *shape, pool int) {
+	if s.needs != "" && s.query != nil {
+		s.query.Drop(pool)
+	}
 }
 
 // sourceFor is withRoom in the order in which a shape's next task wants the pools.

@@ -47,7 +47,7 @@ func (r *ranker) subsetsFor(s *shape, query *packing.Query, order poolOrder) ite
 	return func(yield func(*subset) bool) {
 		search := partition.search(query, order)
 		for entry, found := search.Next(); found && yield(partition.subsets[entry.ID]); entry, found = search.Next() {
-			search.Drop()
+			query.Drop(entry.ID)
 		}
 	}
 }

@@ -31,11 +31,20 @@ type explainer struct {
 	// has one of it for each filter that has been asked about.
 	free     []packing.Vector
 	censuses map[*filter]*packing.Census
+	// known has the reasons that took a fit on each pool, for other shapes with the same needs.
+	known map[reasonKey]*Reason
+}
+
+type reasonKey struct {
+	filter *filter
+	needs  string
 }
 
 func newExplainer(filters *filterSet, ranker *ranker, fitter *fitter) *explainer {
 	pools := filters.pools
-	e := &explainer{pools: pools, filters: filters, ranker: ranker, fitter: fitter, censuses: map[*filter]*packing.Census{}}
+	e := &explainer{pools: pools, filters: filters, ranker: ranker, fitter: fitter}
+	e.censuses = map[*filter]*packing.Census{}
+	e.known = map[reasonKey]*Reason{}
 	e.free = packing.NewVectors(len(pools.list), len(pools.dimensions.names))
 	for pool, free := range pools.free {
 		copy(e.free[pool], free)
@@ -75,6 +84,17 @@ func nearer(a, b verdict) verdict {
 // explain returns the reason for the next task of a shape, which no pool takes. later has
 // the steps that have been taken since the explainer was made.
 func (e *explainer) explain(s *shape, later []step) *Reason {
+	if s.needs == "" || len(later) > 0 || !s.countsNoTask() {
+		return e.newReason(s, later)
+	}
+	key := reasonKey{s.filter, s.needs}
+	if e.known[key] == nil {
+		e.known[key] = e.newReason(s, nil)
+	}
+	return e.known[key]
+}
+
+func (e *explainer) newReason(s *shape, later []step) *Reason {
 	reason := &Reason{Agents: len(e.pools.agents)}
 	nearest := noVerdict
 	if own := s.model().reservation; own != nil {
@@ -165,7 +185,7 @@ func (e *explainer) describeMiss(s *shape, nearest verdict) *Miss {
 	}
 	miss.Shortfalls = short.Shortfalls
 	labelled := pool.given.Resources().Filter(sdk.Resource.IsLabelled)
-	if labelled.IsEmpty() || s.model().reservation != nil || len(s.labelledNeeds) > 0 {
+	if labelled.IsEmpty() || s.model().reservation != nil || !s.labelled.IsEmpty() {
 		return miss
 	}
 	for i := range miss.Shortfalls {

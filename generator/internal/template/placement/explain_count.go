@@ -161,7 +161,7 @@ func (e *explainer) pollSingle(result *poll, s *shape, apart []int) {
 func (e *explainer) excludedWithRoom(s *shape) (pool int, found bool) {
 	ofRole := e.filters.root(offerTerms{role: s.filter.terms.role, allowMaintenance: true, allowRemote: true})
 	for _, among := range []*packing.Set{ofRole.allowed, nil} {
-		next := e.ranker.search(e.ranker.query(s.demand, among, nil))
+		next := e.ranker.search(e.ranker.query(&shape{demand: s.demand}, among, nil))
 		for entry, found := next(); found; entry, found = next() {
 			if !s.filter.allowed.Has(entry.ID) {
 				return entry.ID, true

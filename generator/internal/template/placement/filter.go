@@ -25,13 +25,19 @@ type filter struct {
 	// why a pool that the parent allows is not allowed.
 	parent   *filter
 	refused  refusal
-	children map[refusal]*filter
+	children map[childKey]*filter
 
 	// lastWithRoom is a pool that had room for the last shape that asked, or -1.
 	lastWithRoom int
 	// eligible has, for some fields, the codes of the allowed pools' values.
 	eligible map[string][]int
 	survey   *survey
+}
+
+// A childKey names the last rule of a filter. One of its fields is set.
+type childKey struct {
+	constraint string
+	rarity     rarity
 }
 
 // offerTerms is what a task asks of an offer, apart from resources and constraints.
@@ -71,7 +77,7 @@ func (s *filterSet) filterFor(task *waitingTask) *filter {
 	})
 	for _, rule := range task.rules() {
 		parent := f
-		f = s.child(parent, refusal{CauseConstraint, rule.String()}, func() []int { return s.matching(parent.allowed, rule) })
+		f = s.child(parent, childKey{constraint: rule.String()}, func() []int { return s.matching(parent.allowed, rule) })
 	}
 	return f
 }
@@ -86,18 +92,22 @@ func (s *filterSet) root(terms offerTerms) *filter {
 
 // child returns a filter with one more rule. passing is called only if that is a new
 // filter, and returns those of the parent's pools that pass the rule.
-func (s *filterSet) child(parent *filter, refused refusal, passing func() []int) *filter {
-	if known := parent.children[refused]; known != nil {
+func (s *filterSet) child(parent *filter, key childKey, passing func() []int) *filter {
+	if known := parent.children[key]; known != nil {
 		return known
 	}
-	f := &filter{terms: parent.terms, allowed: parent.allowed, parent: parent, refused: refused, lastWithRoom: -1}
+	f := &filter{terms: parent.terms, allowed: parent.allowed, parent: parent, lastWithRoom: -1}
+	f.refused = refusal{CauseConstraint, key.constraint}
+	if key.constraint == "" {
+		f.refused = refusal{CauseShort, key.rarity.name}
+	}
 	if pools := passing(); len(pools) < parent.allowed.Len() {
 		f.allowed = packing.SetOf(len(s.pools.list), pools)
 	}
 	if parent.children == nil {
-		parent.children = map[refusal]*filter{}
+		parent.children = map[childKey]*filter{}
 	}
-	parent.children[refused] = f
+	parent.children[key] = f
 	return f
 }
 
@@ -114,11 +124,10 @@ func (s *filterSet) matching(among *packing.Set, rule *constraint.Rule) []int {
 	return slices.DeleteFunc(among.Members(), func(pool int) bool { return !matches[column.Codes[pool]] })
 }
 
-// withResource returns a filter that also demands some of a resource. It stands in for
-// the dimension that a rare resource does not get.
-func (s *filterSet) withResource(parent *filter, name string) *filter {
-	return s.child(parent, refusal{CauseShort, name}, func() []int {
-		among, offering := parent.allowed, s.pools.offering(name)
+// withRare returns a filter that also demands some of a rare resource, without which no fit can succeed.
+func (s *filterSet) withRare(parent *filter, wanted rarity) *filter {
+	return s.child(parent, childKey{rarity: wanted}, func() []int {
+		among, offering := parent.allowed, s.pools.offering(wanted)
 		if among.Len() < len(offering) {
 			return slices.DeleteFunc(among.Members(), func(pool int) bool { return !isAmong(offering, pool) })
 		}

@@ -5,26 +5,27 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/allot/allot/internal/place/constraint"
 	"github.com/allot/allot/internal/place/packing"
 )
 
 // A gangClass is gangs that are alike, with what has been learnt from trying them. Where
 // one does not fit, none does, until some pool has more again.
 type gangClass struct {
-	// failedAt is when one was last left over, if failed is set.
-	failed   bool
-	failedAt checkpoint
-	// searchLimit says that a search for one stopped at its limit.
-	searchLimit bool
+	// failure is the last time that one was left over, or nil.
+	failure *gangFailure
+	// undecided says that the search in some subset stopped at its limit.
+	undecided bool
 	// quickly and thoroughly find the subsets in which each way has yet to fail. They are
 	// nil until a gang is to be placed in one subset.
 	quickly, thoroughly *packing.Query
 }
 
-func (c *gangClass) noteFailure(j *journal) { c.failed, c.failedAt = true, j.checkpoint() }
+type gangFailure struct {
+	at          checkpoint
+	searchLimit bool
+}
 
-func (c *gangClass) mustFail(j *journal) bool { return c.failed && j.follows(c.failedAt) }
+func (c *gangClass) mustFail(j *journal) bool { return c.failure != nil && j.follows(c.failure.at) }
 
 // gangClasses sorts gangs into classes. The zero value is ready to use.
 type gangClasses struct {
@@ -35,8 +36,7 @@ type gangClasses struct {
 // standsAlone reports whether a gang's fate depends only on its own amounts and rules: not
 // on a callback, on particular resources, or on other tasks that its constraints count.
 func (g *gang) standsAlone() bool {
-	hasCounted := func(counter *constraint.Counter) bool { return !counter.Tally.IsEmpty() }
-	return !slices.ContainsFunc(g.shapes, func(s *shape) bool { return !s.isAmounts() || slices.ContainsFunc(s.counters, hasCounted) })
+	return !slices.ContainsFunc(g.shapes, func(s *shape) bool { return !s.isAmounts() || !s.countsNoTask() })
 }
 
 // of returns the class of a gang that is not placed. That is a new one each time, unless

@@ -224,3 +224,55 @@ func TestResourcesThatFewAgentsHave(t *testing.T) {
 		t.Errorf("%d tasks are placed, want 40", len(result.Placed))
 	}
 }
+
+func TestATaskFindsTheReservationThatItNames(t *testing.T) {
+	shared := labelled("cpus:1", sdk.Label("for", "a"), sdk.Label("for", "b"))
+	result := must(placement.Place(placement.Problem{
+		Offers: offers{offerOf("a", "cpus:1"), describe("b").MustOffer(shared), offerOf("c", "disk(shop)[v1:data]:64")},
+		Waiting: tasks{
+			taskOf("first", "cpus(labels: {for: a}):0.5"), taskOf("second", "cpus(labels: {for: b}):0.5"),
+			taskOf("volume", "disk(volume: v1)"), taskOf("lost", "disk(volume: v2)"),
+		},
+	}))
+	if got := where(result); got != "first@b second@b volume@c" || !strings.HasPrefix(result.Unplaced[0].Reason.String(), "3 agents: 3 short of disk; ") {
+		t.Errorf("got %q, and left over %v", got, result.Unplaced)
+	}
+}
+
+// The gang takes each port and has to give it back, after it has found it taken.
+func TestAPortThatIsGivenBackIsFoundAgain(t *testing.T) {
+	var problem placement.Problem
+	for i := range 100 {
+		problem.Offers = append(problem.Offers, offerOf(fmt.Sprint("h", i), "cpus:4; ports:[80-81]"))
+	}
+	task := taskOf("g", "cpus:1; ports:[80-80]", "hostname:MAX_PER:2")
+	problem.Waiting = inGang("g", task.Times(101)...)
+	for i := range 60 {
+		task.ID = fmt.Sprint("app", i)
+		problem.Waiting = append(problem.Waiting, task.Times(2)...)
+	}
+	result := must(placement.Place(problem))
+	last := result.Unplaced[len(result.Unplaced)-1].Reason.String()
+	if len(result.Placed) != 100 || !strings.HasPrefix(last, "100 agents: 100 short of ports; ") {
+		t.Errorf("%d tasks are placed, and the last has the reason %s", len(result.Placed), last)
+	}
+}
+
+// No rack can divide its cpus among these tasks, but the amounts differ too much for a search to show it.
+func TestASearchThatStopsSaysSo(t *testing.T) {
+	var problem placement.Problem
+	for i := range 300 {
+		problem.Offers = append(problem.Offers, offerOf(fmt.Sprint("h", i), fmt.Sprint("cpus:32; mem:", 1000+i), fmt.Sprint("rack:r", i/20)))
+	}
+	for _, name := range []string{"first", "second"} {
+		for _, part := range []struct{ cpus, count int }{{17, 12}, {16, 10}, {9, 14}, {7, 20}} {
+			task := taskOf(fmt.Sprint(name, part.cpus), fmt.Sprintf("cpus:%d; mem:1", part.cpus), "rack:CLUSTER")
+			problem.Waiting = append(problem.Waiting, inGang(name, task.Times(part.count)...)...)
+		}
+	}
+	result := must(placement.Place(problem))
+	isSure := func(task placement.Unplaced) bool { return !task.Reason.Gang.SearchLimit }
+	if len(result.Placed) > 0 || slices.ContainsFunc(result.Unplaced, isSure) {
+		t.Errorf("%d tasks are placed, and the last has the reason %v", len(result.Placed), result.Unplaced[len(result.Unplaced)-1].Reason)
+	}
+}

@@ -59,22 +59,34 @@ func (p *placer) placeLevel(l *level) {
 
 	var best outcome
 	var bestSteps []step
+	var bestLimits []bool
 	for i, plan := range plans {
 		p.follow(l, plan)
 		result := p.outcomeOf(l, mark)
 		whole := tasksLeft(l.shapes) == 0
 		isBest := i == 0 || result.beats(best) && (whole || !plan.onlyIfWhole)
 		if isBest && (whole && !seeksFewerAgents || i == len(plans)-1) {
-			bestSteps = nil
+			bestSteps, bestLimits = nil, nil
 			break
 		}
 		steps := p.journal.setAside(mark)
 		if isBest {
-			best, bestSteps = result, steps
+			best, bestSteps, bestLimits = result, steps, searchLimits(l.gangs)
 		}
 	}
 	p.journal.replay(bestSteps)
+	for i, limit := range bestLimits {
+		l.gangs[i].searchLimit = limit
+	}
 	p.searchLevel(l, mark)
+}
+
+func searchLimits(gangs []*gang) []bool {
+	limits := make([]bool, len(gangs))
+	for i, g := range gangs {
+		limits[i] = g.searchLimit
+	}
+	return limits
 }
 
 // follow places a level by one plan. Afterwards no task of it fits anywhere, unless

@@ -24,7 +24,8 @@ package placement
 // gives each task that is left over its reason (place_unplaced.go).
 //
 // Shortcuts keep the work in proportion to the problem, and each says why it is safe:
-// packing.Query, gangClass, ranker.enoughPools, partition.likeness and explainer.countCauses.
+// packing.Query, ranker.noteMisfit, ranker.enoughPools, gangClass, partition.likeness and
+// explainer.countCauses.
 
 import "cmp"
 
