@@ -95,5 +95,5 @@ func TestTheManualsCodeRuns(t *testing.T) {
 	clitest.CheckCode(t, "../..", "docs/placement.md", "examples/recipes/placement_test.go")
 	clitest.CheckCode(t, "../..", "docs/fitting.md", "examples/recipes/fitting_test.go")
 	clitest.CheckCode(t, "../..", "docs/checker.md", "examples/recipes/checker_test.go")
-	clitest.CheckCode(t, "../..", "docs/operators.md", "sdk/v1/cluster/example_test.go")
+	clitest.CheckCode(t, "../..", "docs/operators.md", "sdk/v1/cluster/example_test.go", "cmd/allot/operator_test.go")
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -14,6 +15,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/allot/allot/client"
 	"github.com/allot/allot/cmd/allot/internal/cli"
 	"github.com/allot/allot/cmd/allot/internal/clitest"
 	operator "github.com/allot/allot/gen/v1/master"
@@ -150,5 +152,34 @@ func TestEveryCommandReadsAFlatAmountAlike(t *testing.T) {
 	allot.Run(t, offer, "fit", "-", "mem:1024").Exits(cli.ExitYes)
 	if offers, err := sdk.ParseOffers([]byte(offer)); err != nil || offers[0].GetResources()[0].GetScalar().GetValue() != 1024 {
 		t.Errorf("got %v, %v", offers, err)
+	}
+}
+
+// readLive is the manual's way to read a live cluster from Go.
+func readLive(ctx context.Context, address string) (*cluster.Cluster, error) {
+	masters, err := client.New(address, client.Options{})
+	if err != nil {
+		return nil, err
+	}
+	defer masters.Close()
+	var dumps []*cluster.Dump
+	err = masters.Read(ctx, func(leader *client.Leader) (err error) {
+		dumps, err = cluster.Fetch(ctx, leader.Get)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return cluster.New(dumps...)
+}
+
+func TestGoReadsALiveCluster(t *testing.T) {
+	address, _ := liveCluster(t)
+	c, err := readLive(t.Context(), address)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := fmt.Sprint(len(c.Agents), c.Role("ops").Limits, c.Warnings); got != "8 cpus:4; mem:8192 []" {
+		t.Error(got)
 	}
 }

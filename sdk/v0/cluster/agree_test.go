@@ -190,3 +190,19 @@ func TestAFieldThatNoAgentHasIsRefused(t *testing.T) {
 	}
 	mentions(t, capacity(t, c, "cpus:1", cluster.Query{Role: "eng/wbe"}).Gaps, `the role "eng/wbe"`, `did you mean "eng/web"?`)
 }
+
+func TestPlaceChargesVolumesGroupsAndExecutors(t *testing.T) {
+	cpu := sdk.MustParseRequest("cpus:1; mem:32")
+	for want, task := range map[string]placement.Task{
+		"2": {Request: cpu, Volumes: []placement.Volume{{Path: "data", Size: 40}}},
+		"3": {Group: []placement.Member{{Name: "a", Request: cpu, Command: "true"}, {Name: "b", Request: cpu, Command: "true"}}},
+		"5": {Request: cpu, Executor: placement.Executor{ID: "e", Request: sdk.MustParseRequest("cpus:3; mem:32"), Command: "true"}},
+	} {
+		c := idle("cpus:99; mem:9999; disk:999")
+		c.Roles = []cluster.Role{{Name: "a", Limits: sdk.MustParseLimits("cpus:8; disk:100")}}
+		task.ID, task.Role = "t", "a"
+		layout := must(c.Place(t.Context(), cluster.Placing{Tasks: task.Times(9)}))
+		is(t, len(layout.Placed), want)
+		mentions(t, layout.Unplaced[0], "quota: the limits of a")
+	}
+}

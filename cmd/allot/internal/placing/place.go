@@ -68,9 +68,18 @@ func Place(ctx context.Context, s *Scenario, from *cluster.Cluster, offers []sdk
 	tasks, instances := s.waiting()
 
 	var placed *cluster.Layout
-	if len(from.Agents) > 0 {
-		placed, err = c.Place(ctx, cluster.Placing{Tasks: tasks, Framework: s.Framework, Options: options})
-	} else {
+	placing := cluster.Placing{Tasks: tasks, Framework: s.Framework, Options: options}
+	switch {
+	case len(from.Agents) > 0:
+		placed, err = c.Place(ctx, placing)
+	case len(offers) == 0 && len(s.Roles()) > 1:
+		// The roles share the file's agents. No master keeps any from them, and no dump has gaps.
+		c.Options.OfferGPUsToAll = true
+		placed, err = c.Place(ctx, placing)
+		if err == nil {
+			placed.Gaps = nil
+		}
+	default:
 		placed, err = s.placeOnOffers(c, placement.Problem{Offers: offers, Waiting: tasks, Options: options})
 	}
 	if err != nil {

@@ -109,3 +109,18 @@ func TestFaultsNameTheirTask(t *testing.T) {
 		}
 	}
 }
+
+func TestRolesShareTheFilesAgents(t *testing.T) {
+	report, err := place(`
+agents: [{name: a, resources: "cpus:2; cpus(db):2; mem:64; gpus:1; disk:99"}]
+role: web
+tasks:
+  - {name: w, need: "cpus:1"}
+  - {name: d, need: "cpus:1", count: 4, role: db}`, &cluster.Cluster{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := fmt.Sprint(report.Tasks[0].Placed, report.Tasks[1].Placed, report.Notes); got != "1 3 []" {
+		t.Error(got)
+	}
+}

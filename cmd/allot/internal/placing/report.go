@@ -155,8 +155,18 @@ func positionOf(id string) int {
 func (s *Scenario) resourceNames() []string {
 	isAsked := map[string]bool{}
 	for _, task := range s.Tasks {
-		for name := range task.Need.Quantities().All() {
-			isAsked[name] = true
+		model := s.model(task)
+		requests := []sdk.Request{model.Request, model.Executor.Request}
+		for _, member := range model.Group {
+			requests = append(requests, member.Request)
+		}
+		for _, request := range requests {
+			for name := range request.Quantities().All() {
+				isAsked[name] = true
+			}
+		}
+		if len(model.Volumes) > 0 {
+			isAsked["disk"] = true
 		}
 	}
 	var names []string

@@ -43,7 +43,7 @@ FILE is YAML or JSON. Only the keys marked * are required.
   region: eu                       # the master's; default that of the dump
   lose: [a7.example.com]           # agents of the dump to leave out
 
-FILE may also be Marathon's JSON for an app, a pod or a group.
+FILE may also be that of allot run, or Marathon's JSON for an app, a pod or a group.
 
 The agents are those of FILE, and those from --offers or --from. With --from, tasks
 get only what the master is sure to offer them, within quota, as for allot fit.`
