@@ -11,6 +11,7 @@ import (
 	"net"
 	"net/http"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/allot/allot/internal/wire/jsondoc"
@@ -42,7 +43,8 @@ type Options struct {
 	// cluster. The default is 2 minutes.
 	OperatorTimeout time.Duration
 	// Patience is how long to go round the masters while none leads. The round that
-	// is under way is finished, so each is always asked. The default is 30 seconds.
+	// is under way is finished, so each is always asked. The default is 30 seconds,
+	// or 2 if nothing has ever been reached, since the address is then likely to be wrong.
 	Patience time.Duration
 	// MaxReplyBytes bounds a reply, or one event of a stream. The default is 1 GiB.
 	MaxReplyBytes int
@@ -63,12 +65,14 @@ type Finder interface {
 // A Client speaks to the masters of one cluster. It is safe for concurrent use.
 // Make one with [New] or [NewWithFinder].
 type Client struct {
-	// options has its defaults filled in, and no credentials.
+	// options has no credentials, and its defaults are filled in but for Patience.
 	options  Options
 	http     *http.Client
 	encoding encoding
 	identity *identity
 	masters  *directory
+	// hasReached says that some master or the finder has at least taken a connection.
+	hasReached atomic.Bool
 
 	// life ends with Close.
 	life context.Context
@@ -117,7 +121,6 @@ func newClient(masters *directory, options Options) (*Client, error) {
 	options.TLS = options.TLS.Clone()
 	options.Timeout = cmp.Or(options.Timeout, 20*time.Second)
 	options.OperatorTimeout = cmp.Or(options.OperatorTimeout, 2*time.Minute)
-	options.Patience = cmp.Or(options.Patience, 30*time.Second)
 	options.MaxReplyBytes = cmp.Or(options.MaxReplyBytes, jsondoc.MaxStreamMiB<<20)
 	options.Logger = cmp.Or(options.Logger, slog.New(slog.DiscardHandler))
 

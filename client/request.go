@@ -81,6 +81,11 @@ func (e *networkError) isMisconfigured() bool {
 	return isAlert || errors.As(e.cause, new(*tls.CertificateVerificationError)) || errors.Is(e.cause, http.ErrSchemeMismatch)
 }
 
+func isDialFailure(err error) bool {
+	var operation *net.OpError
+	return errors.As(err, &operation) && operation.Op == "dial"
+}
+
 func (c *Client) networkError(ctx context.Context, to endpoint, r *request, err error) *networkError {
 	var withURL *url.Error
 	if errors.As(err, &withURL) {
@@ -112,9 +117,8 @@ func (c *Client) open(ctx context.Context, to endpoint, r *request) (*http.Respo
 	}
 	reply, err := c.http.Do(outgoing)
 	if err != nil {
-		var operation *net.OpError
 		failure := c.networkError(ctx, to, r, err)
-		failure.isUnsent = isDialling.Load() || errors.As(err, &operation) && operation.Op == "dial"
+		failure.isUnsent = isDialling.Load() || isDialFailure(err)
 		return nil, failure
 	}
 	if reply.StatusCode/100 == 2 {

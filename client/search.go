@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -63,7 +64,7 @@ func statusOf(err error) int {
 
 // search makes an attempt on one master after another, until one succeeds or answers.
 func (c *Client) search(ctx context.Context, try attempt) error {
-	deadline := time.Now().Add(c.options.Patience)
+	start := time.Now()
 	for pause := firstPause; ; pause = min(2*pause, longestPause) {
 		current := round{client: c, try: try}
 		isOver, err := current.run(ctx)
@@ -75,7 +76,7 @@ func (c *Client) search(ctx context.Context, try attempt) error {
 		if !slices.ContainsFunc(current.failures, mayHeal) {
 			return &verdict{failed, !errors.Is(failed, ErrBadReply)}
 		}
-		left := time.Until(deadline)
+		left := c.patience() - time.Since(start)
 		if left <= 0 {
 			return &verdict{failed, false}
 		}
@@ -89,6 +90,20 @@ func (c *Client) search(ctx context.Context, try attempt) error {
 		if ctx.Err() != nil {
 			return temporaryf("%w: %w", context.Cause(ctx), failed)
 		}
+	}
+}
+
+func (c *Client) patience() time.Duration {
+	if c.hasReached.Load() {
+		return cmp.Or(c.options.Patience, 30*time.Second)
+	}
+	return cmp.Or(c.options.Patience, 2*time.Second)
+}
+
+// noteContact takes the outcome of asking a master or the finder.
+func (c *Client) noteContact(err error) {
+	if !isDialFailure(err) {
+		c.hasReached.Store(true)
 	}
 }
 
@@ -116,10 +131,11 @@ type round struct {
 }
 
 func (r *round) run(ctx context.Context) (isOver bool, err error) {
-	finding, cancel := context.WithTimeout(ctx, min(r.client.options.Timeout, max(r.client.options.Patience, time.Second)))
+	finding, cancel := context.WithTimeout(ctx, r.client.options.Timeout)
 	candidates, named, err := r.client.masters.candidates(finding)
 	cancel()
 	if err != nil {
+		r.client.noteContact(err)
 		r.failures = append(r.failures, err)
 		return false, nil
 	}
@@ -141,6 +157,7 @@ func (r *round) ask(ctx context.Context, master endpoint) (isOver bool, err erro
 	for redirects := 0; !slices.Contains(r.asked, master); redirects++ {
 		r.asked = append(r.asked, master)
 		err := r.try(master)
+		c.noteContact(err)
 
 		var answered *answer
 		var next *redirect

@@ -8,6 +8,7 @@ import (
 	"io"
 	"log"
 	"log/slog"
+	"net"
 	"net/http"
 	"strings"
 	"sync/atomic"
@@ -63,6 +64,21 @@ func TestEachMastersFailureIsNamed(t *testing.T) {
 	wantError(t, err, client.ErrNoLeader, temporary, frozen.URL+": no SUBSCRIBED in 300ms")
 	wantError(t, err, client.ErrNoLeader, temporary, mute.URL+": no SUBSCRIBED in 300ms")
 	wantRequests(t, frozen, "SUBSCRIBE")
+}
+
+func TestAnAddressWhereNothingListensIsSoonReported(t *testing.T) {
+	t.Parallel()
+	refuse := func(context.Context, string, string) (net.Conn, error) {
+		return nil, &net.OpError{Op: "dial", Err: errors.New("connection refused")}
+	}
+	// A search that went on for the usual 30 seconds would end with this context.
+	ctx, cancel := context.WithTimeout(t.Context(), 25*time.Second)
+	defer cancel()
+	_, err := clientOf(t, "127.0.0.1", client.Options{HTTPClient: &http.Client{Transport: &http.Transport{DialContext: refuse}}}).Call(ctx, getState)
+	wantError(t, err, client.ErrNoLeader, temporary, "connection refused")
+	if ctx.Err() != nil {
+		t.Errorf("it gave up only with %v", err)
+	}
 }
 
 func TestRedirectsEnd(t *testing.T) {

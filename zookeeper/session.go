@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"math/rand/v2"
 	"net"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-zookeeper/zk"
@@ -24,6 +25,8 @@ type session struct {
 	// closed is closed once the connection is.
 	closed  chan struct{}
 	timeout time.Duration
+	// dialError is the outcome of the latest try to connect, which the library only logs.
+	dialError atomic.Pointer[error]
 }
 
 // openSession returns once a server has answered. If ctx ends later, the session lasts.
@@ -38,6 +41,7 @@ func openSession(ctx context.Context, at *location) (*session, error) {
 	silence := time.AfterFunc(patience, func() { s.end(fmt.Errorf("no server has answered for %v", patience)) })
 	dial := func(network, address string, timeout time.Duration) (net.Conn, error) {
 		connection, err := (&net.Dialer{Timeout: max(timeout, s.timeout/3)}).DialContext(s.life, network, address)
+		s.dialError.Store(&err)
 		if err != nil {
 			return nil, err
 		}
@@ -92,10 +96,13 @@ func (s *session) explain(err error) error {
 	case isOutage(err) && s.life.Err() != nil:
 		return &outage{context.Cause(s.life)}
 	}
+	if last := s.dialError.Load(); errors.Is(err, zk.ErrNoServer) && last != nil && *last != nil {
+		return &outage{fmt.Errorf("no server can be reached: %w", *last)}
+	}
 	return err
 }
 
-// An outage is why a session ended.
+// An outage is why a session ended, or has no connection.
 type outage struct{ error }
 
 func (o *outage) Unwrap() error { return o.error }
