@@ -58,16 +58,18 @@ func (h *Handler) readCall(w http.ResponseWriter, request *http.Request, call pr
 
 func (h *Handler) readBody(w http.ResponseWriter, request *http.Request) ([]byte, error) {
 	limit := h.options.MaxRequestBytes
-	tooLarge := refusef(http.StatusRequestEntityTooLarge, "the body is past the limit of %d bytes", limit)
+	tooLarge := func() error {
+		return refusef(http.StatusRequestEntityTooLarge, "the body is past the limit of %d bytes", limit)
+	}
 	if request.ContentLength > limit {
-		return nil, tooLarge
+		return nil, tooLarge()
 	}
 	// A writer that has no deadlines, such as a test's recorder, has no client to wait for.
 	connection := http.NewResponseController(w)
 	_ = connection.SetReadDeadline(time.Now().Add(h.options.Timeout))
 	body, err := io.ReadAll(http.MaxBytesReader(w, request.Body, limit))
 	if errors.As(err, new(*http.MaxBytesError)) {
-		return nil, tooLarge
+		return nil, tooLarge()
 	}
 	if err != nil {
 		return nil, refusef(http.StatusBadRequest, "read the body: %w", err)
