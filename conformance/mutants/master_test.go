@@ -10,7 +10,7 @@ var masterBugs = []bug{
 	{"later heartbeats never come", masterDir + "stream.go", "m.clock.every(heartbeatInterval, s.beat)", "nil", "RecordedConversations"},
 	{"offers to a role that was left stay", masterDir + "subscribe.go", "if !slices.Contains(rolesOf(info), o.role) {", "if o.role == \"\" {", "RecordedConversations"},
 	{"a group goes on without its failed member", masterDir + "process.go", "range t.group {", "range t.group[:0] {", "RecordedAgents"},
-	{"a command's end outlasts its agent's restart", masterDir + "process.go", "case t.executor == nil:", "case t.executor == nil && t.killing:", "RecordedAgents"},
+	{"a command's end outlasts its agent's restart", masterDir + "process.go", "case t.executor == nil && t.agent.process == agentStopped:", "case t.executor == nil && t.killing:", "RecordedAgents"},
 	{"the default grace period is none", masterDir + "process_kill.go", "return defaultGracePeriod", "return 0", "RecordedAgents"},
 	{"health checks have no grace period", masterDir + "process_check.go", "if !h.hasPassed && m.Now().Before(h.graceEnd) {", "if h.graceEnd.IsZero() {", "RecordedAgents"},
 	{"a restarted agent keeps what it never read", masterDir + "agent_machine.go", "a.process = agentStopped\n\ta.inbox = nil", "a.process = agentStopped", "RecordedAgents"},
