@@ -56,6 +56,7 @@ func (w *world) stopFaults() {
 	w.loses = nil
 	w.crashesAfter = 0
 	w.stalls = 0
+	w.ambush = nil
 	w.store.next = nil
 	for len(w.outages) > 0 {
 		w.endOutage(w.outages[0])

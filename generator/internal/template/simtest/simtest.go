@@ -29,7 +29,7 @@ type Config struct {
 	// runs until it is stopped, or for a minute or two if the task has Once.
 	OnLaunch func(mastertest.Launch) mastertest.Behavior
 
-	// Steps is the most steps that a history has. Zero means 40.
+	// Steps is the most steps that a history has. Zero means 60.
 	Steps int
 	// Without lists the kinds of step to leave out.
 	Without []Kind

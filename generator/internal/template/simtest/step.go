@@ -23,6 +23,7 @@ var actions = []*action{
 	{AgentFaults, 3, (*world).restartAgent},
 	{AgentFaults, 3, (*world).rebootAgent},
 	{AgentFaults, 3, (*world).hangAgent},
+	{AgentFaults, 4, (*world).layAmbush},
 	{AgentFaults, 3, (*world).partitionAgent},
 	{AgentFaults, 2, (*world).renameAgent},
 	{AgentFaults, 1, (*world).shutDownAgent},
@@ -56,7 +57,7 @@ var actions = []*action{
 	{Changes, 3, (*world).changeVolume},
 	{Changes, 4, (*world).removeOrRestore},
 	{Changes, 2, (*world).restartTask},
-	{Changes, 3, (*world).replaceTask},
+	{Changes, 5, (*world).replaceTask},
 	{Changes, 2, (*world).releaseOrphans},
 	{Changes, 1, (*world).uninstall},
 }

@@ -38,8 +38,10 @@ type list struct {
 	removed map[string]bool
 }
 
-func newAuthor(tasks []placement.Task) author {
-	return author{list: list{all: tasks, removed: map[string]bool{}}}
+func newAuthor(p plan) author {
+	removed := map[string]bool{}
+	maps.Copy(removed, p.late)
+	return author{list: list{all: p.Tasks, removed: removed}}
 }
 
 func (l list) wanted() []placement.Task {
@@ -182,7 +184,7 @@ func (w *world) removeOrRestore(s step) {
 		w.did("the author removes %s", task.ID)
 		w.ledger.noteRemoval(task.ID)
 	} else {
-		w.did("the author restores %s", task.ID)
+		w.did("the author adds %s", task.ID)
 	}
 	w.change(s, next)
 }
