@@ -22,16 +22,17 @@ type bug struct {
 }
 
 var groups = map[string][]bug{
-	"core":      coreBugs,
-	"protocol":  protocolBugs,
-	"fit":       fitBugs,
-	"allocator": allocatorBugs,
-	"plan":      planBugs,
-	"runner":    runnerBugs,
-	"master":    masterBugs,
-	"calendar":  calendarBugs,
-	"placement": placementBugs,
-	"cluster":   clusterBugs,
+	"core":       coreBugs,
+	"protocol":   protocolBugs,
+	"fit":        fitBugs,
+	"allocator":  allocatorBugs,
+	"plan":       planBugs,
+	"runner":     runnerBugs,
+	"master":     masterBugs,
+	"simulation": simulationBugs,
+	"calendar":   calendarBugs,
+	"placement":  placementBugs,
+	"cluster":    clusterBugs,
 }
 
 func TestListIsCurrent(t *testing.T) {

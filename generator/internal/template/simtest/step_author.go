@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 
 	sdk "github.com/allot/allot/generator/internal/template"
@@ -163,7 +164,7 @@ func (w *world) changeVolume(s step) {
 		edit{"a smaller volume, which may shrink", shrink(true)},
 		edit{"a smaller volume, by mistake", shrink(false)},
 		edit{"another path for a volume, by mistake", func(v *placement.Volume) { v.Path += "2" }},
-		edit{"a slash in a volume's path, by mistake", func(v *placement.Volume) { v.Path = "var/" + v.Path }},
+		edit{"a slash in a volume's path, by mistake", func(v *placement.Volume) { v.Path = path.Join("var", v.Path) }},
 	)
 	w.editApp(s, chosen.what, func(task *placement.Task) bool {
 		if len(task.Volumes) > 0 {
