@@ -115,7 +115,7 @@ func (p *plan) drawSteps(d dice, allowed []*action) {
 	if len(deck) == 0 {
 		return
 	}
-	most := cmp.Or(p.Steps, 60)
+	most := cmp.Or(p.Steps, 40)
 	// Half of the steps are about one task and its agent, so that their effects meet.
 	focus := pick(d, p.Tasks...).ID
 	for range d.between((most+3)/4, most) {
@@ -135,8 +135,12 @@ func (p *plan) drawSteps(d dice, allowed []*action) {
 		if !d.oneIn(3) {
 			next.wait = d.span()
 		}
+		if d.oneIn(8) {
+			next.action = calm
+		}
 		p.steps = append(p.steps, next)
 	}
+	p.steps = append(p.steps, step{action: wait, wait: d.span()})
 }
 
 func hostnameOf(agent mastertest.Agent) string { return cmp.Or(agent.Hostname, agent.ID) }

@@ -38,7 +38,7 @@ var actions = []*action{
 	{MasterFaults, 1, (*world).removeFramework},
 
 	{NetworkFaults, 4, (*world).loseCalls},
-	{NetworkFaults, 4, (*world).loseOneCall},
+	{NetworkFaults, 6, (*world).loseOneCall},
 	{NetworkFaults, 2, (*world).closeStream},
 	{NetworkFaults, 2, (*world).breakStream},
 
@@ -61,6 +61,13 @@ var actions = []*action{
 	{Changes, 2, (*world).releaseOrphans},
 	{Changes, 1, (*world).uninstall},
 }
+
+// A scheduler that is stuck is often freed by the next fault, so calm has all settle in
+// the midst of a history. wait lets the last fault have its effect.
+var (
+	calm = &action{do: func(w *world, _ step) { w.settle() }}
+	wait = &action{do: func(*world, step) {}}
+)
 
 func actionsWithout(kinds []Kind) ([]*action, error) {
 	for _, kind := range kinds {
