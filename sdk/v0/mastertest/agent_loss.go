@@ -130,12 +130,18 @@ func (m *Master) markUnreachable(a *agent) {
 }
 
 func (m *Master) reconnect(a *agent) {
-	m.resumeAgent(a)
-	if a.state != AgentConnected {
-		m.registerAgain(a)
-		return
+	wasHung, registersAgain := a.process == agentHung, a.state != AgentConnected
+	a.process = agentResuming
+	// An agent that was hung for long registers again before it reads what executors have said.
+	if !wasHung || !registersAgain {
+		m.hearExecutors(a)
 	}
-	// It was hung for too short a time for the master to notice.
+	a.readInbox()
+	if registersAgain {
+		m.registerAgain(a, wasHung)
+		m.hearExecutors(a)
+	}
+	a.process = agentRunning
 	m.watchAgent(a)
 	for _, e := range a.executors {
 		if e.exited {
@@ -143,11 +149,22 @@ func (m *Master) reconnect(a *agent) {
 		}
 	}
 	m.resumeUpdates(a.tasks, a.operations)
+	if registersAgain {
+		m.repeatOrders(a)
+	}
 	m.finishDrain(a)
+	if registersAgain && a.state == AgentConnected {
+		m.allocateFrom(a)
+	}
 }
 
-func (m *Master) registerAgain(a *agent) {
+func (m *Master) registerAgain(a *agent, wasHung bool) {
 	wasUnreachable := a.state == AgentUnreachable
+	for _, e := range a.executors {
+		if !e.received || e.exited && !wasHung {
+			m.forgetExecutor(e)
+		}
+	}
 	m.dropWhatIsMissing(a)
 	a.unreported = false
 	a.reregistered = m.Now()
@@ -156,12 +173,14 @@ func (m *Master) registerAgain(a *agent) {
 		m.learnState(t)
 		if wasUnreachable {
 			status := m.masterStatusOf(t, t.state, sdk.ReasonAgentReregistered, "The agent has returned")
-			t.framework.sendStatus(withFindings(status, t.said))
+			t.framework.sendStatus(withFindings(status, t.recorded))
 		}
 	}
-	m.resumeUpdates(a.tasks, a.operations)
-	// An agent sends what is pending when it has registered, and again when the master
-	// has told it where each framework is.
+}
+
+// repeatOrders tells an agent that has registered again where each framework is, which
+// makes it send its pending updates once more, and what it has to kill.
+func (m *Master) repeatOrders(a *agent) {
 	m.resumeUpdates(a.tasks, nil)
 	for _, t := range a.tasks {
 		if t.killRequested {
@@ -170,9 +189,6 @@ func (m *Master) registerAgain(a *agent) {
 	}
 	if a.drain != nil {
 		m.startDrain(a, a.drain.config)
-	}
-	if a.state == AgentConnected {
-		m.allocateFrom(a)
 	}
 }
 
@@ -190,11 +206,6 @@ func (m *Master) dropWhatIsMissing(a *agent) {
 			m.learnState(t)
 		default:
 			m.forgetTask(t, pb.TaskState_TASK_GONE)
-		}
-	}
-	for _, e := range a.executors {
-		if !e.received || e.exited {
-			m.forgetExecutor(e)
 		}
 	}
 	if isExpected {

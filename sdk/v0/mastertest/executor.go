@@ -14,8 +14,8 @@ import (
 // These are the wait statuses of a process that SIGKILL has ended, and of one that
 // never began.
 const (
-	killedStatus  = 9
-	unknownStatus = -1
+	killedStatus     = 9
+	neverBeganStatus = 1 << 8
 )
 
 // An executor is one that a framework has named. That of a task with a command of

@@ -21,6 +21,9 @@ type notice struct {
 	// offerID is that of the inverse offer that is outstanding, or empty.
 	offerID string
 	timeout *timer
+	// swallowed says that one fell due while the agent was not active. Mesos then drops it,
+	// and yet waits for its answer until the schedule changes.
+	swallowed bool
 	// answer is the latest, or nil. No new inverse offer comes before quietUntil.
 	answer     *pb.InverseOfferStatus
 	quietUntil time.Time
@@ -31,13 +34,17 @@ type notice struct {
 func (m *Master) sendInverseOffers(agents ...*agent) {
 	events := map[*framework]*pb.Event_InverseOffers{}
 	for _, a := range agents {
-		if a.unavailability.IsZero() || a.state != AgentConnected || a.deactivated {
+		if a.unavailability.IsZero() || !a.hasReported() {
 			continue
 		}
 		for _, stream := range m.streams {
 			f := stream.framework
 			n := a.noticeTo(f)
-			if n.offerID != "" || m.Now().Before(n.quietUntil) || !a.isHeldBy(f) {
+			if n.offerID != "" || n.swallowed || m.Now().Before(n.quietUntil) || !a.isHeldBy(f) {
+				continue
+			}
+			if a.state != AgentConnected || a.deactivated {
+				n.swallowed = true
 				continue
 			}
 			m.addInverseOffer(n)

@@ -47,6 +47,8 @@ type launch struct {
 	// claim is nil for a task that is not stateful. volumeIDs are those that it will find.
 	claim     *claim
 	volumeIDs []string
+	// mounts says that it has an image, in which its container mounts something.
+	mounts bool
 	// failures is how many launches of this version have failed in a row before it.
 	failures int
 
@@ -157,6 +159,8 @@ func (l *ledger) newLaunch(task placement.Task, infos []*pb.TaskInfo) (*launch, 
 	made.mayMove = l.scheduled[made.host] || made.version != task.Labels[versionLabel] || l.mayLag[appOf(task)]
 	for _, info := range infos {
 		made.members = append(made.members, &member{id: info.TaskId.GetValue(), hasHealthCheck: info.HealthCheck != nil})
+		hasImage := info.Container.GetMesos().GetImage() != nil || info.Container.GetDocker() != nil
+		made.mounts = made.mounts || hasImage && len(info.Container.Volumes) > 0
 		resources, err := sdk.FromProto(info.Resources...)
 		if err != nil {
 			return nil, err

@@ -27,13 +27,16 @@ type plan struct {
 	realTiming              bool
 	// neverTicks and unfenced stand for programs that do less than they could.
 	neverTicks, unfenced bool
-	steps                []step
+	// late has the tasks that the author leaves out at first.
+	late  map[string]bool
+	steps []step
 }
 
 // A step is one action, after a wait. An action uses what it needs of the other fields.
 type step struct {
 	wait   time.Duration
 	action *action
+	// host is empty for the one that the task was last launched on.
 	host   string
 	task   string
 	lasts  time.Duration
@@ -80,6 +83,10 @@ func drawPlan(config Config, seed uint64) (plan, error) {
 	p.Scheduler.Framework.Id = nil
 	if p.drawnTasks {
 		p.Tasks = drawTasks(d)
+		p.late = map[string]bool{}
+		for _, task := range p.Tasks {
+			p.late[task.ID] = d.oneIn(6)
+		}
 	}
 	switch {
 	case p.drawnAgents:
@@ -98,7 +105,7 @@ func drawPlan(config Config, seed uint64) (plan, error) {
 // drawSteps uses only some of the actions, so that rare ones meet each other.
 func (p *plan) drawSteps(d dice, allowed []*action) {
 	var deck []*action
-	share := d.between(1, 4)
+	share := d.between(1, 3)
 	for _, a := range allowed {
 		if d.oneIn(share) {
 			deck = append(deck, slices.Repeat([]*action{a}, a.weight)...)
@@ -111,6 +118,8 @@ func (p *plan) drawSteps(d dice, allowed []*action) {
 		return
 	}
 	most := cmp.Or(p.Steps, 40)
+	// Half of the steps are about one task and its agent, so that their effects meet.
+	focus := pick(d, p.Tasks...).ID
 	for range d.between((most+3)/4, most) {
 		next := step{
 			action: pick(d, deck...),
@@ -119,11 +128,21 @@ func (p *plan) drawSteps(d dice, allowed []*action) {
 			lasts:  d.span() * time.Duration(d.between(1, 3)),
 			choice: d.Uint64(),
 		}
-		if !d.oneIn(4) {
+		if d.oneIn(2) {
+			next.task = focus
+		}
+		if d.oneIn(2) {
+			next.host = ""
+		}
+		if !d.oneIn(3) {
 			next.wait = d.span()
+		}
+		if d.oneIn(8) {
+			next.action = calm
 		}
 		p.steps = append(p.steps, next)
 	}
+	p.steps = append(p.steps, step{action: wait, wait: d.span()})
 }
 
 func hostnameOf(agent mastertest.Agent) string { return cmp.Or(agent.Hostname, agent.ID) }
@@ -178,6 +197,11 @@ func (p plan) describe() []string {
 	for _, app := range appsOf(p.Tasks) {
 		tasks := slices.DeleteFunc(slices.Clone(p.Tasks), func(task placement.Task) bool { return appOf(task) != app })
 		lines = append(lines, fmt.Sprintf("app %s x%d: %s", app, len(tasks), describeTask(tasks[0])))
+	}
+	for _, task := range p.Tasks {
+		if p.late[task.ID] {
+			lines = append(lines, task.ID+" is left out at first")
+		}
 	}
 	return lines
 }

@@ -61,6 +61,7 @@ func drawService(d dice) []placement.Task {
 	task.Constraints = drawConstraints(d)
 	task.Health = drawHealth(d)
 	task.Rollout = placement.RolloutPolicy{Floor: pick(d, 0, 0, 0, 1, 2, -1), Surge: pick(d, 0, 0, 1, 2), Revert: d.oneIn(3)}
+	task.Restart.Attempts = pick(d, 0, 0, 0, 5)
 	return task.Times(d.between(3, 4))
 }
 
@@ -77,6 +78,7 @@ func drawGang(d dice) []placement.Task {
 	task := newTask(d, "rank", pick(d, "cpus:1; mem:256", "cpus:3; mem:256"))
 	task.Gang = "ring"
 	task.Once = d.oneIn(2)
+	task.Restart.Attempts = pick(d, 0, 0, 0, 3)
 	if d.oneIn(4) {
 		task.Constraints = placement.MustParseConstraints(pick(d, "rack:CLUSTER", "hostname:UNIQUE"))
 	}

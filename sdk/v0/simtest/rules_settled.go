@@ -58,6 +58,7 @@ func (w *world) stopFaults() {
 	w.loses = nil
 	w.crashesAfter = 0
 	w.stalls = 0
+	w.ambush = nil
 	w.store.next = nil
 	for len(w.outages) > 0 {
 		w.endOutage(w.outages[0])
@@ -71,7 +72,8 @@ func (w *world) stopFaults() {
 }
 
 // replaceStranded does what the manual tells an author to do about a stateful task whose
-// machine is gone, or that has no reservation after the Store was lost.
+// machine is gone, or that has no reservation after the Store was lost or its agent has
+// changed its id. No scheduler can tell that such a task has no data.
 func (w *world) replaceStranded(replaced map[string]bool) {
 	if !w.mayChange() {
 		return
@@ -79,7 +81,7 @@ func (w *world) replaceStranded(replaced map[string]bool) {
 	for _, task := range w.wanted() {
 		isStranded, hasHome := w.ledger.storeWasLost, false
 		for _, c := range w.ledger.claims {
-			isStranded = isStranded || c.taskID == task.ID && c.host.gone
+			isStranded = isStranded || c.taskID == task.ID && (c.host.gone || c.host.returns > 0)
 			hasHome = hasHome || c.taskID == task.ID && c.present && !c.released
 		}
 		status, _ := w.leader.StatusOf(task.ID)

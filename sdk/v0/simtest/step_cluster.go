@@ -101,6 +101,27 @@ func (w *world) hangAgent(s step) {
 	w.takeAway(s, "hangs, and then goes on", w.master.HangAgent, w.reconnect)
 }
 
+// layAmbush has an agent hang at the worst moment, which chance would seldom find.
+func (w *world) layAmbush(s step) {
+	w.did("an agent will hang as it is next sent an ACCEPT")
+	w.ambush = func(h *host) {
+		s.host = h.name
+		w.hangAgent(s)
+	}
+}
+
+func (w *world) springAmbush(stream *mastertest.Stream, call *pb.Call) {
+	if w.ambush == nil || len(call.Accept.GetOfferIds()) == 0 {
+		return
+	}
+	for _, offer := range stream.Offers() {
+		if offer.ID() == call.Accept.OfferIds[0].GetValue() {
+			w.ambush(w.ledger.hostOf[offer.AgentID()])
+			w.ambush = nil
+		}
+	}
+}
+
 func (w *world) partitionAgent(s step) {
 	if choose(s, true, false, false) {
 		w.takeAway(s, "is unreachable, and then reboots", w.master.LoseAgent, w.reboot)

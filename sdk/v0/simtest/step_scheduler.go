@@ -20,7 +20,7 @@ func (w *world) loseCalls(s step) {
 }
 
 func (w *world) loseOneCall(s step) {
-	callType := choose(s, pb.Call_ACCEPT, pb.Call_ACCEPT, pb.Call_REVIVE, pb.Call_KILL, pb.Call_DECLINE, pb.Call_SUPPRESS,
+	callType := choose(s, pb.Call_ACCEPT, pb.Call_ACCEPT, pb.Call_REVIVE, pb.Call_REVIVE, pb.Call_KILL, pb.Call_DECLINE, pb.Call_SUPPRESS,
 		pb.Call_RECONCILE, pb.Call_ACKNOWLEDGE, pb.Call_TEARDOWN)
 	w.did("the next %v is lost", callType)
 	w.loses = func(call *pb.Call) bool {

@@ -26,6 +26,8 @@ type world struct {
 	outages []*outage
 	// stalls is how many of the next launches never start.
 	stalls int
+	// ambush, if not nil, strikes the agent that the next ACCEPT is for, just before it arrives.
+	ambush func(*host)
 
 	author
 	driver
@@ -40,6 +42,8 @@ type world struct {
 // A host is a machine, whatever id its agent has.
 type host struct {
 	mastertest.Agent
+	// name is the one that steps know it by. A machine that replaces it has the same.
+	name string
 	// away says that a fault keeps its agent from working, and broken that launches fail.
 	away, broken bool
 	gone         bool
@@ -71,7 +75,7 @@ func play(p plan, traces bool) *Failure {
 }
 
 func newWorld(p plan, traces bool) (*world, error) {
-	w := &world{plan: p, traces: traces, hosts: map[string]*host{}, author: newAuthor(p.Tasks), ledger: newLedger(p.Tasks)}
+	w := &world{plan: p, traces: traces, hosts: map[string]*host{}, author: newAuthor(p), ledger: newLedger(p.Tasks)}
 	w.removedIDs = map[string]bool{}
 	options := mastertest.Options{RealTiming: p.realTiming, OnLaunch: w.launched, OnRefusal: w.judgeRefusal}
 	options.Domain.Region = p.Scheduler.Options.Region
@@ -100,7 +104,7 @@ func newWorld(p plan, traces bool) (*world, error) {
 
 // join adds a new machine, which steps know by the given name.
 func (w *world) join(name string, agent mastertest.Agent) error {
-	h := &host{Agent: agent}
+	h := &host{Agent: agent, name: name}
 	w.hosts[name] = h
 	w.ledger.hostOf[agent.ID] = h
 	return w.master.AddAgent(agent)
@@ -119,6 +123,9 @@ func (w *world) run() {
 	for _, s := range w.steps {
 		if s.wait > 0 {
 			w.master.Advance(s.wait)
+		}
+		if last := w.ledger.latestLaunch(s.task); s.host == "" && last != nil {
+			s.host = last.host.name
 		}
 		s.action.do(w, s)
 		w.supervise()

@@ -41,9 +41,9 @@ func (a *agent) send(act func()) {
 // on. The master notices nothing, and goes on offering it and sending it work, until
 // it is lost after [Options].AgentTimeout.
 //
-// [Master.ReconnectAgent] lets it go on with all that it was sent. If
-// [Master.DisconnectAgent] comes first, that is lost: it returns without those
-// reservations, volumes and tasks.
+// [Master.ReconnectAgent] lets it go on with what it was sent, though once it is
+// lost it ignores a KILL. If [Master.DisconnectAgent] comes first, it returns without
+// the reservations, volumes and tasks that it was sent.
 func (m *Master) HangAgent(agentID string) error {
 	a, err := m.agentIn(agentID, operable...)
 	if err != nil {
@@ -159,12 +159,18 @@ func (m *Master) stopAgent(a *agent) {
 	if a.process == agentRunning {
 		a.silentSince = m.Now()
 	}
+	wasHung := a.process == agentHung
 	a.process = agentStopped
 	a.inbox = nil
 	for _, t := range a.tasks {
 		if !t.framework.checkpoints() {
 			t.stop()
 			t.received = false
+			t.unsent = nil
+		}
+		// What an executor had sent to a hung agent is lost with its connection.
+		if t.executor == nil && t.ended && len(t.unsent) > 0 && wasHung {
+			m.loseTask(t, executorEnded())
 		}
 	}
 	for _, e := range a.executors {
@@ -197,10 +203,8 @@ func (m *Master) reboot(a *agent) {
 	m.reconnect(a)
 }
 
-// resumeAgent has an agent's process run again. It hears from its executors, and
-// reads what the master has sent it.
-func (m *Master) resumeAgent(a *agent) {
-	a.process = agentResuming
+// hearExecutors has an agent take the updates that have waited for it.
+func (m *Master) hearExecutors(a *agent) {
 	var ended []*task
 	for _, t := range a.tasks {
 		for _, status := range t.unsent {
@@ -215,11 +219,13 @@ func (m *Master) resumeAgent(a *agent) {
 		t.next.stop()
 		m.afterEnd(t)
 	}
+}
+
+func (a *agent) readInbox() {
 	for _, act := range a.inbox {
 		act()
 	}
 	a.inbox = nil
-	a.process = agentRunning
 }
 
 // commandExecutorPatience is how long the executor of a command that has ended waits

@@ -74,8 +74,8 @@ func TestAPartitionHidesWhatHappensUntilItHeals(t *testing.T) {
 	wantError(t, f.LoseAgent("a1"), "is unreachable")
 
 	f.must(f.ReconnectAgent("a1"))
-	f.wantAcknowledged("t1 FINISHED", "t2 KILLED", "t1 FINISHED", "t2 KILLED", "t1 FINISHED", "t2 KILLED")
-	f.wantUsed("")
+	f.wantAcknowledged("t1 RUNNING", "t2 RUNNING", "t1 FINISHED", "t1 FINISHED")
+	f.wantUsed("cpus:1; mem:128")
 }
 
 func TestReconcilingTheUnknownDependsOnTheAgent(t *testing.T) {

@@ -172,3 +172,13 @@ func TestTheOperatorsViewOfAFramework(t *testing.T) {
 	same(t, "after a teardown", "false false true [] 0 | | | t1 TASK_FINISHED 2 t2 TASK_KILLED 1", summary())
 	wantOperatorError(t, operator.Teardown(frameworkID), 400, "not found")
 }
+
+func TestNoInverseOfferComesAfterItsAgentHasBeenAway(t *testing.T) {
+	f := newFixture(t, mastertest.Options{}, checkpoint)
+	f.run("t1")
+	f.must(f.Operator().UpdateMaintenanceSchedule(f.schedule(machine("a1"))))
+	f.must(f.DisconnectAgent("a1"))
+	f.Advance(time.Second)
+	f.must(f.ReconnectAgent("a1"))
+	f.wantWithin(time.Minute, "0s INVERSE_OFFERS", "0s RESCIND_INVERSE_OFFER")
+}

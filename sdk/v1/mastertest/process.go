@@ -22,10 +22,10 @@ type process struct {
 	received bool
 	// running, killing and ended stay true once they are set.
 	running, killing, ended bool
-	// said is the executor's latest update. Those in unsent wait in the executor for
-	// the agent to start again, and die with the executor.
-	said   *pb.TaskStatus
-	unsent []*pb.TaskStatus
+	// said is the executor's latest update, and recorded the agent's. Those in unsent wait
+	// for an agent that is hung or down, and die with the executor.
+	said, recorded *pb.TaskStatus
+	unsent         []*pb.TaskStatus
 
 	// next starts the task, and later ends a command that exits by itself.
 	next      *timer
@@ -119,7 +119,10 @@ func (m *Master) begin(t *task) {
 		m.report(t, &pb.TaskStatus{State: pb.TaskState_TASK_STARTING.Enum()})
 	}
 	if fails {
-		m.end(t, &pb.TaskStatus{State: pb.TaskState_TASK_FAILED.Enum(), Message: proto.String("Its container could not be launched")})
+		// The other members start before the executor finds out.
+		t.next = m.clock.after(m.lag(killLag), func() {
+			m.end(t, &pb.TaskStatus{State: pb.TaskState_TASK_FAILED.Enum(), Message: proto.String("Its container could not be launched")})
+		})
 		return
 	}
 	m.report(t, &pb.TaskStatus{State: pb.TaskState_TASK_RUNNING.Enum()})
@@ -133,7 +136,7 @@ func (m *Master) failToLaunch(t *task) {
 		status = t.dropped(pb.TaskStatus_REASON_EXECUTOR_TERMINATED, "The agent has no such user")
 	}
 	if t.executor != nil && !t.executor.registered {
-		m.crashExecutor(t.executor, unknownStatus, status)
+		m.crashExecutor(t.executor, neverBeganStatus, status)
 		return
 	}
 	m.end(t, status)
@@ -182,9 +185,9 @@ func (m *Master) end(t *task, status *pb.TaskStatus) {
 	t.explainEnd(status)
 	m.report(t, status)
 	switch {
-	case t.agent.process != agentStopped:
+	case len(t.unsent) == 0:
 		m.afterEnd(t)
-	case t.executor == nil:
+	case t.executor == nil && t.agent.process == agentStopped:
 		// The executor of a command exits with it, and takes the update along.
 		m.schedule(&t.next, t.agent.flags.commandExecutorPatience(), func() { m.loseTask(t, executorEnded()) })
 	}
@@ -230,7 +233,7 @@ func (m *Master) report(t *task, status *pb.TaskStatus) {
 		status.ContainerStatus = t.containerStatus()
 	}
 	t.said = status
-	if t.agent.process == agentStopped {
+	if t.agent.process == agentStopped || t.agent.process == agentHung || len(t.unsent) > 0 {
 		t.unsent = append(t.unsent, status)
 		return
 	}
@@ -252,6 +255,7 @@ func (m *Master) record(t *task, status *pb.TaskStatus) {
 	status.Timestamp = m.timestamp()
 	status.Uuid = uuid
 	t.actual = status.GetState()
+	t.recorded = status
 	// A real master learns a task's latest state only with the next update that it is sent.
 	if t.agent.isHeard() && !m.options.RealTiming {
 		m.learnState(t)

@@ -235,3 +235,11 @@ func TestALaunchShowsItsTaskInfoAndTheVolumesThatItFinds(t *testing.T) {
 	_, err = f.TaskInfo("old", "t1")
 	wantError(t, err, "came with its agent")
 }
+
+func TestAGroupStartsBeforeItsExecutorFindsThatAMemberCannot(t *testing.T) {
+	f := newFixture(t, mastertest.Options{OnLaunch: func(launch mastertest.Launch) mastertest.Behavior {
+		return mastertest.Behavior{LaunchFails: launch.Task.TaskId.GetValue() == "t1"}
+	}})
+	f.launch(group(command("t1"), command("t2")))
+	f.wantWithin(time.Minute, "0s t2 RUNNING", "0s t1 FAILED", "0s t2 KILLED", "0s FAILURE e1")
+}

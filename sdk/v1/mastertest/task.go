@@ -247,6 +247,11 @@ func (m *Master) kill(f *framework, call *pb.Call) {
 	default:
 		t.killRequested = true
 		grace := t.gracePeriod(call.Kill.GetKillPolicy().GetGracePeriod())
-		t.agent.send(func() { m.killOnAgent(t, grace) })
+		t.agent.send(func() {
+			// An agent that has been lost has also given up on its master.
+			if t.agent.state == AgentConnected {
+				m.killOnAgent(t, grace)
+			}
+		})
 	}
 }

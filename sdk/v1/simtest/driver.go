@@ -169,6 +169,7 @@ func (w *world) send(s *instance, calls []*pb.Call) {
 			w.ledger.noteDisturbance()
 			continue
 		}
+		w.springAmbush(s.stream, call)
 		err := s.stream.Send(call)
 		if err == nil && call.GetType() == pb.Call_TEARDOWN {
 			w.removedIDs[s.stream.FrameworkID()] = true

@@ -7,6 +7,7 @@ package simtest
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	pb "github.com/allot/allot/gen/v1"
@@ -110,6 +111,11 @@ func (w *world) judgeLaunch(l *launch, alive map[*launch]bool) {
 	}
 	if len(l.volumeIDs) < len(l.task.Volumes) {
 		w.broke(OneClaim, "%s is launched with %d of its %d volumes where it can find them", l.name(), len(l.volumeIDs), len(l.task.Volumes))
+	}
+	for _, v := range l.task.Volumes {
+		if strings.Contains(v.Path, "/") && !l.mounts {
+			w.broke(OneClaim, "%s is launched with nothing at %s, so it writes to its sandbox", l.name(), v.Path)
+		}
 	}
 
 	last := w.ledger.latestLaunch(l.task.ID)

@@ -146,8 +146,9 @@ func Check(t TB, config Config) {
 	}
 }
 
-// Run plays the history of one seed, stops the faults, and waits up to three hours for
-// all to settle. If a rule is broken, the error is a [*Failure].
+// Run plays the history of one seed. Now and then, and at the end, it stops the faults
+// and waits up to three hours for all to settle.
+// If a rule is broken, the error is a [*Failure].
 //
 // It is another error if the Config is bad, or if one of its Tasks does not start even
 // without faults, since the history would then say nothing about that task.

@@ -25,6 +25,7 @@ var actions = []*action{
 	{AgentFaults, 3, (*world).restartAgent},
 	{AgentFaults, 3, (*world).rebootAgent},
 	{AgentFaults, 3, (*world).hangAgent},
+	{AgentFaults, 4, (*world).layAmbush},
 	{AgentFaults, 3, (*world).partitionAgent},
 	{AgentFaults, 2, (*world).renameAgent},
 	{AgentFaults, 1, (*world).shutDownAgent},
@@ -39,7 +40,7 @@ var actions = []*action{
 	{MasterFaults, 1, (*world).removeFramework},
 
 	{NetworkFaults, 4, (*world).loseCalls},
-	{NetworkFaults, 4, (*world).loseOneCall},
+	{NetworkFaults, 6, (*world).loseOneCall},
 	{NetworkFaults, 2, (*world).closeStream},
 	{NetworkFaults, 2, (*world).breakStream},
 
@@ -58,10 +59,17 @@ var actions = []*action{
 	{Changes, 3, (*world).changeVolume},
 	{Changes, 4, (*world).removeOrRestore},
 	{Changes, 2, (*world).restartTask},
-	{Changes, 3, (*world).replaceTask},
+	{Changes, 5, (*world).replaceTask},
 	{Changes, 2, (*world).releaseOrphans},
 	{Changes, 1, (*world).uninstall},
 }
+
+// A scheduler that is stuck is often freed by the next fault, so calm has all settle in
+// the midst of a history. wait lets the last fault have its effect.
+var (
+	calm = &action{do: func(w *world, _ step) { w.settle() }}
+	wait = &action{do: func(*world, step) {}}
+)
 
 func actionsWithout(kinds []Kind) ([]*action, error) {
 	for _, kind := range kinds {

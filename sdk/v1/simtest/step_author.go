@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 
 	sdk "github.com/allot/allot/sdk/v1"
@@ -40,8 +41,10 @@ type list struct {
 	removed map[string]bool
 }
 
-func newAuthor(tasks []placement.Task) author {
-	return author{list: list{all: tasks, removed: map[string]bool{}}}
+func newAuthor(p plan) author {
+	removed := map[string]bool{}
+	maps.Copy(removed, p.late)
+	return author{list: list{all: p.Tasks, removed: removed}}
 }
 
 func (l list) wanted() []placement.Task {
@@ -163,7 +166,7 @@ func (w *world) changeVolume(s step) {
 		edit{"a smaller volume, which may shrink", shrink(true)},
 		edit{"a smaller volume, by mistake", shrink(false)},
 		edit{"another path for a volume, by mistake", func(v *placement.Volume) { v.Path += "2" }},
-		edit{"a slash in a volume's path, by mistake", func(v *placement.Volume) { v.Path = "var/" + v.Path }},
+		edit{"a slash in a volume's path, by mistake", func(v *placement.Volume) { v.Path = path.Join("var", v.Path) }},
 	)
 	w.editApp(s, chosen.what, func(task *placement.Task) bool {
 		if len(task.Volumes) > 0 {
@@ -184,7 +187,7 @@ func (w *world) removeOrRestore(s step) {
 		w.did("the author removes %s", task.ID)
 		w.ledger.noteRemoval(task.ID)
 	} else {
-		w.did("the author restores %s", task.ID)
+		w.did("the author adds %s", task.ID)
 	}
 	w.change(s, next)
 }

@@ -49,22 +49,23 @@ func (runner *commandRunner) launch(launch mastertest.Launch) mastertest.Behavio
 	if !isUnderstood {
 		program = runner.asRecorded(launch.Task.TaskId.GetValue())
 	}
-	c.isExecutor = launch.Task.Command == nil && isUnderstood
+	lacksUser := strings.HasPrefix(info.GetUser(), "no-such")
+	lacksFile := slices.ContainsFunc(info.GetUris(), func(uri *pb.CommandInfo_URI) bool {
+		return !slices.Contains(fetchable, path.Base(uri.GetValue()))
+	})
+	c.isExecutor = launch.Task.Command == nil && isUnderstood && !lacksUser && !lacksFile
 	c.process = program.Start(c.sandbox)
 	c.process.Run(now)
 	runner.commands = append(runner.commands, c)
 
 	isHealthy, hangs := c.health()
-	container := launch.Task.Container
 	return mastertest.Behavior{
 		NeverStarts: c.isExecutor,
-		UnknownUser: strings.HasPrefix(info.GetUser(), "no-such"),
-		LaunchFails: container.GetMesos().GetImage() != nil || slices.ContainsFunc(info.GetUris(), func(uri *pb.CommandInfo_URI) bool {
-			return !slices.Contains(fetchable, path.Base(uri.GetValue()))
-		}),
-		StopsAfter: program.StopsAfter,
-		Unhealthy:  !isHealthy,
-		ChecksHang: hangs,
+		UnknownUser: lacksUser,
+		LaunchFails: lacksFile || launch.Task.Container.GetMesos().GetImage() != nil,
+		StopsAfter:  program.StopsAfter,
+		Unhealthy:   !isHealthy,
+		ChecksHang:  hangs,
 	}
 }
 

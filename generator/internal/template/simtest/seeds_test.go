@@ -10,7 +10,7 @@ import (
 )
 
 var (
-	seeds     = flag.Uint64("seeds", 60, "how many histories to simulate")
+	seeds     = flag.Uint64("seeds", 100, "how many histories to simulate")
 	firstSeed = flag.Uint64("first-seed", 0, "the seed of the first history")
 	failures  = flag.Int("failures", 1, "after how many failures to stop")
 	trace     = flag.Bool("trace", false, "print the whole trace of each failure")
