@@ -2,9 +2,10 @@ package cli
 
 import (
 	"cmp"
-	"runtime/debug"
 
 	"github.com/spf13/cobra"
+
+	"github.com/allot/allot/internal/system/version"
 )
 
 // A Command makes one of the program's commands.
@@ -24,7 +25,7 @@ func newRootCommand(a *App, groups []Group) *cobra.Command {
 
 Wherever a command reads a file, - is standard input.
 The exit code is 0 for yes, 1 for no and 2 for bad input.`,
-		Version:                    version(),
+		Version:                    version.String(),
 		Args:                       NoSuchCommand,
 		RunE:                       func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 		SilenceErrors:              true,
@@ -42,13 +43,6 @@ The exit code is 0 for yes, 1 for no and 2 for bad input.`,
 		AddGroup(root, group.Title, commands...)
 	}
 	return root
-}
-
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
-	}
-	return "(devel)"
 }
 
 func init() { cobra.EnableCommandSorting = false }
