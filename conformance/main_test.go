@@ -6,6 +6,7 @@ import (
 	"flag"
 	"log"
 	"os"
+	"runtime/debug"
 	"testing"
 
 	_ "pgregory.net/rapid" // registers the flags set below
@@ -19,5 +20,7 @@ func TestMain(m *testing.M) {
 			log.Fatal(err)
 		}
 	}
+	// The tests make much garbage and keep little, so collecting less often saves time.
+	debug.SetGCPercent(400)
 	os.Exit(m.Run())
 }

@@ -5,6 +5,8 @@ package suite
 
 import (
 	"encoding/json"
+	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/google/go-cmp/cmp"
@@ -36,9 +38,26 @@ func ok[T any](v T, err error) func(tb) T {
 
 func wantSame[T any](t tb, what string, want, got T) {
 	t.Helper()
+	if isPlainlySame(want, got) {
+		return
+	}
 	if diff := cmp.Diff(want, got, protocmp.Transform()); diff != "" {
 		t.Fatalf("%s (-want +got):\n%s", what, diff)
 	}
+}
+
+// isPlainlySame settles the usual comparison at a small part of the cost of a
+// diff. Where it says no, the two may still be equal.
+func isPlainlySame(want, got any) bool {
+	switch want := want.(type) {
+	case proto.Message:
+		message, isMessage := got.(proto.Message)
+		return isMessage && proto.Equal(want, message)
+	case []*pb.Resource:
+		list, isList := got.([]*pb.Resource)
+		return isList && (want == nil) == (list == nil) && slices.EqualFunc(want, list, func(a, b *pb.Resource) bool { return proto.Equal(a, b) })
+	}
+	return reflect.DeepEqual(want, got)
 }
 
 // wantError fails unless err's text holds every part.
@@ -59,9 +78,8 @@ func bagOf(r sdk.Resources) model.Bag { return model.Of(r.Proto()...) }
 // wantBag fails unless got holds what want does, in as many kinds and spans.
 func wantBag(t tb, what string, want model.Bag, got sdk.Resources) {
 	t.Helper()
-	wantText, gotText := want.String(), bagOf(got).String()
-	if wantText != gotText {
-		t.Fatalf("%s (-want +got):\n%s", what, cmp.Diff(wantText, gotText))
+	if held := bagOf(got); !want.Equal(held) {
+		t.Fatalf("%s (-want +got):\n%s", what, cmp.Diff(want.String(), held.String()))
 	}
 	if got.Len() != want.Len() {
 		t.Fatalf("%s: %v has %d entries for %d kinds", what, got, got.Len(), want.Len())
