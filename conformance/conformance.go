@@ -1,6 +1,6 @@
-// Package conformance holds any implementation of Mesos's resource arithmetic
-// to the answers recorded from Mesos, and to generated cases that a slow model
-// judges. It shrinks what fails.
+// Package conformance holds any implementation of Mesos's resource arithmetic,
+// messages or checks of a call to the answers recorded from Mesos, and to
+// generated cases that a slow model judges. It shrinks what fails.
 //
 // An implementation is a [Testee], which answers requests in JSON. In a Go test
 // one call checks it:
@@ -48,19 +48,22 @@ func isNil(testee Testee) bool {
 	return testee == nil || isFunction && function == nil
 }
 
-// DefaultChecks is the number of cases generated for each suite, unless [Options] gives another.
+// DefaultChecks is the number of random cases in each suite, unless [Options] gives another.
 const DefaultChecks = 500
 
 // Options choose what a run asks. The zero value asks everything, on a new seed.
 type Options struct {
-	// Suites names the suites to run. If it is empty, all of [Suites] run.
+	// Suites names the suites to run. The testee must then answer their cases, and
+	// one that it declines fails the run. If it is empty, all of [Suites] run, and
+	// the testee may decline any.
 	Suites []string
 	// Protocol is "v0" or "v1", and says whose field names a reply in the wire
 	// suite must use. If it is empty, either will do.
 	Protocol string
-	// Checks is the number of cases to generate for each suite. Zero means [DefaultChecks].
+	// Checks is the number of random cases in each suite. Zero means [DefaultChecks].
+	// They follow the systematic ones, which are generated alike for every seed.
 	Checks int
-	// Seed decides the generated cases, within one release of this package. Zero
+	// Seed decides the random cases, within one release of this package. Zero
 	// means a new seed for each run, except that with KnownFailures it means 1,
 	// so that a listed failure does not come and go.
 	Seed uint64
@@ -68,13 +71,13 @@ type Options struct {
 	Case string
 	// SkipRecorded and SkipGenerated each leave out one source of cases.
 	SkipRecorded, SkipGenerated bool
-	// KnownFailures lists the cases that are expected to fail. An entry is a
-	// suite's name, a case's id, or an id with wildcards as in [path.Match], such
-	// as "algebra-generated-*". An entry under which nothing fails is stale, and
-	// fails the run. [ParseKnownFailures] reads entries from a file.
+	// KnownFailures lists the cases that are expected to fail or to be declined.
+	// An entry is a suite's name, a case's id, or an id with wildcards as in
+	// [path.Match], such as "algebra-generated-*". An entry that excuses nothing is
+	// stale, and fails the run. [ParseKnownFailures] reads entries from a file.
 	KnownFailures []string
 	// Recorded, if set, replaces the built-in recordings. It holds files such as
-	// resources/algebra.jsonl.gz, and a suite whose file is absent has no recorded case.
+	// resources/algebra.jsonl.gz and master/accept.jsonl.gz. A file that is absent has no case.
 	Recorded fs.FS
 }
 

@@ -1,53 +1,15 @@
 package conformance
 
 import (
-	"cmp"
 	"fmt"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/allot/allot/conformance/internal/cases"
 	"github.com/allot/allot/conformance/internal/draw"
 )
 
-// ParseKnownFailures reads the text of a known-failures file into entries for
-// [Options]. Each line holds one entry, and "#" begins a comment.
-func ParseKnownFailures(text string) ([]string, error) {
-	var entries []string
-	text = strings.NewReplacer("\ufeff", "", "\r\n", "\n", "\r", "\n").Replace(text)
-	for i, line := range strings.Split(text, "\n") {
-		entry, _, _ := strings.Cut(line, "#")
-		entry = strings.TrimSpace(entry)
-		if entry == "" {
-			continue
-		}
-		if err := checkKnownFailure(entry); err != nil {
-			return nil, fmt.Errorf("line %d: %w", i+1, err)
-		}
-		entries = append(entries, entry)
-	}
-	return entries, nil
-}
-
-// KnownFailures returns the entries that excuse every failure of the run, the
-// known ones included. Generated cases change with the seed, so one entry stands
-// for all those of a suite.
-func (r Report) KnownFailures() []string {
-	var entries []string
-	for _, result := range r.Suites {
-		generated := draw.IDPrefix(result.Name)
-		ids := slices.Concat(result.KnownCases, result.FailedCases)
-		recordedIDs := slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return strings.HasPrefix(id, generated) })
-		// Shorter ids come first, which puts their numbers in order.
-		slices.SortFunc(recordedIDs, func(a, b string) int { return cmp.Or(len(a)-len(b), strings.Compare(a, b)) })
-		entries = append(entries, recordedIDs...)
-		if len(recordedIDs) < len(ids) {
-			entries = append(entries, generated+"*")
-		}
-	}
-	return entries
-}
+const wildcards = `*?[\`
 
 // suiteOf returns the name that an entry or an id begins with.
 func suiteOf(entry string) string {
@@ -83,18 +45,18 @@ func newKnownFailures(entries []string) *knownFailures {
 		}
 		known.used[entry] = false
 		known.entries = append(known.entries, entry)
-		if strings.ContainsAny(entry, `*?[\`) {
+		if strings.ContainsAny(entry, wildcards) {
 			known.patterns = append(known.patterns, entry)
 		}
 	}
 	return known
 }
 
-// excuse reports whether a case that failed is listed, and notes every entry that lists it.
-func (k *knownFailures) excuse(failed cases.Case) bool {
-	candidates := []string{failed.Suite.Name, failed.ID}
+// excuse reports whether a case that failed or was declined is listed, and notes every entry that lists it.
+func (k *knownFailures) excuse(suite, id string) bool {
+	candidates := []string{suite, id}
 	for _, pattern := range k.patterns {
-		if matches, _ := path.Match(pattern, failed.ID); matches {
+		if matches, _ := path.Match(pattern, id); matches {
 			candidates = append(candidates, pattern)
 		}
 	}
@@ -111,25 +73,32 @@ func (k *knownFailures) excuse(failed cases.Case) bool {
 // stale returns the entries of a suite that excused nothing. An entry is not
 // stale if the run left out cases that it may stand for.
 func (k *knownFailures) stale(suite *cases.Suite, options Options) []string {
+	if options.Case != "" {
+		return nil
+	}
+	ranRecorded := !options.SkipRecorded && suite.IsRecordedIn(options.Recorded)
+	ranGenerated := !options.SkipGenerated || !suite.HasModel()
 	var stale []string
 	for _, entry := range k.entries {
-		if suiteOf(entry) == suite.Name && !k.used[entry] && ranInFull(entry, options) {
+		if suiteOf(entry) != suite.Name || k.used[entry] {
+			continue
+		}
+		recorded, generated := sourcesOf(entry)
+		if (ranRecorded || !recorded) && (ranGenerated || !generated) {
 			stale = append(stale, entry)
 		}
 	}
 	return stale
 }
 
-func ranInFull(entry string, options Options) bool {
-	suite := suiteOf(entry)
-	switch {
-	case options.Case != "":
-		return false
-	case entry == suite || entry == suite+"-*":
-		return !options.SkipRecorded && !options.SkipGenerated
-	case strings.HasPrefix(entry, draw.IDPrefix(suite)):
-		return !options.SkipGenerated
-	default:
-		return !options.SkipRecorded
+// sourcesOf says whether an entry may stand for recorded cases, and for generated ones.
+func sourcesOf(entry string) (recorded, generated bool) {
+	prefix := draw.IDPrefix(suiteOf(entry))
+	if strings.HasPrefix(entry, prefix) {
+		return false, true
 	}
+	if wildcard := strings.IndexAny(entry, wildcards); wildcard >= 0 {
+		return true, strings.HasPrefix(prefix, entry[:wildcard])
+	}
+	return true, entry == suiteOf(entry)
 }

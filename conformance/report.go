@@ -35,6 +35,20 @@ type SuiteResult struct {
 	// FailedCases and KnownCases are the ids of the cases that Failed and Known count.
 	FailedCases []string `json:"failed_cases,omitempty"`
 	KnownCases  []string `json:"known_cases,omitempty"`
+	// UnsupportedCases are the ids of the cases that Unsupported counts.
+	UnsupportedCases []string `json:"-"`
+	// Required says that the options name the suite, so that the testee may not decline its cases.
+	Required bool `json:"required,omitempty"`
+	// KnownUnsupported says how many of the unsupported cases are among the known failures.
+	KnownUnsupported int `json:"known_unsupported,omitempty"`
+}
+
+// Missing returns how many cases fail the run because the testee declined them.
+func (s SuiteResult) Missing() int {
+	if !s.Required {
+		return 0
+	}
+	return s.Unsupported - s.KnownUnsupported
 }
 
 func (s SuiteResult) total() int { return s.Passed + s.Failed + s.Unsupported + s.Known }
@@ -125,6 +139,7 @@ func (r Report) Total() SuiteResult {
 		total.Failed += suite.Failed
 		total.Unsupported += suite.Unsupported
 		total.Known += suite.Known
+		total.KnownUnsupported += suite.KnownUnsupported
 	}
 	return total
 }
@@ -149,12 +164,18 @@ func (r Report) Table() string {
 }
 
 // Err says why the run does not pass, or is nil if it does. A run passes if no
-// case failed but the known ones, none of those is stale, and something was supported.
+// case failed but the known ones, none of those is stale, something was supported,
+// and no other case was declined in a suite that the options name.
 func (r Report) Err() error {
 	total := r.Total()
 	var reasons []string
 	if total.Failed > 0 {
 		reasons = append(reasons, fmt.Sprintf("%d of %d cases failed", total.Failed, total.total()))
+	}
+	for _, suite := range r.Suites {
+		if suite.Missing() > 0 {
+			reasons = append(reasons, fmt.Sprintf("%s was asked for by name, but %d of its %d cases were declined", suite.Name, suite.Missing(), suite.total()))
+		}
 	}
 	if total.Unsupported == total.total() {
 		reasons = append(reasons, "nothing was supported, so nothing was tested")

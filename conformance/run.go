@@ -50,6 +50,8 @@ type run struct {
 	options Options
 	known   *knownFailures
 	report  Report
+	// asked says that the suite under way has had a case.
+	asked bool
 }
 
 // A trial is a case with what the testee made of it.
@@ -63,9 +65,10 @@ type trial struct {
 func (t trial) failed() bool { return len(t.mismatches) > 0 }
 
 func (r *run) runSuite(suite *cases.Suite) error {
-	result := SuiteResult{Name: suite.Name}
+	result := SuiteResult{Name: suite.Name, Required: len(r.options.Suites) > 0}
+	r.asked = false
 	failed, err := r.askAll(suite, &result)
-	if r.options.Case == "" || result.total() > 0 {
+	if r.options.Case == "" || r.asked {
 		r.report.Suites = append(r.report.Suites, result)
 	}
 	if err == nil {
@@ -89,16 +92,22 @@ func (r *run) askAll(suite *cases.Suite, result *SuiteResult) (sample, error) {
 		if err != nil {
 			return failed, err
 		}
-		next.Protocol = r.options.Protocol
+		r.asked = true
 		tried, err := r.ask(next)
 		switch {
 		case err != nil:
 			return failed, &CaseError{Suite: suite.Name, Case: next.ID, Request: next.Request(), Err: err}
+		case tried.unsupported && next.MayDecline():
+			// A port of Mesos need not have this message, so the case counts neither way.
 		case tried.unsupported:
 			result.Unsupported++
+			result.UnsupportedCases = append(result.UnsupportedCases, next.ID)
+			if r.known.excuse(suite.Name, next.ID) {
+				result.KnownUnsupported++
+			}
 		case !tried.failed():
 			result.Passed++
-		case r.known.excuse(next):
+		case r.known.excuse(suite.Name, next.ID):
 			result.Known++
 			result.KnownCases = append(result.KnownCases, next.ID)
 		default:

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
 	"reflect"
 	"slices"
 	"strings"
@@ -11,16 +12,35 @@ import (
 	"testing/fstest"
 
 	"github.com/allot/allot/conformance"
+	"github.com/allot/allot/conformance/internal/messages"
 	"github.com/allot/allot/conformance/reference"
 	sdk "github.com/allot/allot/sdk/v1"
 )
 
 func TestSDKsPassGeneratedCases(t *testing.T) {
+	const checks = 30
 	for protocol, testee := range map[string]conformance.Testee{"v0": reference.V0(), "v1": reference.V1()} {
 		t.Run(protocol, func(t *testing.T) {
-			report := mustRun(t, testee, conformance.Options{Protocol: protocol, Seed: 1, Checks: 40, SkipRecorded: true})
-			if want := 40 * len(conformance.Suites()); report.Total().Passed != want {
-				t.Errorf("want %d to pass:\n%s%v", want, report.Table(), report.Failures)
+			asked := map[string]bool{}
+			spy := func(suite string, request []byte) ([]byte, error) {
+				_, rest, _ := strings.Cut(string(request), `"id":"`+suite+"-generated-")
+				name, _, _ := strings.Cut(rest, `"`)
+				asked[suite+" "+name] = true
+				return testee.Answer(suite, request)
+			}
+			report := mustRun(t, conformance.TesteeFunc(spy), conformance.Options{Protocol: protocol, Seed: 1, Checks: checks, SkipRecorded: true})
+			if total := report.Total(); total.Passed != len(asked) || total.Unsupported > 0 {
+				t.Errorf("want %d to pass:\n%s%v", len(asked), report.Table(), report.Failures)
+			}
+			for _, want := range []string{"algebra disk.source.vendor-value", "algebra 30", "limits malformed-2", "capabilities 1"} {
+				if !asked[want] {
+					t.Errorf("the run lacks the case %s", want)
+				}
+			}
+			for _, name := range messages.Names(protocol) {
+				if !asked["wire "+name] {
+					t.Errorf("the run lacks the message %s", name)
+				}
 			}
 		})
 	}
@@ -35,9 +55,13 @@ func mustRun(t *testing.T, testee conformance.Testee, options conformance.Option
 	return report
 }
 
-// wrongWhen is right but for "contains", which it gets wrong where the fault says.
+// wrongWhen is right but for "contains", which it gets wrong where the fault
+// says. It declines the systematic cases, so that the random ones must find that.
 func wrongWhen(fault func(a, b sdk.Resources) bool) conformance.TesteeFunc {
 	return func(_ string, request []byte) ([]byte, error) {
+		if _, name, _ := strings.Cut(string(request), "-generated-"); name[0] > '9' {
+			return nil, errors.ErrUnsupported
+		}
 		var in struct{ A, B sdk.Resources }
 		if err := json.Unmarshal(request, &in); err != nil {
 			return nil, err
@@ -99,6 +123,16 @@ func failsOn(id string) conformance.TesteeFunc {
 	}
 }
 
+// declines is right but for the requests whose id holds a text.
+func declines(id string) conformance.TesteeFunc {
+	return func(suite string, request []byte) ([]byte, error) {
+		if strings.Contains(string(request), `"id":"`+id) {
+			return nil, errors.ErrUnsupported
+		}
+		return reference.V1().Answer(suite, request)
+	}
+}
+
 func TestVerdicts(t *testing.T) {
 	panics := conformance.TesteeFunc(func(string, []byte) ([]byte, error) { panic("boom") })
 	for name, test := range map[string]struct {
@@ -109,21 +143,65 @@ func TestVerdicts(t *testing.T) {
 		"right":                {reference.V1(), nil, "<nil>"},
 		"declined by a reply":  {replies(`{"unsupported": true}`, nil), nil, "nothing was supported"},
 		"declined by an error": {replies("", errors.ErrUnsupported), nil, "nothing was supported"},
-		"a panic":              {panics, nil, "305 of 305 cases failed"},
-		"one wrong":            {failsOn(`limits-1-7"`), nil, "1 of 305 cases failed"},
-		"known by id":          {failsOn(`limits-1-7"`), []string{"limits-1-7"}, "<nil>"},
-		"known by suite":       {failsOn(`limits-1-7"`), []string{"limits"}, "<nil>"},
-		"known by pattern":     {failsOn("limits-generated"), []string{"limits-generated-*"}, "<nil>"},
-		"another is known":     {failsOn(`limits-1-7"`), []string{"limits-1-8"}, "1 of 305 cases failed; these known failures are stale"},
-		"stale":                {reference.V1(), []string{"limits"}, "stale"},
+		"all declined, known":  {replies("", errors.ErrUnsupported), []string{"shrink"}, "nothing was supported"},
+		"one declined":         {declines(`shrink-1-7"`), nil, "shrink was asked for by name, but 1 of its 179 cases were declined"},
+		"one declined, known":  {declines(`shrink-1-7"`), []string{"shrink-1-7"}, "<nil>"},
+		"a panic":              {panics, nil, "179 of 179 cases failed"},
+		"one wrong":            {failsOn(`shrink-1-7"`), nil, "1 of 179 cases failed"},
+		"known by id":          {failsOn(`shrink-1-7"`), []string{"shrink-1-7"}, "<nil>"},
+		"known by suite":       {failsOn(`shrink-1-7"`), []string{"shrink"}, "<nil>"},
+		"known by pattern":     {failsOn("shrink-generated"), []string{"shrink-generated-*"}, "<nil>"},
+		"another is known":     {failsOn(`shrink-1-7"`), []string{"shrink-1-8"}, "1 of 179 cases failed; these known failures are stale"},
+		"stale":                {reference.V1(), []string{"shrink"}, "stale"},
 		"of a suite not run":   {reference.V1(), []string{"algebra"}, "<nil>"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			report := mustRun(t, test.testee, conformance.Options{Suites: []string{"limits"}, Checks: 5, Seed: 1, KnownFailures: test.known})
+			report := mustRun(t, test.testee, conformance.Options{Suites: []string{"shrink"}, Checks: 5, Seed: 1, KnownFailures: test.known})
 			if got := fmt.Sprint(report.Err()); !strings.Contains(got, test.want) {
 				t.Errorf("got %s, want %s", got, test.want)
 			}
 		})
+	}
+}
+
+func TestSuitesThatAreNotNamedMayBeDeclined(t *testing.T) {
+	folder := fstest.MapFS{}
+	for _, name := range []string{"resources/shrink.jsonl.gz", "resources/limits.jsonl.gz"} {
+		folder[name] = &fstest.MapFile{Data: must(os.ReadFile("testdata/" + name))}
+	}
+	report := mustRun(t, declines("limits"), conformance.Options{SkipGenerated: true, Recorded: folder})
+	if err := report.Err(); err != nil || report.Total().Unsupported != 300 || len(report.KnownFailures()) > 0 {
+		t.Errorf("%v:\n%s", err, report.Table())
+	}
+}
+
+func TestUpdateKnownFailures(t *testing.T) {
+	const others = "# Our own way.\nformat  # See the notes.\n\nalgebra-1-4\n"
+	whole := conformance.Options{Suites: []string{"shrink"}, Checks: 2, Seed: 1}
+	recordedAlone, generatedAlone, oneCase, noRecordings := whole, whole, whole, whole
+	recordedAlone.SkipGenerated = true
+	generatedAlone.SkipRecorded = true
+	oneCase.Case = "shrink-1-7"
+	noRecordings.Recorded = fstest.MapFS{}
+	for name, test := range map[string]struct {
+		testee    conformance.Testee
+		options   conformance.Options
+		old, want string
+	}{
+		"mended and new":     {failsOn(`shrink-1-7"`), whole, "shrink-1-8 # Mended.\n" + others, others + "shrink-1-7\n"},
+		"still failing":      {failsOn(`shrink-1-7"`), whole, "shrink-1-? # Old.\n" + others, "shrink-1-? # Old.\n" + others},
+		"generated":          {failsOn("shrink-generated"), whole, "", "shrink-generated-*\n"},
+		"declined":           {declines(`shrink-1-7"`), whole, "wire", "wire\nshrink-1-7\n"},
+		"saved on Windows":   {failsOn(`shrink-1-7"`), whole, "\ufeff# Ours.\r\nwire\r\n", "# Ours.\r\nwire\r\nshrink-1-7\r\n"},
+		"recorded alone":     {reference.V1(), recordedAlone, "shrink-1-8\nshrink-generated-*\nshrink-g*\nshrink\n", "shrink-generated-*\nshrink-g*\nshrink\n"},
+		"generated alone":    {reference.V1(), generatedAlone, "shrink-1-8\nshrink-generated-*\n", "shrink-1-8\n"},
+		"recordings missing": {reference.V1(), noRecordings, "shrink-1-8\nshrink-generated-*\n", "shrink-1-8\n"},
+		"one case":           {failsOn(`shrink-1-7"`), oneCase, "shrink-1-8\n", "shrink-1-8\nshrink-1-7\n"},
+	} {
+		got, err := conformance.UpdateKnownFailures(test.old, test.options, mustRun(t, test.testee, test.options))
+		if got != test.want || err != nil {
+			t.Errorf("%s: got %q and %v, want %q", name, got, err, test.want)
+		}
 	}
 }
 
@@ -143,11 +221,29 @@ func TestRequestsKeepTheRecordedIDAndHideTheAnswer(t *testing.T) {
 	}
 }
 
-func TestProtocolDecidesTheNamesOnTheWire(t *testing.T) {
-	for protocol, passes := range map[string]bool{"": true, "v0": true, "v1": false} {
-		options := conformance.Options{Suites: []string{"wire"}, Protocol: protocol, Seed: 1, Checks: 20, SkipRecorded: true}
-		if err := mustRun(t, reference.V0(), options).Err(); (err == nil) != passes {
-			t.Errorf("v0 held to %q: %v", protocol, err)
+func TestProtocolDecidesWhatIsOnTheWire(t *testing.T) {
+	for _, test := range []struct {
+		testee            conformance.Testee
+		protocol, message string
+		passed, failed    int
+	}{
+		{reference.V0(), "", "Offer", 1, 0},
+		{reference.V0(), "v1", "Offer", 0, 1},
+		// These have other bytes in each version.
+		{reference.V0(), "", "Call.Subscribe", 1, 0},
+		{reference.V1(), "", "Call.Subscribe-v0", 1, 0},
+		{reference.V0(), "", "master.Call.DrainAgent", 1, 0},
+		{reference.V1(), "v0", "master.Call.DrainAgent", 0, 1},
+		// A port need not have these, but one that answers must be right.
+		{reference.V0(), "", "APIResult", 0, 0},
+		{declines("wire"), "v1", "PlanSnapshot", 0, 0},
+		{declines("wire"), "v1", "agent.Call.ReadLog", 0, 0},
+		{failsOn("wire"), "v1", "agent.Call.ReadLog", 0, 1},
+	} {
+		options := conformance.Options{Suites: []string{"wire"}, Protocol: test.protocol, Case: "wire-generated-" + test.message, SkipRecorded: true}
+		got := mustRun(t, test.testee, options).Total()
+		if got.Passed != test.passed || got.Failed != test.failed || got.Unsupported > 0 {
+			t.Errorf("%s held to %q: got %+v", test.message, test.protocol, got)
 		}
 	}
 }

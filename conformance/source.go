@@ -2,7 +2,6 @@ package conformance
 
 import (
 	"embed"
-	"errors"
 	"fmt"
 	"io/fs"
 	"iter"
@@ -11,10 +10,9 @@ import (
 
 	"github.com/allot/allot/conformance/internal/cases"
 	"github.com/allot/allot/conformance/internal/draw"
-	"github.com/allot/allot/conformance/internal/recorded"
 )
 
-//go:embed testdata/resources/*.jsonl.gz
+//go:embed testdata/resources/*.jsonl.gz testdata/master/accept.jsonl.gz testdata/agents/tasks.jsonl.gz
 var embedded embed.FS
 
 func builtInRecordings() fs.FS {
@@ -22,20 +20,53 @@ func builtInRecordings() fs.FS {
 	return folder
 }
 
-// casesOf yields the cases of a suite that the options ask for, the recorded ones first.
+// casesOf yields the cases of a suite that the options ask for: the recorded
+// ones, the systematic ones, and then the random ones.
 func (o Options) casesOf(suite *cases.Suite) iter.Seq2[cases.Case, error] {
 	return func(yield func(cases.Case, error) bool) {
-		recordedCases, err := o.recordedCases(suite)
-		if err != nil {
-			yield(cases.Case{}, err)
+		for _, source := range []iter.Seq2[cases.Case, error]{o.recordedCases(suite), o.generatedCases(suite)} {
+			for one, err := range source {
+				one.Protocol = o.Protocol
+				if err == nil && (o.Case != "" && o.Case != one.ID || !one.Applies()) {
+					continue
+				}
+				if !yield(one, err) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (o Options) recordedCases(suite *cases.Suite) iter.Seq2[cases.Case, error] {
+	return func(yield func(cases.Case, error) bool) {
+		if o.SkipRecorded {
 			return
 		}
-		for _, one := range recordedCases {
+		all, err := suite.Recorded(o.Recorded)
+		if err != nil {
+			yield(cases.Case{}, fmt.Errorf("read the recordings: %w", err))
+		}
+		for _, one := range all {
 			if !yield(one, nil) {
 				return
 			}
 		}
-		first, count := o.generatedNumbers(suite)
+	}
+}
+
+func (o Options) generatedCases(suite *cases.Suite) iter.Seq2[cases.Case, error] {
+	return func(yield func(cases.Case, error) bool) {
+		isChosen := o.Case == "" || strings.HasPrefix(o.Case, draw.IDPrefix(suite.Name))
+		if o.SkipGenerated || !suite.HasModel() || !isChosen {
+			return
+		}
+		for one, err := range draw.Systematic(suite, o.Case) {
+			if !yield(one, err) {
+				return
+			}
+		}
+		first, count := o.randomNumbers(suite)
 		for i := range count {
 			if !yield(draw.Case(suite, o.Seed, first+i)) {
 				return
@@ -44,42 +75,13 @@ func (o Options) casesOf(suite *cases.Suite) iter.Seq2[cases.Case, error] {
 	}
 }
 
-func (o Options) recordedCases(suite *cases.Suite) ([]cases.Case, error) {
-	if o.SkipRecorded || !suite.Recorded {
-		return nil, nil
-	}
-	name := "resources/" + suite.Name
-	lines, err := recorded.Read[cases.Object](o.Recorded, name)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
-	if err != nil {
-		return nil, fmt.Errorf("read the recordings: %w", err)
-	}
-	var chosen []cases.Case
-	for i, line := range lines {
-		one, err := suite.FromRecording(line)
-		if err != nil {
-			return nil, fmt.Errorf("read the recordings: %s, line %d: %w", name, i+1, err)
-		}
-		if o.Case == "" || o.Case == one.ID {
-			chosen = append(chosen, one)
-		}
-	}
-	return chosen, nil
-}
-
-// generatedNumbers returns the run of generated cases that the options ask for.
-func (o Options) generatedNumbers(suite *cases.Suite) (first, count int) {
-	if o.SkipGenerated {
-		return 0, 0
-	}
+// randomNumbers returns the run of random cases that the options ask for.
+func (o Options) randomNumbers(suite *cases.Suite) (first, count int) {
 	if o.Case == "" {
 		return 1, o.Checks
 	}
-	digits, isGenerated := strings.CutPrefix(o.Case, draw.IDPrefix(suite.Name))
-	number, err := strconv.Atoi(digits)
-	if !isGenerated || err != nil || number < 1 {
+	number, err := strconv.Atoi(strings.TrimPrefix(o.Case, draw.IDPrefix(suite.Name)))
+	if err != nil || number < 1 {
 		return 0, 0
 	}
 	return number, 1

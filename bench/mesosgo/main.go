@@ -13,10 +13,16 @@ import (
 	"errors"
 	"log"
 	"os"
+	"reflect"
 
+	"github.com/gogo/protobuf/proto"
 	mesos "github.com/mesos/mesos-go/api/v1/lib"
+	_ "github.com/mesos/mesos-go/api/v1/lib/agent" // Linking a package registers its messages.
+	_ "github.com/mesos/mesos-go/api/v1/lib/executor"
+	_ "github.com/mesos/mesos-go/api/v1/lib/master"
 	filters "github.com/mesos/mesos-go/api/v1/lib/resourcefilters"
 	"github.com/mesos/mesos-go/api/v1/lib/resources"
+	_ "github.com/mesos/mesos-go/api/v1/lib/scheduler"
 	"github.com/mesos/mesos-go/api/v1/lib/scheduler/operations"
 
 	"github.com/allot/allot/conformance"
@@ -146,19 +152,23 @@ func find(in request) reply {
 	return reply{"found": len(wanted) == 0 || len(resources.Find(wanted, sum(in.A)...)) > 0}
 }
 
+// newMessage returns an empty message from mesos-go's registry, or nil. It has
+// more packages than the names of the suite do.
+func newMessage(name string) proto.Message {
+	for _, prefix := range []string{"mesos.", "mesos.scheduler.", "mesos.quota.", "mesos.maintenance.", "mesos.allocator."} {
+		if pointer := proto.MessageType(prefix + name); pointer != nil {
+			return reflect.New(pointer.Elem()).Interface().(proto.Message)
+		}
+	}
+	return nil
+}
+
 func wire(in request) reply {
-	message, supported := map[string]interface{ Unmarshal([]byte) error }{
-		"Resource":        &mesos.Resource{},
-		"Offer":           &mesos.Offer{},
-		"Offer.Operation": &mesos.Offer_Operation{},
-		"FrameworkInfo":   &mesos.FrameworkInfo{},
-		"AgentInfo":       &mesos.AgentInfo{},
-		"MasterInfo":      &mesos.MasterInfo{},
-	}[in.Message]
-	if !supported {
+	message := newMessage(in.Message)
+	if message == nil {
 		return nil
 	}
-	if message.Unmarshal(in.Bytes) != nil {
+	if proto.Unmarshal(in.Bytes, message) != nil {
 		return refusal
 	}
 	return reply{"v1": message}

@@ -92,17 +92,3 @@ func shellQuote(word string) string {
 	}
 	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }
-
-// writeKnownFailures leaves the file alone after a run that did not finish, whose list would be short.
-func (call *invocation) writeKnownFailures(found outcome) error {
-	finished := found.err == nil
-	if call.writeKnownPath == "" || !finished {
-		return nil
-	}
-	lines := []string{fmt.Sprintf("# These cases fail with seed %d. Remove each line once its cases pass.", found.Seed)}
-	lines = append(lines, found.KnownFailures()...)
-	if err := os.WriteFile(call.writeKnownPath, []byte(strings.Join(lines, "\n")+"\n"), 0o666); err != nil {
-		return fmt.Errorf("--write-known-failures: %w", err)
-	}
-	return nil
-}

@@ -92,7 +92,7 @@ func (call *invocation) junitCaseOf(found outcome, result conformance.SuiteResul
 	counts := fmt.Sprintf("%d passed, %d failed, %d unsupported, %d known to fail", result.Passed, result.Failed, result.Unsupported, result.Known)
 	test := junitCase{Name: result.Name, Output: counts}
 	switch {
-	case result.Failed > 0:
+	case result.Failed > 0 || result.Missing() > 0:
 		var shown []string
 		for _, failure := range found.Failures {
 			if failure.Suite == result.Name {

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/allot/allot/internal/system/version"
 )
 
 // TestMain lets the test binary stand in for the command, so that tests can start it as a testee.
@@ -55,15 +57,70 @@ const acceptsAll = `while read -r line; do echo '{"valid": true}'; done`
 
 func TestOwnTesteesPass(t *testing.T) {
 	for _, version := range []string{"v0", "v1"} {
-		args := []string{"--checks", "3", "--skip-recorded", "--seed", "1", "--protocol", version, "--", os.Args[0], "testee", version}
-		want(t, args, exitYes, "capabilities           3       0            0", "PASS with seed 1")
+		args := []string{"--suite", "convert,capabilities", "--checks", "3", "--skip-recorded", "--seed", "1", "--protocol", version, "--", os.Args[0], "testee", version}
+		want(t, args, exitYes, "convert               15       0            0", "PASS with seed 1\n")
 	}
 }
 
 func TestPythonExamplePasses(t *testing.T) {
 	needs(t, "python3")
-	args := []string{"--suite", "quantities,limits", "--seed", "1", "--checks", "200", "--", "python3", "../../examples/testee/quantities.py"}
-	want(t, args, exitYes, "total                500       0          500")
+	args := []string{"--suite", "quantities", "--seed", "1", "--checks", "200", "--", "python3", "../../examples/testee/quantities.py"}
+	want(t, args, exitYes, "total                618       0            0")
+}
+
+func TestVersion(t *testing.T) {
+	want(t, []string{"--version"}, exitYes, "conform version "+version.String())
+}
+
+// declinesRandom declines the 20 random cases, whose ids end in their number.
+const declinesRandom = `while read -r line; do case $line in *generated-[0-9]*) echo '{"unsupported": true}';; *) echo '{"valid": true}';; esac; done`
+
+func TestDeclinedCasesFailANamedSuite(t *testing.T) {
+	junitPath := filepath.Join(t.TempDir(), "report.xml")
+	known := writeFile(t, "validate-generated-[a-z]*\n")
+	want(t, shell(t, declinesRandom, "--known-failures", known, "--junit", junitPath), exitNo, "validate was asked for by name, but 20 of its")
+	if got := readFile(t, junitPath); !strings.Contains(got, `failures="2"`) {
+		t.Errorf("the suite and the run should both fail:\n%s", got)
+	}
+	want(t, shell(t, declinesRandom, "--known-failures", writeFile(t, "validate\n")), exitYes, "PASS with seed 3 (20 of ", " cases were declined)")
+}
+
+func writeFile(t *testing.T, text string) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "known.txt")
+	if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func readFile(t *testing.T, path string) string {
+	t.Helper()
+	data, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(data)
+}
+
+func TestWritingKnownFailuresKeepsOtherSuites(t *testing.T) {
+	const others = "# We print in our own way.\nformat # For good.\n"
+	path := writeFile(t, others+"validate-generated-999\n")
+	fresh := filepath.Join(t.TempDir(), "fresh.txt")
+	want(t, shell(t, acceptsAll, "--known-failures", path, "--write-known-failures", fresh), exitNo)
+	want(t, shell(t, acceptsAll, "--write-known-failures", path), exitNo)
+	for _, got := range []string{readFile(t, path), readFile(t, fresh)} {
+		if got != others+"validate-generated-*\n" {
+			t.Errorf("got %q", got)
+		}
+	}
+
+	const notes = "These are not known failures.\n"
+	path = writeFile(t, notes)
+	want(t, shell(t, acceptsAll, "--write-known-failures", path), exitBad, "--write-known-failures: ", "line 1")
+	if got := readFile(t, path); got != notes {
+		t.Errorf("the file became %q", got)
+	}
 }
 
 func TestFailureIsShownAndRepeats(t *testing.T) {
@@ -79,10 +136,7 @@ func TestFailureIsShownAndRepeats(t *testing.T) {
 	flags, _, _ := strings.Cut(failure.Repeat, " -- ")
 	want(t, append(strings.Fields(flags)[1:], "--", "sh", "-c", acceptsAll), exitNo, failure.String(), "1 of 1 cases failed")
 
-	data, err := os.ReadFile(junitPath)
-	if err != nil {
-		t.Fatal(err)
-	}
+	data := []byte(readFile(t, junitPath))
 	var junit junitFile
 	if err := xml.Unmarshal(data, &junit); err != nil || junit.Failures != 2 || !strings.Contains(junit.Suite.Cases[0].Failure.Text, failure.Repeat) {
 		t.Errorf("%v:\n%s", err, data)
@@ -102,7 +156,7 @@ func TestKnownFailuresExcuseUntilTheyGoStale(t *testing.T) {
 }
 
 func TestBrokenProgramsNameTheCase(t *testing.T) {
-	const named = "case validate-generated-1: "
+	const named = "case validate-generated-provider_id-absent: "
 	want(t, shell(t, `echo oops >&2; exit 3`), exitBad, named, "exit status 3", "stderr  oops")
 	want(t, shell(t, `sleep 60`, "--timeout", "50ms"), exitBad, named, "no reply in 100ms", "--timeout 50ms")
 	want(t, shell(t, `read -r line; printf '\033[2J\n'; sleep 60`), exitBad, named, `not a JSON object: "\x1b[2J"`)
@@ -112,14 +166,15 @@ func TestBrokenProgramsNameTheCase(t *testing.T) {
 func TestBadCommandLines(t *testing.T) {
 	missing := filepath.Join(t.TempDir(), "missing")
 	for cause, args := range map[string][]string{
-		"missing PROGRAM":    {},
-		"unknown flag":       {"--fast", "--", missing},
-		`no suite "sums"`:    {"--suite", "sums", "--", missing},
-		"must be above zero": {"--timeout", "0", "--", missing},
-		"--known-failures: ": {"--known-failures", missing, "--", missing},
-		"--recorded: ":       {"--recorded", missing, "--", missing},
-		"start the program":  {"--", missing},
-		"v0 or v1":           {"testee", "v2"},
+		"missing PROGRAM":     {},
+		"unknown flag":        {"--fast", "--", missing},
+		`no suite "sums"`:     {"--suite", "sums", "--", missing},
+		"must be above zero":  {"--timeout", "0", "--", missing},
+		"--known-failures: ":  {"--known-failures", missing, "--", missing},
+		"--recorded: ":        {"--recorded", missing, "--", missing},
+		"none of the folders": {"--recorded", t.TempDir(), "--", missing},
+		"start the program":   {"--", missing},
+		"v0 or v1":            {"testee", "v2"},
 	} {
 		want(t, args, exitBad, cause)
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/allot/allot/conformance"
 	"github.com/allot/allot/internal/show/printable"
+	"github.com/allot/allot/internal/system/version"
 )
 
 func (call *invocation) print(out io.Writer, found outcome) error {
@@ -31,16 +32,30 @@ func (call *invocation) printText(out io.Writer, found outcome) error {
 		text.WriteString(call.describe(found.Seed, failure) + "\n\n")
 	}
 	text.WriteString(found.Table())
-	switch reason := found.Err(); {
-	case found.err != nil:
-		fmt.Fprintf(&text, "\nSTOPPED with seed %d: the run did not finish\n", found.Seed)
-	case reason != nil:
-		fmt.Fprintf(&text, "\nFAIL with seed %d: %v\n", found.Seed, reason)
-	default:
-		fmt.Fprintf(&text, "\nPASS with seed %d\n", found.Seed)
-	}
+	text.WriteString("\n" + found.verdict() + "\n")
 	_, err := io.WriteString(out, text.String())
 	return err
+}
+
+// verdict is the last line of the report.
+func (found outcome) verdict() string {
+	if found.err != nil {
+		return fmt.Sprintf("STOPPED with seed %d: the run did not finish", found.Seed)
+	}
+	line := fmt.Sprint("PASS with seed ", found.Seed)
+	if reason := found.Err(); reason != nil {
+		line = fmt.Sprintf("FAIL with seed %d: %v", found.Seed, reason)
+	}
+	// The reason has counted the declined cases that fail the run.
+	total := found.Total()
+	declined := total.Unsupported
+	for _, suite := range found.Suites {
+		declined -= suite.Missing()
+	}
+	if declined > 0 {
+		line += fmt.Sprintf(" (%d of %d cases were declined)", total.Unsupported, total.Passed+total.Failed+total.Known+total.Unsupported)
+	}
+	return line
 }
 
 // describe shows a failure with the line that was sent and the command that repeats it.
@@ -53,6 +68,7 @@ type jsonReport struct {
 	Pass     bool                      `json:"pass"`
 	Reason   string                    `json:"reason,omitempty"`
 	Error    string                    `json:"error,omitempty"`
+	Version  string                    `json:"version"`
 	Seed     uint64                    `json:"seed"`
 	Protocol string                    `json:"protocol,omitempty"`
 	Suites   []conformance.SuiteResult `json:"suites"`
@@ -69,6 +85,7 @@ type jsonFailure struct {
 func (call *invocation) printJSON(out io.Writer, found outcome) error {
 	report := jsonReport{
 		Pass:     cmp.Or(found.err, found.Err()) == nil,
+		Version:  version.String(),
 		Seed:     found.Seed,
 		Protocol: found.Protocol,
 		Suites:   append([]conformance.SuiteResult{}, found.Suites...),

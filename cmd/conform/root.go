@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -11,11 +10,10 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/allot/allot/conformance"
 	"github.com/allot/allot/conformance/reference"
+	"github.com/allot/allot/internal/system/version"
 )
 
 const defaultTimeout = 10 * time.Second
@@ -30,6 +28,8 @@ type invocation struct {
 	json, showStderr bool
 
 	junitPath, knownPath, writeKnownPath, recordedPath string
+
+	known knownFile // This is the file at knownPath.
 }
 
 func newRootCommand(self string) *cobra.Command {
@@ -60,6 +60,7 @@ command line or a program that dies, hangs, floods or writes nonsense.`,
 			call.program = args
 			return call.run(cmd)
 		},
+		Version:               version.String(),
 		SilenceErrors:         true,
 		SilenceUsage:          true,
 		DisableFlagsInUseLine: true,
@@ -83,15 +84,15 @@ func (call *invocation) addFlags(cmd *cobra.Command) {
 	flags, options := cmd.Flags(), &call.options
 	flags.SetInterspersed(false)
 	flags.SortFlags = false
-	flags.StringSliceVar(&options.Suites, "suite", nil, "run only the suites with these `names`, joined by commas")
+	flags.StringSliceVar(&options.Suites, "suite", nil, "run only the suites with these `names`, joined by commas, and let none of their cases be declined")
 	flags.StringVar(&options.Protocol, "protocol", "", "the `version` whose field names wire replies must use, v0 or v1 (default either)")
-	flags.IntVar(&options.Checks, "checks", conformance.DefaultChecks, "the `number` of cases to generate for each suite; 0 runs the recorded ones alone")
-	flags.Uint64Var(&options.Seed, "seed", 0, "the `number` that decides the generated cases (default a new one, or 1 with known failures)")
+	flags.IntVar(&options.Checks, "checks", conformance.DefaultChecks, "the `number` of random cases in each suite; 0 runs the recorded cases alone")
+	flags.Uint64Var(&options.Seed, "seed", 0, "the `number` that decides the random cases (default a new one, or 1 with known failures)")
 	flags.StringVar(&options.Case, "case", "", "run only the case with this `id`")
 	flags.BoolVar(&options.SkipRecorded, "skip-recorded", false, "run the generated cases alone")
 	flags.StringVar(&call.recordedPath, "recorded", "", "replay the recordings in this `folder`, in place of those built in")
 	flags.StringVar(&call.knownPath, "known-failures", "", "expect the cases in this `file` to fail")
-	flags.StringVar(&call.writeKnownPath, "write-known-failures", "", "write all that fails to this `file`")
+	flags.StringVar(&call.writeKnownPath, "write-known-failures", "", "bring this `file` of known failures up to date, for the cases that run")
 	flags.DurationVar(&call.timeout, "timeout", defaultTimeout, "how long one reply may take; the first may take twice as long")
 	flags.BoolVar(&call.showStderr, "show-stderr", false, "pass on what the program writes to its standard error")
 	flags.BoolVar(&call.json, "json", false, "print the report as JSON")
@@ -115,44 +116,31 @@ func (call *invocation) prepare() error {
 		return usageError{fmt.Errorf("--junit would overwrite the known failures in %s", call.junitPath)}
 	}
 	if call.recordedPath != "" {
-		if _, err := os.Stat(filepath.Join(call.recordedPath, "resources")); err != nil {
+		if err := checkRecordings(call.recordedPath); err != nil {
 			return fmt.Errorf("--recorded: %w", err)
 		}
 		options.Recorded = os.DirFS(call.recordedPath)
 	}
-	if call.knownPath == "" {
-		return nil
+	return call.readKnownFailures()
+}
+
+// checkRecordings refuses a folder in which no suite would find a case.
+func checkRecordings(folder string) error {
+	if _, err := os.Stat(folder); err != nil {
+		return err
 	}
-	known, err := readKnownFailures(call.knownPath)
-	options.KnownFailures = known
-	return err
+	for _, name := range []string{"resources", "master", "agents"} {
+		if _, err := os.Stat(filepath.Join(folder, name)); err == nil {
+			return nil
+		}
+	}
+	return fmt.Errorf("%s has none of the folders resources, master and agents", folder)
 }
 
 func sameFile(a, b string) bool {
 	infoA, errA := os.Stat(a)
 	infoB, errB := os.Stat(b)
 	return filepath.Clean(a) == filepath.Clean(b) || errA == nil && errB == nil && os.SameFile(infoA, infoB)
-}
-
-func readKnownFailures(path string) ([]string, error) {
-	const largest = 16 << 20
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, fmt.Errorf("--known-failures: %w", err)
-	}
-	defer func() { _ = file.Close() }()
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), largest+1))
-	if err != nil {
-		return nil, fmt.Errorf("--known-failures: %w", err)
-	}
-	if len(text) > largest {
-		return nil, fmt.Errorf("%s is larger than the %d MiB that known failures may take", path, largest>>20)
-	}
-	entries, err := conformance.ParseKnownFailures(string(text))
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return entries, nil
 }
 
 func newTesteeCommand() *cobra.Command {

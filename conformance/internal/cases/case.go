@@ -1,10 +1,11 @@
 package cases
 
 import (
-	"encoding/json"
 	"fmt"
 	"maps"
 	"strings"
+
+	"github.com/allot/allot/conformance/internal/model"
 )
 
 // A Case is one question with its right answer.
@@ -15,37 +16,23 @@ type Case struct {
 	// Protocol is the version whose names a wire reply must use. If it is empty, either will do.
 	Protocol string
 
-	derived bool // The input is a smaller form of the one that ID names.
-}
-
-// FromRecording returns the case that one line of the suite's recording holds.
-func (s *Suite) FromRecording(line Object) (Case, error) {
-	recorded := Case{Suite: s, Input: Object{}}
-	if err := json.Unmarshal(line["id"], &recorded.ID); err != nil {
-		return Case{}, fmt.Errorf("read its id: %w", err)
-	}
-	for _, field := range s.input {
-		if value, present := line[field.name]; present {
-			recorded.Input[field.name] = value
-		}
-	}
-	if s.Name == wire {
-		recorded.Want = Object{"v0": line["v0"], "v1": line["v1"]}
-	} else if err := json.Unmarshal(line["want"], &recorded.Want); err != nil {
-		return Case{}, fmt.Errorf("read its answer: %w", err)
-	}
-	return recorded, nil
+	mayRefuse bool // An error is as right as Want.
+	unusual   bool // The input has a resource that no cluster could hold.
+	derived   bool // The input is a smaller form of the one that ID names.
 }
 
 // Solve returns the case for an input, with the slow model's answer. It is an
 // error if the input breaks the suite's preconditions, so that no answer is the right one.
 func (s *Suite) Solve(input Object) (Case, error) {
+	if !s.HasModel() {
+		return Case{}, fmt.Errorf("%s has no model", s.Name)
+	}
 	in := &reader{input: input}
 	want := s.solve(in)
 	if in.err != nil {
 		return Case{}, fmt.Errorf("%s: %w", s.Name, in.err)
 	}
-	return Case{Suite: s, Input: input, Want: want}, nil
+	return Case{Suite: s, Input: input, Want: want, unusual: in.unusual}, nil
 }
 
 // Request returns the line that asks the question, without a line end.
@@ -58,7 +45,7 @@ func (c Case) Request() []byte {
 	request := Object{"suite": Encode(c.Suite.Name), "id": Encode(id)}
 	maps.Copy(request, c.Input)
 	if c.Suite.Name == wire && c.Protocol != "" {
-		request["protocol"] = Encode(c.Protocol)
+		inOneVersion(request, c.Protocol)
 	}
 	return Encode(request)
 }
@@ -72,7 +59,7 @@ func (c Case) Judge(reply Object) []Mismatch {
 		return c.judgeWire(reply)
 	}
 	if c.Want.failed() || reply.failed() {
-		if c.Want.failed() == reply.failed() {
+		if c.Want.failed() == reply.failed() || c.mayRefuse && reply.failed() {
 			return nil
 		}
 		return []Mismatch{{"answer", c.Suite.showAnswer(c.Want), c.Suite.showAnswer(reply)}}
@@ -80,6 +67,9 @@ func (c Case) Judge(reply Object) []Mismatch {
 	var mismatches []Mismatch
 	for _, field := range c.Suite.answer {
 		want, got := c.Want[field.name], reply[field.name]
+		if field.optional && (got == nil || want == nil) {
+			continue
+		}
 		if got == nil && string(want) != "null" {
 			mismatches = append(mismatches, Mismatch{field.name, field.show(want), "(the reply lacks it)"})
 			continue
@@ -118,8 +108,33 @@ func (s *Suite) showAnswer(answer Object) string {
 // A Line is one field of a request, in the log form.
 type Line struct{ Field, Text string }
 
-// ShowInput prints each field of the question.
-func (c Case) ShowInput() []Line { return showFields(c.Suite.input, c.Input) }
+// ShowInput prints each field of the question, in the log form if that says enough.
+func (c Case) ShowInput() []Line {
+	lines := showFields(c.Suite.input, c.Input)
+	if c.printsTwoKindsAlike() {
+		for i, line := range lines {
+			lines[i].Text = showJSON(c.Input[line.Field])
+		}
+	}
+	return lines
+}
+
+// printsTwoKindsAlike reports whether the log form would hide what sets two of
+// the question's resources apart, such as an empty field beside an absent one.
+func (c Case) printsTwoKindsAlike() bool {
+	printed := map[string]model.Bag{}
+	for _, value := range c.Input {
+		resources, _ := decodeResources(value) // Other fields have none.
+		for _, resource := range resources {
+			text, held := model.Log(resource), model.Of(resource)
+			if other, seen := printed[text]; seen && !other.Equal(held) {
+				return true
+			}
+			printed[text] = held
+		}
+	}
+	return false
+}
 
 func showFields(fields []field, object Object) []Line {
 	var lines []Line

@@ -3,30 +3,24 @@ package cases
 import (
 	"os"
 	"testing"
-
-	"github.com/allot/allot/conformance/internal/recorded"
 )
 
 // The model judges generated cases, so it must first give Mesos's own answers.
 func TestModelGivesMesosAnswers(t *testing.T) {
 	for _, suite := range Suites {
-		if !suite.Recorded {
+		if !suite.HasModel() || suite.recordings == nil {
 			continue
 		}
 		t.Run(suite.Name, func(t *testing.T) {
-			lines, err := recorded.Read[Object](os.DirFS("../../testdata"), "resources/"+suite.Name)
-			if err != nil {
-				t.Fatal(err)
+			lines, err := suite.Recorded(os.DirFS("../../testdata"))
+			if err != nil || len(lines) == 0 {
+				t.Fatalf("%d cases: %v", len(lines), err)
 			}
 			if testing.Short() {
 				lines = lines[:100]
 			}
 			declined := 0
-			for _, line := range lines {
-				mesos, err := suite.FromRecording(line)
-				if err != nil {
-					t.Fatal(err)
-				}
+			for _, mesos := range lines {
 				solved, err := suite.Solve(mesos.Input)
 				if err != nil {
 					t.Logf("%s: %v", mesos.ID, err)

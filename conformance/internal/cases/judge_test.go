@@ -5,10 +5,13 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/durationpb"
 
 	pb "github.com/allot/allot/gen/v1"
+	"github.com/allot/allot/gen/v1/master"
 )
 
 func object(t *testing.T, text string) Object {
@@ -105,6 +108,72 @@ func TestJudgeWire(t *testing.T) {
 
 		strings.Replace(right, `"MULTI_ROLE"`, "6", 1): "the name of an enum value",
 	})
+}
+
+func TestJudgeLengthsOfTimeAndBytes(t *testing.T) {
+	drain := wireCase(t, &master.Call_DrainAgent{AgentId: &pb.AgentID{Value: proto.String("a")}, MaxGracePeriod: durationpb.New(1500 * time.Millisecond)})
+	const inV0, inV1 = `{"slave_id":{"value":"a"},"max_grace_period":`, `{"agent_id":{"value":"a"},"max_grace_period":`
+	wantVerdicts(t, drain, map[string]string{
+		inV1 + `{"seconds":"1","nanos":500000000}}`: "",
+		inV0 + `{"nanoseconds":1500000000}}`:        "",
+		inV0 + `{"nanoseconds":1}}`:                 "nanoseconds",
+		inV1 + `{"seconds":1}}`:                     "nanos",
+		inV1 + `"1.500s"}`:                          "an object of seconds and nanos",
+	})
+	wantVerdicts(t, wireCase(t, &pb.Secret_Value{Data: []byte{0xfb}}), map[string]string{`{"data":"+w=="}`: "", `{"data":"-w"}`: "standard base64"})
+}
+
+func TestJudgeAccept(t *testing.T) {
+	const volume = `{"name":"disk","type":"SCALAR","scalar":{"value":1},"disk":{"persistence":{"id":"v"}},"shared":{}}`
+	call, err := readAcceptCall(acceptSuite, object(t, `{"id":"x","operations":[],"after":{"total":[`+cpus("2")+`],"used":[`+volume+`]},
+		"offers":[{"id":{"value":"o"},"agent_id":{"value":"a"},"resources":[`+cpus("2")+`]}],"offer_ids":[{"value":"o"}],
+		"results":[{"outcome":"refused","why":"role"},{"tasks":[]},{"tasks":[{"task_id":"t","outcome":"launched"}]}]}`))
+	if shown := fmt.Sprint(call.ShowInput()); err != nil || !strings.Contains(shown, "o of a: cpus:2") || strings.Contains(string(call.Request()), "refused") {
+		t.Fatalf("%v: %s", err, shown)
+	}
+	const launches = `{"tasks":[]},{"tasks":[{"outcome":"launched"}]}]}`
+	const results = `"results":[{"outcome":"refused"},` + launches
+	wantVerdicts(t, call, map[string]string{
+		`{` + results: "",
+		`{"results":[{"outcome":"refused","cause":"role"},` + launches:      "",
+		`{"used":[` + volume + `,` + volume + `],"rescinded":[],` + results: "",
+		`{"results":[{"outcome":"refused","cause":"overlap"},` + launches:   "refused overlap",
+		`{"results":[{"outcome":"applied"},` + launches:                     "applied",
+		`{"results":[` + launches:                                           "results",
+		`{"total":[` + cpus("1") + `],` + results:                           "total",
+		`{"used":[],` + results:                                             "used",
+		`{"rescinded":[{"value":"p"}],` + results:                           "rescinded",
+		`{}`:             "the reply lacks it",
+		`{"error":true}`: "an error",
+	})
+}
+
+func TestLaunchesAreJudgedAsTheMasterDid(t *testing.T) {
+	launch := func(task, result string) Case {
+		line := `{"id":"x","framework":{"roles":["web"]},"operation":{"launch":{"task_infos":[` + task + `]}},"result":` + result + `}`
+		read, err := readLaunch(acceptSuite, object(t, line))
+		if err != nil {
+			t.Fatal(err)
+		}
+		return read
+	}
+	const launched, refused = `{"results":[{"tasks":[{"outcome":"launched"}]}]}`, `{"error":true}`
+	wantVerdicts(t, launch(`{}`, `{"by":"agent","state":"TASK_FAILED"}`), map[string]string{launched: "", refused: "launched"})
+	wantVerdicts(t, launch(`{}`, `{"by":"http"}`), map[string]string{launched: "an error", refused: ""})
+	wantVerdicts(t, launch(`{}`, `{"by":"master","state":"TASK_ERROR","why":"docker-body"}`), map[string]string{launched: "TASK_ERROR container"})
+	wantVerdicts(t, launch(`{"health_check":{"consecutive_failures":-1}}`, `{}`), map[string]string{launched: "", refused: "", `{"results":[]}`: "launched"})
+}
+
+func TestKindsThatPrintAlikeAreShownAsJSON(t *testing.T) {
+	disk := func(source string) string {
+		return `[{"name":"disk","type":"SCALAR","scalar":{"value":1},"disk":{"source":{"type":"MOUNT"` + source + `}}}]`
+	}
+	for other, want := range map[string]string{`,"mount":{}`: `"mount":{}`, `,"mount":{"root":"/a"}`: "disk[MOUNT:/a]:1"} {
+		question := solved(t, "algebra", object(t, `{"a":`+disk("")+`,"b":`+disk(other)+`}`))
+		if shown := fmt.Sprint(question.ShowInput()); !strings.Contains(shown, want) {
+			t.Errorf("got %s, want %s", shown, want)
+		}
+	}
 }
 
 func TestSmallerCasesKeepThePreconditions(t *testing.T) {

@@ -17,6 +17,8 @@ import (
 type reader struct {
 	input Object
 	err   error
+	// unusual says that it has read a resource which no cluster could hold.
+	unusual bool
 }
 
 // require notes a precondition, and reports whether all have held so far.
@@ -71,18 +73,33 @@ func (r *reader) resources(name string) []*pb.Resource {
 
 func (r *reader) bag(name string) model.Bag { return model.Of(r.resources(name)...) }
 
-// requireValid also wants each resource to be one that a cluster could hold, so
-// that a shrunk case does not turn on what Mesos leaves open.
 func (r *reader) requireValid(name string, resources ...*pb.Resource) {
 	for _, resource := range resources {
 		r.check(name, proto.CheckInitialized(resource))
 		r.check(name, model.Validate(resource))
-		if allocation := resource.AllocationInfo; allocation != nil {
-			r.require(allocation.Role != nil, "an allocation has no role")
-		}
-		if disk := resource.Disk; disk != nil {
-			r.require(disk.Source != nil || disk.Persistence != nil, "disk information is empty")
-			r.require(disk.Persistence != nil || disk.Volume == nil, "a disk is mounted but is no volume")
-		}
+		r.unusual = r.unusual || !IsUsual(resource)
 	}
+}
+
+// requireUsual is for the suites in which Mesos leaves the answer open for other resources.
+func (r *reader) requireUsual(name string, resources ...*pb.Resource) {
+	r.requireValid(name, resources...)
+	r.require(!r.unusual, "no cluster could hold one of the resources")
+}
+
+// usualBag reads a list of resources that a cluster could hold.
+func (r *reader) usualBag(name string) model.Bag {
+	resources := r.resources(name)
+	r.requireUsual(name, resources...)
+	return model.Of(resources...)
+}
+
+// IsUsual reports whether a cluster could hold a valid resource: its allocation
+// has a role, its disk information says something, and only a volume is mounted.
+func IsUsual(resource *pb.Resource) bool {
+	if resource.AllocationInfo != nil && resource.AllocationInfo.Role == nil {
+		return false
+	}
+	disk := resource.Disk
+	return disk == nil || disk.Persistence != nil || disk.Source != nil && disk.Volume == nil
 }

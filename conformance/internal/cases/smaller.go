@@ -4,8 +4,6 @@ import (
 	"encoding/json"
 	"iter"
 
-	"google.golang.org/protobuf/encoding/protojson"
-
 	"github.com/allot/allot/conformance/internal/shrink"
 )
 
@@ -14,7 +12,8 @@ func (c Case) Smaller() iter.Seq[Case] {
 	return func(yield func(Case) bool) {
 		for document := range shrink.Candidates(c.document()) {
 			smaller, err := c.fromDocument(document)
-			if err != nil {
+			// An unusual resource is apt to show another fault than the one being shrunk.
+			if err != nil || smaller.unusual && !c.unusual {
 				continue
 			}
 			smaller.ID, smaller.Protocol, smaller.derived = c.ID, c.Protocol, true
@@ -41,7 +40,7 @@ func (c Case) fromDocument(document json.RawMessage) (Case, error) {
 	}
 	if c.Suite.Name == wire {
 		message := c.emptyMessage("v1")
-		if err := protojson.Unmarshal(input[wire], message); err != nil {
+		if err := decodeWire(input[wire], message); err != nil {
 			return Case{}, err
 		}
 		input, err = WireInput(message)

@@ -47,6 +47,7 @@ func solveParse(in *reader) Object {
 // labels and set items in the order in which they came, and allot need not.
 func solveFormat(in *reader) Object {
 	resources := in.resources("a")
+	in.requireUsual("a", resources...)
 	for _, resource := range resources {
 		in.require(slices.IsSorted(resource.GetSet().GetItem()), "set items are out of order")
 		source := resource.GetDisk().GetSource()
@@ -101,20 +102,20 @@ func solvePush(in *reader) Object {
 }
 
 func solveApply(in *reader) Object {
-	a := in.bag("a")
+	a := in.usualBag("a")
 	op := &pb.Offer_Operation{}
 	in.message("operation", op)
 	in.require(op.Type != nil && len(operands(op)) > 0, "the operation is about nothing")
-	in.requireValid("operation", op.GetReserve().GetSource()...)
+	in.requireUsual("operation", op.GetReserve().GetSource()...)
 	if addition := op.GetGrowVolume().GetAddition(); addition != nil {
-		in.requireValid("operation", addition)
+		in.requireUsual("operation", addition)
 	}
 	if shrink := op.ShrinkVolume; shrink != nil {
 		size := shrink.GetVolume().GetScalar().GetValue()
 		in.require(shrink.GetSubtract().GetValue() != size, "nothing would be left of the volume")
 	}
 	for _, operand := range operands(op) {
-		in.requireValid("operation", operand)
+		in.requireUsual("operation", operand)
 		in.require(model.Of(operand).Len() > 0, "an operand is empty")
 		if op.Reserve != nil || op.Unreserve != nil {
 			_, reserved := model.Of(operand).Pop()
@@ -141,7 +142,7 @@ func solveConvert(in *reader) Object {
 }
 
 func solveFind(in *reader) Object {
-	supply, demand := in.bag("a"), in.bag("b")
+	supply, demand := in.usualBag("a"), in.usualBag("b")
 	distinct := maps.Equal(demand.Quantities(), demand.ToUnreserved().Quantities())
 	in.require(distinct, "one port is wanted under two reservations")
 	return Object{"found": Encode(supply.ToUnreserved().Contains(demand.ToUnreserved()))}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/allot/allot/conformance/internal/model"
 	pb "github.com/allot/allot/gen/v1"
+	"github.com/allot/allot/internal/wire/versions"
 )
 
 // A valueType says how the JSON of a field is shown and compared.
@@ -20,6 +21,13 @@ type valueType struct {
 	// same reports whether got means what want does. Its error explains a
 	// difference that showing the two may not make plain.
 	same func(want, got json.RawMessage) (bool, error)
+	// optional says that a reply may leave the field out.
+	optional bool
+}
+
+func optional(judged valueType) valueType {
+	judged.optional = true
+	return judged
 }
 
 // newType builds a type from the way to read, print and compare its values.
@@ -205,5 +213,15 @@ func readCapabilities(data json.RawMessage) ([]string, error) {
 func showNames(names []string) string { return "[" + strings.Join(names, ", ") + "]" }
 
 func sameNames(want, got []string) (bool, error) {
-	return slices.Equal(slices.Sorted(slices.Values(want)), slices.Sorted(slices.Values(got))), nil
+	return slices.Equal(inOneSpelling(want), inOneSpelling(got)), nil
+}
+
+// inOneSpelling sorts names, and takes a capability's names in v0 and v1 for one.
+func inOneSpelling(names []string) []string {
+	var spelt []string
+	for _, name := range names {
+		spelt = append(spelt, max(name, versions.OtherValueName(name)))
+	}
+	slices.Sort(spelt)
+	return spelt
 }

@@ -4,71 +4,104 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"slices"
 
-	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protopath"
 	"google.golang.org/protobuf/reflect/protorange"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
-	pb0 "github.com/allot/allot/gen/v0"
-	pb "github.com/allot/allot/gen/v1"
+	"github.com/allot/allot/conformance/internal/messages"
+	"github.com/allot/allot/internal/wire/versions"
 )
 
 // wire names the one suite whose reply is a message, and differs between versions.
 const wire = "wire"
 
-var versions = []string{"v1", "v0"}
+// v0Bytes is the key under which a request has v0's bytes, if they are not v1's.
+const v0Bytes = "v0_bytes"
 
-// wireMessages has an empty message for each name in a request, and each version.
-var wireMessages = map[string]map[string]proto.Message{
-	"Resource":        {"v0": &pb0.Resource{}, "v1": &pb.Resource{}},
-	"Offer":           {"v0": &pb0.Offer{}, "v1": &pb.Offer{}},
-	"Offer.Operation": {"v0": &pb0.Offer_Operation{}, "v1": &pb.Offer_Operation{}},
-	"FrameworkInfo":   {"v0": &pb0.FrameworkInfo{}, "v1": &pb.FrameworkInfo{}},
-	"AgentInfo":       {"v0": &pb0.SlaveInfo{}, "v1": &pb.AgentInfo{}},
-	"MasterInfo":      {"v0": &pb0.MasterInfo{}, "v1": &pb.MasterInfo{}},
-}
+var bothVersions = []string{"v1", "v0"}
 
-// WireInput returns the request of the wire suite for a v1 message.
+// WireInput returns the request of the wire suite for a message of either version.
 func WireInput(message proto.Message) (Object, error) {
 	descriptor := message.ProtoReflect().Descriptor()
-	name := descriptor.FullName()[len(descriptor.ParentFile().Package()+"."):]
+	name := versions.MessageName(descriptor)
 	data, err := proto.MarshalOptions{Deterministic: true}.Marshal(message)
-	return Object{"message": Encode(name), "bytes": Encode(data)}, err
+	input := Object{"message": Encode(name), "bytes": Encode(append([]byte{}, data...))}
+	if err != nil || !versions.BytesDiffer(name) {
+		return input, err
+	}
+	inV0, errV0 := versions.Rewrite(data, descriptor, messages.New("v0", name).ProtoReflect().Descriptor())
+	inV1, errV1 := versions.Rewrite(data, descriptor, messages.New("v1", name).ProtoReflect().Descriptor())
+	if !slices.Equal(inV0, inV1) {
+		input["bytes"] = Encode(inV1)
+		input[v0Bytes] = Encode(inV0)
+	}
+	return input, cmp.Or(errV0, errV1)
+}
+
+// inOneVersion makes a request say which version is demanded, and hold its bytes alone.
+func inOneVersion(request Object, version string) {
+	request["protocol"] = Encode(version)
+	request["bytes"] = bytesOf(request, version)
+	delete(request, v0Bytes)
+}
+
+func bytesOf(input Object, version string) json.RawMessage {
+	if own, differs := input[v0Bytes]; differs && version == "v0" {
+		return own
+	}
+	return input["bytes"]
 }
 
 func solveWire(in *reader) Object {
-	empty, known := wireMessages[in.text("message")]
-	data, err := readPlain[[]byte](in.input["bytes"])
-	in.check("bytes", err)
-	if !in.require(known, "there is no such message") {
-		return nil
-	}
 	want := Object{}
-	for _, version := range versions {
-		message := proto.Clone(empty[version])
+	for _, version := range bothVersions {
+		message := messages.New(version, in.text("message"))
+		if message == nil {
+			continue
+		}
+		data, err := readPlain[[]byte](bytesOf(in.input, version))
+		in.check("bytes", err)
 		in.check("bytes", proto.Unmarshal(data, message))
 		want[version] = Encode(message)
 	}
+	in.require(len(want) > 0, "there is no such message")
 	return want
 }
 
 // emptyMessage returns a new message of the case's type, or nil if there is no such type.
 func (c Case) emptyMessage(version string) proto.Message {
 	name, _ := readPlain[string](c.Input["message"])
-	return proto.Clone(wireMessages[name][version])
+	return messages.New(version, name)
+}
+
+// acceptedVersions returns the versions in which a reply may be.
+func (c Case) acceptedVersions() []string {
+	if c.Protocol != "" {
+		return []string{c.Protocol}
+	}
+	return bothVersions
+}
+
+// Applies is false for a message that the demanded version lacks.
+func (c Case) Applies() bool {
+	return c.Suite.Name != wire || c.Protocol == "" || c.Want[c.Protocol] != nil
+}
+
+// MayDecline reports whether a right port of Mesos may lack the case's message.
+func (c Case) MayDecline() bool {
+	return c.Suite.Name == wire && slices.ContainsFunc(c.acceptedVersions(), func(version string) bool {
+		message := c.emptyMessage(version)
+		return message == nil || !messages.InMesos(message.ProtoReflect().Descriptor())
+	})
 }
 
 // judgeWire takes the message's JSON itself or, as in a recording, an object
 // that has it under "v0", "v1" or both.
 func (c Case) judgeWire(reply Object) []Mismatch {
-	accepted := versions
-	if c.Protocol != "" {
-		accepted = []string{c.Protocol}
-	}
+	accepted := c.acceptedVersions()
 	var mismatches []Mismatch
 	if slices.ContainsFunc(accepted, func(version string) bool { return reply[version] != nil }) {
 		for _, version := range accepted {
@@ -94,57 +127,12 @@ func (c Case) judgeMessage(version string, data json.RawMessage) []Mismatch {
 	if want == nil {
 		return []Mismatch{mismatch}
 	}
-	err := cmp.Or(
-		lenient.Unmarshal(c.Want[version], want),
-		protojson.UnmarshalOptions{DiscardUnknown: true}.Unmarshal(data, got),
-		checkSpelling(got.ProtoReflect().Descriptor(), data),
-	)
-	if err != nil {
+	if err := cmp.Or(decodeWire(c.Want[version], want), decodeWire(data, got)); err != nil {
 		mismatch.Got += fmt.Sprintf(" (%v)", err)
 		return []Mismatch{mismatch}
 	}
-	if !proto.Equal(WithoutDefaults(want), WithoutDefaults(got)) {
+	if !proto.Equal(want, got) && !proto.Equal(WithoutDefaults(want), WithoutDefaults(got)) {
 		return []Mismatch{mismatch}
-	}
-	return nil
-}
-
-// checkSpelling refuses what protojson reads and Mesos does not: names in camel
-// case, and enum values as numbers. It leaves other faults to protojson.
-func checkSpelling(message protoreflect.MessageDescriptor, data json.RawMessage) error {
-	var object Object
-	_ = json.Unmarshal(data, &object)
-	for _, key := range slices.Sorted(maps.Keys(object)) {
-		field := message.Fields().ByTextName(key)
-		if field == nil {
-			if meant := message.Fields().ByJSONName(key); meant != nil {
-				return fmt.Errorf("the key %q should be %q", key, meant.TextName())
-			}
-			continue
-		}
-		values := []json.RawMessage{object[key]}
-		if field.IsList() {
-			values, _ = readPlain[[]json.RawMessage](object[key])
-		} else if field.IsMap() {
-			entries, _ := readPlain[Object](object[key])
-			values = slices.Collect(maps.Values(entries))
-			field = field.MapValue()
-		}
-		for _, value := range values {
-			if err := checkValueSpelling(field, value); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-func checkValueSpelling(field protoreflect.FieldDescriptor, value json.RawMessage) error {
-	if field.Message() != nil {
-		return checkSpelling(field.Message(), value)
-	}
-	if field.Enum() != nil && value[0] != '"' && string(value) != "null" {
-		return fmt.Errorf("%q should be the name of an enum value, and not %s", field.TextName(), value)
 	}
 	return nil
 }

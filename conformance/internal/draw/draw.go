@@ -1,9 +1,14 @@
 // Package draw generates requests for the suites of the conformance protocol,
 // with rapid and without the SDKs.
 //
-// Each request is about a few kinds that are alike or nearly so, because faults
-// show where resources merge, overlap or must stay apart. Every whole number is
-// below 2^53, which any JSON library reads exactly.
+// A systematic case is the same for every seed. Between them they try each field
+// of a resource, each message and each capability that the descriptors have, and
+// each spelling that readers of text are known to get wrong.
+//
+// A random case is about a few kinds that are alike or nearly so, because faults
+// show where resources merge, overlap or must stay apart.
+//
+// Every whole number in a request is below 2^53, which any JSON library reads exactly.
 package draw
 
 import (
@@ -33,10 +38,10 @@ var inputs = map[string]*rapid.Generator[cases.Object]{
 	"capabilities":     rapid.Custom(capabilitiesInput),
 }
 
-// IDPrefix returns what stands before the number in the id of a suite's generated case.
+// IDPrefix returns what stands before the name or number in the id of a suite's generated case.
 func IDPrefix(suite string) string { return suite + "-generated-" }
 
-// Case returns a suite's generated case of that number, with the model's answer.
+// Case returns a suite's random case of that number, with the model's answer.
 // It depends on its arguments alone, so one case can be repeated without the others.
 func Case(suite *cases.Suite, seed uint64, number int) (cases.Case, error) {
 	id := fmt.Sprint(IDPrefix(suite.Name), number)

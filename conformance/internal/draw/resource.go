@@ -152,9 +152,9 @@ func dynamicReservation(t *rapid.T, role string) *pb.Resource_ReservationInfo {
 	return reservation
 }
 
-// twin returns a copy of a resource that differs in about one detail. Some
+// relative returns a copy of a resource that differs in about one detail. Some
 // details are identity, and others are not.
-func twin(t *rapid.T, original *pb.Resource) *pb.Resource {
+func relative(t *rapid.T, original *pb.Resource) *pb.Resource {
 	changed := proto.CloneOf(original)
 	reservations := changed.Reservations
 	isVolume := changed.GetDisk().GetPersistence() != nil
@@ -186,7 +186,7 @@ func kinds(t *rapid.T) []*pb.Resource {
 	drawn := []*pb.Resource{resource(t)}
 	for range between(t, 0, 2) {
 		if oneIn(t, 2) {
-			drawn = append(drawn, twin(t, pick(t, drawn...)))
+			drawn = append(drawn, relative(t, pick(t, drawn...)))
 		} else {
 			drawn = append(drawn, resource(t))
 		}

@@ -17,6 +17,9 @@ func number(t *rapid.T) string {
 // amountsText draws "name:number" entries. Now and then one is not a valid amount.
 func amountsText(t *rapid.T, mayRepeat bool) string {
 	names := shuffled(t, subset(t, []string{"cpus", "mem", "disk", "ports"}))
+	if oneIn(t, 4) {
+		names = append(names, shuffled(t, oddNames)[:3]...)
+	}
 	if len(names) > 0 && mayRepeat {
 		names = append(names, pick(t, names...))
 	}
@@ -25,7 +28,7 @@ func amountsText(t *rapid.T, mayRepeat bool) string {
 		entries = append(entries, name+":"+number(t))
 	}
 	if oneIn(t, 25) {
-		entries = append(entries, pick(t, "gpus:-1", "gpus:x", "gpus:[1-2]", "gpus:{a}", "gpus:nan"))
+		entries = append(entries, pick(t, "gpus:-1", "gpus:x", "gpus:[1-2]", "gpus:{a}", "gpus:nan", "gpus:"+pick(t, notNumbers...)))
 	}
 	return strings.Join(entries, pick(t, ";", "; "))
 }
@@ -107,11 +110,7 @@ func capabilitiesInput(t *rapid.T) cases.Object {
 		names = append(names, subset(t, names)...)
 	}
 	if oneIn(t, 3) {
-		names = append(names, pick(t, "UNKNOWN", ""))
+		names = append(names, pick(t, strangeCapabilities(owner)...))
 	}
-	capabilities := []cases.Capability{}
-	for _, name := range shuffled(t, names) {
-		capabilities = append(capabilities, cases.Capability{Type: name})
-	}
-	return cases.Object{"of": cases.Encode(owner), "capabilities": cases.Encode(capabilities)}
+	return capabilitiesOf(owner, shuffled(t, names)...)
 }

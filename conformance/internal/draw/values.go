@@ -13,7 +13,7 @@ import (
 )
 
 func algebraInput(t *rapid.T) cases.Object {
-	common := kinds(t)
+	common := pick(t, kinds, kinds, kinds, twins)(t)
 	a := list(t, common)
 	var b []*pb.Resource
 	switch pick(t, "other", "other", "other", "part", "part", "equal") {

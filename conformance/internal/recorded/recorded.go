@@ -44,6 +44,12 @@ func Read[C any](folder fs.FS, name string) ([]C, error) {
 	}
 }
 
+// Exists reports whether a folder has the named recording.
+func Exists(folder fs.FS, name string) bool {
+	_, err := fs.Stat(folder, name+extension)
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
 // Folder returns the folder in which a test finds the named recording: testdata,
 // or the one that ALLOT_RECORDED names. It skips the test if the recording is
 // absent from the latter.
@@ -57,7 +63,7 @@ func Folder(t *testing.T, name string) fs.FS {
 		t.Fatalf("no folder of recordings: %v", err)
 	}
 	folder := os.DirFS(dir)
-	if _, err := fs.Stat(folder, name+extension); errors.Is(err, fs.ErrNotExist) {
+	if !Exists(folder, name) {
 		t.Skipf("%s has no %s", dir, name)
 	}
 	return folder

@@ -1,12 +1,15 @@
 package suite
 
 import (
+	"bytes"
 	"encoding/json"
 	"testing"
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/allot/allot/conformance"
 	"github.com/allot/allot/conformance/internal/recorded"
+	"github.com/allot/allot/conformance/internal/suite/testee"
 	pb "github.com/allot/allot/gen/v1"
 	sdk "github.com/allot/allot/sdk/v1"
 )
@@ -42,134 +45,43 @@ func acceptMessages[M any, P interface {
 type acceptCase struct {
 	ID          string
 	Framework   acceptMessage[pb.FrameworkInfo, *pb.FrameworkInfo]
-	Agent       acceptAgent
+	Agent       testee.Agent
 	Offers      []acceptMessage[pb.Offer, *pb.Offer]
 	OtherOffers []acceptMessage[pb.Offer, *pb.Offer]     `json:"other_offers"`
 	OfferIDs    []acceptMessage[pb.OfferID, *pb.OfferID] `json:"offer_ids"`
 	Operations  []acceptMessage[pb.Offer_Operation, *pb.Offer_Operation]
-	Results     []acceptResult
 	Rescinded   []acceptMessage[pb.OfferID, *pb.OfferID]
-	After       struct{ Total, Used recordedResources }
 	// Cause says why the call made the master abort, if it did.
 	Cause string
 }
 
-type acceptAgent struct {
-	Resources    recordedResources
-	Capabilities []acceptMessage[sdk.AgentCapability, *sdk.AgentCapability]
-	Executors    []acceptMessage[pb.ExecutorInfo, *pb.ExecutorInfo]
-	Tasks        []struct {
-		TaskID     struct{ Value string } `json:"task_id"`
-		ExecutorID struct{ Value string } `json:"executor_id"`
-		Resources  recordedResources
-		Container  json.RawMessage
-	}
-}
-
-// An acceptResult is the outcome of an operation, or of one of its tasks.
-type acceptResult struct {
-	Outcome, Reason, Why string
-	Tasks                []acceptResult
-}
-
-func (c acceptCase) checker(t *testing.T) sdk.Checker {
-	capabilities := sdk.AgentCapabilitiesFromProto(acceptMessages(c.Agent.Capabilities)...)
-	checker := sdk.NewChecker(c.Framework.message, capabilities)
-	checker.Volumes = c.Agent.Resources.value(t)
-	checker.Executors = acceptMessages(c.Agent.Executors)
-	for _, task := range c.Agent.Tasks {
-		container := &pb.ContainerInfo{}
-		if task.Container != nil {
-			ok(sdk.DecodeJSON(task.Container, container))(t)
-		}
-		checker.Tasks = append(checker.Tasks, sdk.RunningTask{
-			ID:         task.TaskID.Value,
-			ExecutorID: task.ExecutorID.Value,
-			Resources:  task.Resources.value(t),
-			OwnCgroups: !container.GetLinuxInfo().GetShareCgroups(),
-		})
-	}
-	return checker
-}
+func (c acceptCase) checker() sdk.Checker { return c.Agent.Checker(c.Framework.message) }
 
 func (c acceptCase) judge(t *testing.T) sdk.Verdict {
 	accept := &pb.Call_Accept{OfferIds: acceptMessages(c.OfferIDs), Operations: acceptMessages(c.Operations)}
 	outstanding := append(acceptMessages(c.Offers), acceptMessages(c.OtherOffers)...)
 	before := proto.CloneOf(accept)
-	verdict := c.checker(t).CheckAccept(accept, outstanding...)
+	verdict := c.checker().CheckAccept(accept, outstanding...)
 	if !proto.Equal(before, accept) {
 		t.Fatalf("%s: the checker changed the call", c.ID)
 	}
 	return verdict
 }
 
-// acceptResults puts a verdict in the recording's terms.
-func acceptResults(verdict sdk.Verdict) []acceptResult {
-	results := []acceptResult{}
-	for _, op := range verdict.Operations {
-		kind := op.Operation.GetType()
-		switch {
-		case kind == pb.Offer_Operation_LAUNCH || kind == pb.Offer_Operation_LAUNCH_GROUP:
-			results = append(results, acceptResult{Tasks: acceptTaskResults(op.Tasks)})
-		case op.Err != nil:
-			results = append(results, acceptResult{Outcome: "refused", Why: string(op.Cause)})
-		default:
-			results = append(results, acceptResult{Outcome: "applied"})
-		}
-	}
-	return results
-}
-
-func acceptTaskResults(tasks []sdk.TaskOutcome) []acceptResult {
-	results := []acceptResult{}
-	for _, task := range tasks {
-		result := acceptResult{Outcome: "launched"}
-		if task.Err != nil {
-			result = acceptResult{Outcome: task.State.String(), Reason: task.Reason.String(), Why: string(task.Cause)}
-		}
-		results = append(results, result)
-	}
-	return results
-}
-
 // CheckRecordedAcceptCalls wants a master's outcome and cause for every
 // operation and task, and the same resources on the agent afterwards.
 func CheckRecordedAcceptCalls(t *testing.T) {
-	recorded.Each(t, "master/accept", func(t *testing.T, c acceptCase) {
-		verdict := c.judge(t)
-		if c.ID == acceptInvalidResource {
-			wantSame(t, c.ID, sdk.CauseMalformedResource, verdict.Operations[0].Cause)
-			return
+	answer := func(suite string, request []byte) ([]byte, error) {
+		// The launches on real agents are tried as drafts by CheckRecordedLaunches.
+		if bytes.Contains(request, []byte(`"id":"accept-master-`)) {
+			var c acceptCase
+			wantSame(t, "reading the request", nil, json.Unmarshal(request, &c))
+			c.wantCheckAgrees(t, c.judge(t))
 		}
-		wantSame(t, c.ID+": results", append([]acceptResult{}, c.Results...), acceptResults(verdict))
-		wantSame(t, c.ID+": rescinded", acceptMessages(c.Rescinded), append([]*pb.OfferID{}, verdict.Rescinded...))
-		c.wantAgentAfterwards(t, verdict)
-		c.wantCheckAgrees(t, verdict)
-	})
-}
-
-func (c acceptCase) wantAgentAfterwards(t *testing.T, verdict sdk.Verdict) {
-	total := c.Agent.Resources.value(t)
-	var used sdk.Resources
-	for _, task := range c.Agent.Tasks {
-		used = used.Add(task.Resources.value(t))
+		return testee.Answer(suite, request)
 	}
-	for _, executor := range c.Agent.Executors {
-		used = used.Add(ok(sdk.FromProto(executor.message.Resources...))(t))
-	}
-	for _, op := range verdict.Operations {
-		if op.Given.IsEmpty() {
-			used = used.Add(op.Consumed)
-		} else {
-			total = total.Sub(op.Consumed.Unallocate()).Add(op.Given.Unallocate())
-		}
-	}
-	wantResources(t, c.ID+": total", c.After.Total.value(t), total)
-
-	// A master lists a shared volume once, however many tasks use it.
-	wantUsed := c.After.Used.value(t)
-	wantResources(t, c.ID+": used", wantUsed.NonShared(), used.NonShared())
-	wantSame(t, c.ID+": shared volumes in use", wantUsed.Shared().Len(), used.Shared().Len())
+	options := conformance.Options{Suites: []string{"accept"}, Recorded: recorded.Folder(t, "master/accept")}
+	conformance.Test(t, conformance.TesteeFunc(answer), options)
 }
 
 // acceptLeftToCaller has the causes that Check may pass, since they can lie in a
@@ -192,7 +104,7 @@ func (c acceptCase) wantCheckAgrees(t *testing.T, verdict sdk.Verdict) {
 		info.Role = verdict.Role
 		offers = append(offers, ok(info.Offer(ok(sdk.FromProto(m.Resources...))(t)))(t))
 	}
-	got := c.checker(t).Check(ok(sdk.MergeOffers(offers...))(t), acceptMessages(c.Operations)...)
+	got := c.checker().Check(ok(sdk.MergeOffers(offers...))(t), acceptMessages(c.Operations)...)
 
 	want := verdict.Err()
 	if refusal, isRefused := want.(*sdk.OperationError); isRefused && acceptLeftToCaller[refusal.Cause] { //nolint:errorlint // Err returns it unwrapped.

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	protocol "github.com/allot/allot/conformance/internal/cases"
 	"github.com/allot/allot/conformance/internal/recorded"
 	pb "github.com/allot/allot/gen/v1"
 	"github.com/allot/allot/internal/wire/jsondoc"
@@ -32,14 +33,6 @@ type LaunchCase struct {
 	Result struct{ By, Why, State, Reason string }
 }
 
-// launchCauses has the recorded categories that go by another name here.
-var launchCauses = map[string]sdk.Cause{
-	"docker-body":                sdk.CauseContainer,
-	"docker-in-group":            sdk.CauseContainer,
-	"default-executor-container": sdk.CauseContainer,
-	"default-executor-command":   sdk.CauseExecutorCommand,
-}
-
 // A launchResult is a master's judgement of one task. It is empty if the task is launched.
 type launchResult struct {
 	Cause         sdk.Cause
@@ -50,10 +43,7 @@ func (c LaunchCase) wantedResult() launchResult {
 	if c.Result.By != "master" {
 		return launchResult{}
 	}
-	cause, isRenamed := launchCauses[c.Result.Why]
-	if !isRenamed {
-		cause = sdk.Cause(c.Result.Why)
-	}
+	cause := sdk.Cause(protocol.CauseOf(c.Result.Why))
 	return launchResult{Cause: cause, State: c.Result.State, Reason: c.Result.Reason}
 }
 

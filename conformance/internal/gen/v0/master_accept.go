@@ -66,7 +66,7 @@ func CheckRecordedAbortsOnMaster(t *testing.T) {
 		masterMust(t, run.stream.Send(sdk.TeardownCall("")))
 		agent := ok(run.master.Agent(run.agentID))(t)
 		wantResources(t, c.ID+": held", sdk.Resources{}, agent.Used.Add(agent.Offered))
-		wantSame(t, c.ID+": total", c.Agent.Resources.value(t).Quantities().String(), agent.Total.Quantities().String())
+		wantSame(t, c.ID+": total", c.Agent.Resources.Quantities().String(), agent.Total.Quantities().String())
 		wantNoInternalFault(t, run.master)
 	})
 }
@@ -152,7 +152,7 @@ func (c masterCase) send(t *testing.T) *masterRun {
 func (run *masterRun) makeOffer(t *testing.T, c masterCase, want *pb.Offer, role string) *pb.OfferID {
 	agentID := sdk.AgentOf(want).GetValue()
 	if _, err := run.master.Agent(agentID); err != nil {
-		masterMust(t, run.master.AddAgent(c.agent(t, agentID, want.GetHostname(), agentID == run.agentID)))
+		masterMust(t, run.master.AddAgent(c.agent(agentID, want.GetHostname(), agentID == run.agentID)))
 	}
 	resources := ok(sdk.FromProto(want.Resources...))(t).Unallocate()
 	made := ok(run.master.MakeOffer(run.stream.FrameworkID(), role, agentID, resources))(t)
@@ -166,9 +166,9 @@ func (run *masterRun) makeOffer(t *testing.T, c masterCase, want *pb.Offer, role
 }
 
 // agent describes the case's agent, with or without what runs on it.
-func (c masterCase) agent(t *testing.T, id, hostname string, isBusy bool) mastertest.Agent {
-	checker := c.checker(t)
-	agent := mastertest.Agent{ID: id, Hostname: hostname, Resources: c.Agent.Resources.value(t), Capabilities: &checker.Agent}
+func (c masterCase) agent(id, hostname string, isBusy bool) mastertest.Agent {
+	checker := c.checker()
+	agent := mastertest.Agent{ID: id, Hostname: hostname, Resources: c.Agent.Resources, Capabilities: &checker.Agent}
 	if !isBusy {
 		return agent
 	}

@@ -5,7 +5,6 @@ package suite
 import (
 	"reflect"
 	"slices"
-	"strings"
 	"testing"
 
 	"google.golang.org/protobuf/encoding/protowire"
@@ -13,9 +12,9 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"pgregory.net/rapid"
 
+	"github.com/allot/allot/conformance/internal/gen/v0/testee"
 	"github.com/allot/allot/conformance/internal/model"
 	pb "github.com/allot/allot/gen/v0"
-	"github.com/allot/allot/internal/wire/versions"
 	sdk "github.com/allot/allot/sdk/v0"
 	"github.com/allot/allot/sdk/v0/sdktest"
 )
@@ -106,18 +105,9 @@ func checkCapabilities[C comparable, M proto.Message](t *testing.T, from func(..
 		capability := message(values.Get(i).Number())
 		set := from(capability, message(0), none, message(999), capability)
 		wantSame(t, "messages", []M{capability}, to(set))
-		// The field has v1's name for the capability in both SDKs.
 		name := string(values.Get(i).Name())
-		isItsField := func(field string) bool {
-			return isSameWords(field, name) || isSameWords(field, versions.OtherValueName(name))
-		}
-		found := reflect.ValueOf(set).FieldByNameFunc(isItsField)
-		wantSame(t, name, true, found.IsValid() && found.Bool())
+		wantSame(t, name, true, testee.HasCapability(set, name))
 	}
-}
-
-func isSameWords(goName, valueName string) bool {
-	return strings.EqualFold(goName, strings.ReplaceAll(valueName, "_", ""))
 }
 
 // CheckBuilders holds builders and operations against the text they should match.

@@ -34,6 +34,7 @@ var handlers = map[string]handler{
 	"limits":           handle(limits),
 	"wire":             handle(wire),
 	"capabilities":     handle(capabilities),
+	"accept":           handle(accept),
 }
 
 // Answer returns the SDK's reply to one request.
@@ -82,7 +83,16 @@ func (m message[M]) MarshalJSON() ([]byte, error) {
 	return data, err
 }
 
-func unwrap[M proto.Message](messages []message[M]) []M {
+// A complete is a message in a request that has all its required fields, under the names of either version.
+type complete[M proto.Message] struct{ value M }
+
+func (m *complete[M]) UnmarshalJSON(data []byte) error {
+	m.value = m.value.ProtoReflect().New().Interface().(M)
+	_, err := sdk.DecodeJSON(data, m.value)
+	return err
+}
+
+func unwrap[M proto.Message](messages []complete[M]) []M {
 	var values []M
 	for _, one := range messages {
 		values = append(values, one.value)
