@@ -16,5 +16,5 @@ var placementBugs = []bug{
 	// Stateful tasks.
 	{"a missing volume is made anew", placement + "stateful_fit.go", "slices.Contains(r.claim.Volumes, volume.name())", "len(r.claim.Volumes) < 0", "./sdk/v1/placement AMissingVolume"},
 	{"another framework's reservation is taken", placement + "stateful_find.go", "resources.Labelled(OwnerLabel, owner).All()", "resources.All()", "./sdk/v1/placement AnotherFrameworks"},
-	{"a claim whose launch was dropped is kept", "internal/reconcile/event_offer.go", "|| t.doubt.refused {\n\t\ts.setClaim(t, nil)", "|| t.doubt.refused {\n\t\ts.setClaim(t, t.Claim)", "SchedulerKeepsData"},
+	{"a claim whose launch was dropped is kept", "internal/reconcile/event_claim.go", "|| t.doubt.refused {\n\t\ts.setClaim(t, nil)", "|| t.doubt.refused {\n\t\ts.setClaim(t, t.Claim)", "./sdk/v1/placement ALostAcceptIsNever"},
 }

@@ -13,7 +13,7 @@ func TestDecideChangesNothingAndLooksOnlyAtWhatIsDue(t *testing.T) {
 	for i := range 100 {
 		b.want(specOf("web", "v1"), fmt.Sprint("web-", i))
 	}
-	b.runAll("a").wait(20 * time.Second)
+	b.runAll().wait(20 * time.Second)
 	b.Unwant(b.Task("web-7"))
 	b.fileAll(b.now)
 	first, second := Decide(b.State, b.now), Decide(b.State, b.now)
@@ -26,13 +26,13 @@ func TestOffersAreWantedOnlyWhileSomethingWaits(t *testing.T) {
 	b := newBench(t).want(specOf("web", "v1"), "web").wantOrders("", "revive")
 	b.wait(23*time.Second).wantOrders("", "revive", "revive")
 	b.offer("a").wait(time.Minute).wantOrders("")
-	b.runAll("a").wantOrders("", "suppress").offer("a").wantOrders("", "suppress")
+	b.runAll().wantOrders("", "suppress").offer("a").wantOrders("", "suppress")
 }
 
 func TestAnOwnerThatNeverTicksGetsOffersAsItsClock(t *testing.T) {
 	b := newBench(t)
 	b.Ticks = false
-	b.want(specOf("web", "v1"), "web").runAll("a").wantOrders("kill").report("web", HasFailed).wantOrders("", "revive")
+	b.want(specOf("web", "v1"), "web").runAll().wantOrders("kill").report("web", HasFailed).wantOrders("", "revive")
 	b.wantThat(b.Refusal(b.now).String(), "1s").wantThat(b.Task("web").Holdup(b.now), "backing off for 1s after it ended")
 }
 
@@ -41,7 +41,7 @@ func TestWhatShowsNoEffectIsRepeated(t *testing.T) {
 	b.wait(18*time.Second).wantOrders("reconcile", "reconcile web.1", "reconcile web.1")
 	b.report("web", IsGone).wantOrders("decline", "decline [offer]")
 	b.OfferEnded("offer")
-	b.wait(time.Second).runAll("a").Unwant(b.Task("web"))
+	b.wait(time.Second).runAll().Unwant(b.Task("web"))
 	b.report("stranger.1", IsRunning).wait(8 * time.Second)
 	slices.Sort(b.ordered)
 	b.wantOrders("kill", "kill stranger.1", "kill stranger.1", "kill web.2", "kill web.2")
@@ -54,9 +54,9 @@ func TestWhatShowsNoEffectIsRepeated(t *testing.T) {
 func TestEndsAreCountedAndForgiven(t *testing.T) {
 	b := newBench(t).want(specOf("web", "v1", func(s *Spec) { s.Attempts = 3 }), "web")
 	web := b.Task("web")
-	b.runAll("a").report("web", HasFailed).wait(time.Second).launch("web", "b").report("web", IsStaging).wait(10*time.Minute).wantOrders("kill", "kill web.2")
+	b.runAll().report("web", HasFailed).wait(time.Second).launch("web", "b").report("web", IsStaging).wait(10*time.Minute).wantOrders("kill", "kill web.2")
 	b.report("web", HasFailed).wantThat(fmt.Sprint(web.Failures, web.FailedOn, web.NotBefore.Sub(b.now)), "2 [a b] 2s")
-	b.wait(2*time.Second).runAll("a").wait(10*time.Minute).wantThat(fmt.Sprint(web.Failures, web.Ends), "0 0")
+	b.wait(2*time.Second).runAll().wait(10*time.Minute).wantThat(fmt.Sprint(web.Failures, web.Ends), "0 0")
 	for range 3 {
 		b.Unlaunchable(web, "no call", b.now)
 	}
@@ -66,7 +66,7 @@ func TestEndsAreCountedAndForgiven(t *testing.T) {
 }
 
 func TestAnUnreachableJobMayYetFinish(t *testing.T) {
-	b := newBench(t).want(specOf("job", "v1", once, func(s *Spec) { s.UnreachableAfter = time.Minute }), "job").runAll("a")
+	b := newBench(t).want(specOf("job", "v1", once, func(s *Spec) { s.UnreachableAfter = time.Minute }), "job").runAll()
 	b.AgentLost("a", b.now)
 	b.settle().wantOrders("reconcile", "reconcile job.1").report("job", IsUnreachable).wait(59 * time.Second).wantPhases("job:unreachable")
 	b.wait(time.Second).wantPhases("job:waiting").report("job.1", IsRunning).wantPhases("job:running")
@@ -81,14 +81,14 @@ func TestAGroupEndsWithItsFirstBadMember(t *testing.T) {
 }
 
 func TestAGangStartsAgainWhole(t *testing.T) {
-	b := newBench(t).want(specOf("job", "v1", once, ganged), "x", "y", "z").runAll("a")
+	b := newBench(t).want(specOf("job", "v1", once, ganged), "x", "y", "z").runAll()
 	b.report("x", HasFinished).report("y", HasFailed).wantOrders("kill", "kill z.3").wantPhases("x:waiting y:waiting z:stopping")
 	b.wantThat(b.Task("x").Holdup(b.now), "2 of the 3 tasks of its gang").report("z", HasFailed).wait(time.Second)
 	b.wantThat(fmt.Sprint(b.Task("x").Class().Len(), b.Task("x").MayBePreempted()), "1 true")
 
 	b.Placed(true, false)
 	b.settle().wantThat(fmt.Sprint(b.IsHolding()), "true").wait(40*time.Second).wantThat(fmt.Sprint(b.IsHolding()), "false")
-	b.runAll("a").Obstructs(b.Task("y"), "urgent")
+	b.runAll().Obstructs(b.Task("y"), "urgent")
 	b.settle().wantPhases("x:stopping y:stopping z:stopping")
 }
 
@@ -101,13 +101,13 @@ func (b *bench) roll() *bench {
 			}
 		}
 	}
-	return b.runAll("a").wait(10 * time.Second)
+	return b.runAll().wait(10 * time.Second)
 }
 
 func TestARolloutGoesATaskAtATime(t *testing.T) {
 	b := newBench(t).want(specOf("web", "v1"), "x", "y").roll()
 	b.want(specOf("web", "v2"), "x", "y").wantOrders("kill", "kill x.1").wantThat(fmt.Sprint(b.Rollouts()), `0 2 false false waiting for "x"`)
-	b.report("x", HasFailed).runAll("a").wait(9 * time.Second).wantOrders("kill")
+	b.report("x", HasFailed).runAll().wait(9 * time.Second).wantOrders("kill")
 	healthy := false
 	b.Updated(Update{Launch: Launch{ID: "x.3"}, Outcome: IsRunning, Healthy: &healthy}, b.now)
 	b.wait(time.Minute).wantOrders("kill")
@@ -133,7 +133,7 @@ func TestASurgeThatFailsIsUndone(t *testing.T) {
 	policy := func(s *Spec) { s.Rollout.Surge, s.Rollout.Revert = 1, true }
 	b := newBench(t).want(specOf("web", "v1", policy), "x", "y").roll().want(specOf("web", "v2", policy), "x", "y")
 	for range failuresToCondemn {
-		b.wait(time.Minute).runAll("a").report("x", HasFailed).wantPhases("x:running y:running")
+		b.wait(time.Minute).runAll().report("x", HasFailed).wantPhases("x:running y:running")
 	}
 	b.wait(time.Minute).wantOrders("kill").wantThat(fmt.Sprint(b.Rollouts(), b.HasWaiting()), `false true "x" has failed 3 times: it ended}] false`)
 	b.want(specOf("web", "v3", policy), "x", "y").roll().wantOrders("kill", "kill x.1").roll().wantOrders("kill", "kill y.2")

@@ -268,5 +268,6 @@ func (s *State) needsOffersAsClock(t *Task, now time.Time) bool {
 		isAwaited := func(run *Run) bool { return run.Stopping || len(run.Pending) > 0 || run.isUnreachable() }
 		return isBackingOff || !t.Replacing.IsZero() && t.Finished == "" || slices.ContainsFunc(t.Runs(), isAwaited)
 	}
-	return isBackingOff && !now.Before(t.NotBefore.Add(-s.heartbeat))
+	isProving := !t.Replacing.IsZero() && t.Run.serves()
+	return isProving || isBackingOff && !now.Before(t.NotBefore.Add(-s.heartbeat))
 }

@@ -103,8 +103,8 @@ func claimOf(id, agentID string) Claim {
 	return Claim{ClaimKey: ClaimKey{TaskID: id, Token: "token"}, AgentID: agentID, Volumes: []string{"data"}}
 }
 
-// runAll starts every task that waits for any offer, and has it report that it runs.
-func (b *bench) runAll(agentID string) *bench {
+// runAll starts every task that waits for any offer on the agent "a", and has it report that it runs.
+func (b *bench) runAll() *bench {
 	var tasks []*Task
 	for _, class := range b.Waiting() {
 		for unit := range class.Units() {
@@ -115,7 +115,7 @@ func (b *bench) runAll(agentID string) *bench {
 	isSubscribed := b.isSubscribed
 	b.isSubscribed = false
 	for _, t := range tasks {
-		b.launch(t.ID, agentID)
+		b.launch(t.ID, "a")
 	}
 	b.isSubscribed = isSubscribed
 	for _, t := range tasks {

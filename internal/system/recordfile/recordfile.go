@@ -31,7 +31,13 @@ func (e *DamageError) Error() string { return e.Err.Error() }
 
 func (e *DamageError) Unwrap() error { return e.Err }
 
+// ErrVanished says that a file has gone since it was last written, and has not been read since.
+var ErrVanished = errors.New("the file has vanished")
+
 const (
+	// lockSuffix names the file that writers lock. It is empty until they have written.
+	// It is not ".lock", which the user's supervisor may hold for as long as the program runs.
+	lockSuffix = ".writer"
 	// smallFile is the size up to which a change replaces the whole file.
 	smallFile = 32 << 10
 	// private is the mode of a new file, whose records may hold secrets.
@@ -53,6 +59,10 @@ func Read(path string) (Records, error) {
 	}
 	if _, err := os.Stat(filepath.Dir(target)); err != nil {
 		return nil, fmt.Errorf("the folder of %s: %w", path, err)
+	}
+	// The reader knows that there are no records, so it may begin anew.
+	if mark, err := os.Stat(target + lockSuffix); err == nil && mark.Size() > 0 {
+		return Records{}, os.Truncate(target+lockSuffix, 0)
 	}
 	return Records{}, nil
 }
@@ -114,12 +124,27 @@ func Write(path string, changes Records, guard Guard) error {
 	if err != nil {
 		return err
 	}
-	lock, err := lockFile(target + ".lock")
+	lock, err := lockFile(target + lockSuffix)
 	if err != nil {
 		return err
 	}
-	defer lock.Close() //nolint:errcheck // Nothing is written to it.
+	defer lock.Close() //nolint:errcheck // It holds no data.
 
+	mark, err := lock.Stat()
+	if err != nil {
+		return err
+	}
+	if _, err := os.Stat(target); mark.Size() > 0 && errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%s: %w", path, ErrVanished)
+	}
+	if err := writeLocked(target, line, changes, guard); err != nil || mark.Size() > 0 {
+		return err
+	}
+	return lock.Truncate(1)
+}
+
+// writeLocked makes some changes, of which line is the encoding.
+func writeLocked(target string, line []byte, changes Records, guard Guard) error {
 	last, size := lastLine(target)
 	guarded := last[guard.Key]
 	canAppend := last != nil && size > smallFile

@@ -125,3 +125,13 @@ func TestAMissingFileIsEmptyOnlyIfItsFolderExists(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestAFileThatHasVanishedIsMadeAgainOnlyAfterARead(t *testing.T) {
+	path, _ := grown(t)
+	check(t, os.Remove(path))
+	if err := step(path, 1, "key"); !errors.Is(err, ErrVanished) {
+		t.Errorf("got %v", err)
+	}
+	_, err := Read(path)
+	check(t, errors.Join(err, step(path, 1, "key")))
+}

@@ -8,8 +8,8 @@
 // under an executor, or keep its resources and volumes from one run to the next.
 //
 // A [Scheduler] calls Place for a framework that only wants its tasks kept
-// running. It turns each event from the master into the calls that answer it, and
-// remembers in a [Store] what has to outlast a restart.
+// running, restarted and rolled out. It turns each event from the master into the calls
+// that answer it, and remembers in a [Store] what has to outlast a restart.
 //
 // The package sends nothing, never logs, and starts no goroutine.
 package placement

@@ -15,7 +15,7 @@ import (
 )
 
 func TestTheWaitDoublesAndOutlastsTheScheduler(t *testing.T) {
-	task := with(service("web", "cpus:1", "crash"), func(t *placement.Task) { t.Restart.MaxBackoff = 100 * time.Second })
+	task := with(service("web", "crash"), func(t *placement.Task) { t.Restart.MaxBackoff = 100 * time.Second })
 	w := newWorld(t, "a1").start(task).wait(time.Minute).want("web waiting: backing off for *TASK_FAILED*")
 	w.start(task).wait(5 * time.Minute)
 	for i, want := range []time.Duration{1, 2, 4, 8, 16, 32, 64, 100, 100} {
@@ -31,7 +31,7 @@ func TestTheWaitDoublesAndOutlastsTheScheduler(t *testing.T) {
 
 func TestATaskStaysFailedAfterItsAttempts(t *testing.T) {
 	for _, once := range []bool{false, true} {
-		task := with(service("x", "cpus:1", "crash"), func(t *placement.Task) { t.Once, t.Restart.Attempts = once, 3 })
+		task := with(service("x", "crash"), func(t *placement.Task) { t.Once, t.Restart.Attempts = once, 3 })
 		w := newWorld(t, "a1").start(task).start(task).wait(time.Minute).want("x failed: TASK_FAILED*")
 		w.wantCount("launches", len(w.launches), 3)
 		w.send(w.Restart("x")).wait(time.Minute).wantCount("launches", len(w.launches), 6)
@@ -41,7 +41,7 @@ func TestATaskStaysFailedAfterItsAttempts(t *testing.T) {
 }
 
 func TestALaunchThatHangsIsTriedAgain(t *testing.T) {
-	w := newWorld(t, "a1").start(with(service("web", "cpus:1", "slow"), func(t *placement.Task) { t.Restart.StartTimeout = 20 * time.Second }))
+	w := newWorld(t, "a1").start(with(service("web", "slow"), func(t *placement.Task) { t.Restart.StartTimeout = 20 * time.Second }))
 	if status := w.status("web"); len(w.launches) != 2 || status.Failures != 1 || !strings.Contains(status.LastEnd, "not running within 20s") {
 		t.Errorf("got %d launches, and %+v", len(w.launches), status)
 	}
@@ -133,7 +133,7 @@ func TestAGangWaitsWholeForItsStatefulMember(t *testing.T) {
 }
 
 func TestAGangFailsWithOneOfItsTasks(t *testing.T) {
-	bad := with(service("bad", "cpus:1", "crash"), func(t *placement.Task) { t.Restart.Attempts = 2 })
+	bad := with(service("bad", "crash"), func(t *placement.Task) { t.Restart.Attempts = 2 })
 	newWorld(t, "a1").start(inGang("g", bad, taskOf("good", "cpus:1"))...).want("bad failed*", "good failed*").wantRunning()
 }
 

@@ -13,8 +13,8 @@ import (
 //
 //	config.Store = placement.FileStore("shop.json")
 //
-// The first save makes the file, which only its owner can read, and an empty one
-// beside it whose name ends in ".lock". The folder has to exist, and the path may be a
+// The first save makes the file, which only its owner can read, and a small one
+// beside it whose name ends in ".writer". The folder has to exist, and the path may be a
 // symbolic link. Once the file is large, a save appends a line with its changes, so its
 // cost does not grow with the number of tasks.
 //
@@ -60,6 +60,9 @@ func (FileStore) Fenced() {}
 func (f FileStore) explain(err error) error {
 	if damage := new(recordfile.DamageError); errors.As(err, &damage) {
 		return fmt.Errorf("%s is not a scheduler's file: %w", f, err)
+	}
+	if errors.Is(err, recordfile.ErrVanished) {
+		return fmt.Errorf("%w: %w", err, ErrStale)
 	}
 	return err
 }

@@ -16,7 +16,7 @@ import (
 )
 
 func replicas(count int, command string, policy placement.RolloutPolicy) []placement.Task {
-	return with(service("web", "cpus:1", command), func(t *placement.Task) { t.Rollout = policy }).Times(count)
+	return with(service("web", command), func(t *placement.Task) { t.Rollout = policy }).Times(count)
 }
 
 func (w *world) wantRollout(patterns ...string) *world {
@@ -48,7 +48,7 @@ func TestARolloutKeepsToItsFloorAndSurge(t *testing.T) {
 
 func TestARolloutWaitsForHealth(t *testing.T) {
 	checked := func(command string) []placement.Task {
-		return with(service("web", "cpus:1", command), func(t *placement.Task) {
+		return with(service("web", command), func(t *placement.Task) {
 			t.Health = placement.HealthCheck{Command: "true", Delay: 20 * time.Second}
 			t.Rollout.HealthyFor = time.Minute
 		}).Times(2)
@@ -63,7 +63,7 @@ func TestARolloutWaitsForHealth(t *testing.T) {
 func TestTasksOfUnknownHealthGoOneAtATime(t *testing.T) {
 	for _, floor := range []int{0, 2} {
 		checked := func(command string) []placement.Task {
-			return with(service("web", "cpus:1", command), func(t *placement.Task) {
+			return with(service("web", command), func(t *placement.Task) {
 				t.Health = placement.HealthCheck{Command: "true", Delay: time.Hour}
 				t.Rollout.Floor = floor
 			}).Times(3)

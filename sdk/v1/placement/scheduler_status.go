@@ -229,6 +229,8 @@ func (s *Scheduler) holdupOf(e *entry, now time.Time) string {
 func (s Status) String() string {
 	text := printable.Name(s.ID) + " " + string(s.State)
 	switch {
+	case s.Removed && s.State == StateFinished:
+		return printable.Name(s.ID) + " removed"
 	case s.Reason != nil:
 		reason := *s.Reason
 		if reason.Home != "" && reason.Home == s.Agent.ID {

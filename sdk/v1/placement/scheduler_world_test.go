@@ -253,8 +253,8 @@ func (w *world) wantVolumes(want ...string) *world {
 	return w
 }
 
-func service(id, request, command string, constraints ...string) placement.Task {
-	return with(taskOf(id, request, constraints...), func(t *placement.Task) { t.Command = command })
+func service(id, command string) placement.Task {
+	return with(taskOf(id, "cpus:1"), func(t *placement.Task) { t.Command = command })
 }
 
 func job(id, request string) placement.Task {

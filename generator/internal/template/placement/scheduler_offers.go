@@ -1,7 +1,6 @@
 package placement
 
 import (
-	"cmp"
 	"errors"
 	"maps"
 	"math"
@@ -233,115 +232,6 @@ func (s *Scheduler) firstOf(class *reconcile.Class, units int) (tasks []Task) {
 	return tasks
 }
 
-// A task avoids the agents and the ports of its failures once it has ended early so
-// often in a row. A stateful task is slower to give up its ports, by which its peers may know it.
-const (
-	endsToAvoid         = 2
-	failuresToUnreserve = 3
-)
-
-// startable returns a wanted task as it is to start next.
-func (s *Scheduler) startable(e *entry) Task {
-	t := e.record
-	task := s.archive.versions.taskAt(e, t.NextDefinition())
-	task.run = s.state.NextAttempt()
-	task.keepsSizes = t.IsRejected()
-	switch {
-	case t.Claim != nil && t.KeepsClaim():
-		if t.Failures >= failuresToUnreserve {
-			task.avoid.ports = e.failedPorts
-		}
-		return task
-	case t.Ends >= endsToAvoid:
-		task.avoid = avoidance{agents: t.FailedOn, ports: e.failedPorts}
-	}
-	if allow, last := task.Allow, e.lastAgentID; s.census.isBlind(&task) {
-		// Only where it was is it sure to leave the counts as they were.
-		task.Allow = func(c Candidate) bool { return c.Agent.ID == last && (allow == nil || allow(c)) }
-	}
-	return task
-}
-
-// problem returns what Place has to know to put some tasks on some offers. That is
-// little: of the running tasks, only those on the same agents.
-func (s *Scheduler) problem(tasks []Task, offers []sdk.Offer, now time.Time) Problem {
-	for t := range s.state.Touched() {
-		s.census.count(s.roster.entries[t.ID], s.machines)
-	}
-	problem := Problem{Offers: offers, Waiting: tasks, Options: s.config.Options, counted: s.census.source(tasks, offers)}
-	problem.Options.Now = now
-	problem.Options.Owner = s.owner()
-	problem.Options.Region = cmp.Or(problem.Options.Region, s.session.region)
-
-	isWaiting := map[string]bool{}
-	var appsWithCallbacks []string
-	needsRunning := problem.Options.Strategy == Spread
-	for i := range tasks {
-		e := s.roster.entries[tasks[i].ID]
-		isWaiting[tasks[i].ID] = true
-		needsRunning = needsRunning || tasks[i].hasExecutor() || e.task.callsBack()
-		if claim := e.record.Claim; claim != nil && tasks[i].isStateful() {
-			problem.Claims = append(problem.Claims, s.claimOf(*claim))
-		}
-		if e.task.callsBack() {
-			appsWithCallbacks = append(appsWithCallbacks, tasks[i].app())
-		}
-	}
-
-	isListed := map[*reconcile.Run]bool{}
-	list := func(t *reconcile.Task, run *reconcile.Run) {
-		if !isListed[run] {
-			isListed[run] = true
-			s.listRunning(&problem, s.roster.entries[t.ID], run, isWaiting[t.ID])
-		}
-	}
-	for _, app := range slices.Compact(slices.Sorted(slices.Values(appsWithCallbacks))) {
-		for t := range s.state.App(app) {
-			for _, run := range t.Runs() {
-				list(t, run)
-			}
-		}
-	}
-	for _, offer := range offers {
-		for t, run := range s.state.RunsOn(offer.AgentID()) {
-			list(t, run)
-			if !needsRunning {
-				// Packing asks only whether an agent is in use.
-				break
-			}
-		}
-	}
-	return problem
-}
-
-func (s *Scheduler) listRunning(problem *Problem, e *entry, run *reconcile.Run, isWaiting bool) {
-	l := e.launchOf(run)
-	running := Running{ID: e.record.ID, App: e.counted.app, Gang: e.counted.gang, Agent: *s.machines.agent(run.AgentID), Resources: l.resources}
-	if isWaiting {
-		// The launch that a task replaces cannot go by the task's ID. No ID has a slash.
-		running.ID += "/outgoing"
-	}
-	// The launch may never have been sent, so the offer knows better whether the executor runs.
-	if !run.IsDoubted() {
-		running.ExecutorID = run.ExecutorID
-	}
-	problem.Running = append(problem.Running, running)
-	if l.executor != nil {
-		problem.Executors = append(problem.Executors, RunningExecutor{AgentID: run.AgentID, Info: l.executor})
-	}
-}
-
-// try returns what Place would do with some tasks, without asking their Prepare. A
-// problem that it refuses places nothing.
-func (s *Scheduler) try(tasks []Task, offers []sdk.Offer, now time.Time) Result {
-	tasks = slices.Clone(tasks)
-	for i := range tasks {
-		tasks[i].Prepare = nil
-	}
-	result, _ := Place(s.problem(tasks, offers, now))
-	return result
-}
-
 // findRoomForMovers records which of the tasks that have to leave their agents would fit
 // the unused offers.
 func (r *round) findRoomForMovers() {
@@ -357,9 +247,7 @@ func (r *round) findRoomForMovers() {
 	if len(tasks) == 0 || len(r.pools) == 0 {
 		return
 	}
-	for t := range r.state.Touched() {
-		r.census.count(r.roster.entries[t.ID], r.machines)
-	}
+	r.recount()
 	// A task must not stand in its own way.
 	for _, e := range movers {
 		r.census.add(e.counted, -1)

@@ -17,8 +17,8 @@ import (
 func TestALostCallIsMadeUpFor(t *testing.T) {
 	for _, kind := range []string{"REVIVE", "KILL", "ACCEPT", "DECLINE", "SUPPRESS", "ACKNOWLEDGE"} {
 		t.Run(kind, func(t *testing.T) {
-			w := newWorld(t, "a1", "b1").start(service("web", "cpus:1", "v1"))
-			w.loseNext(kind, 2).set(service("web", "cpus:1", "v2")).wait(3 * time.Minute)
+			w := newWorld(t, "a1", "b1").start(service("web", "v1"))
+			w.loseNext(kind, 2).set(service("web", "v2")).wait(3 * time.Minute)
 			w.wantRunning("v2").wantCount("launches", len(w.launches), 2).wantCount("held offers", len(w.stream.Offers()), 0)
 			if why := must(w.master.Explain(w.FrameworkID(), "shop", "b1")); !strings.Contains(why.String(), "suppress") {
 				t.Errorf("an idle scheduler is not suppressed: %v", why)

@@ -14,7 +14,7 @@ import (
 )
 
 func replicas(count int, command string, policy placement.RolloutPolicy) []placement.Task {
-	return with(service("web", "cpus:1", command), func(t *placement.Task) { t.Rollout = policy }).Times(count)
+	return with(service("web", command), func(t *placement.Task) { t.Rollout = policy }).Times(count)
 }
 
 func (w *world) wantRollout(patterns ...string) *world {
@@ -46,7 +46,7 @@ func TestARolloutKeepsToItsFloorAndSurge(t *testing.T) {
 
 func TestARolloutWaitsForHealth(t *testing.T) {
 	checked := func(command string) []placement.Task {
-		return with(service("web", "cpus:1", command), func(t *placement.Task) {
+		return with(service("web", command), func(t *placement.Task) {
 			t.Health = placement.HealthCheck{Command: "true", Delay: 20 * time.Second}
 			t.Rollout.HealthyFor = time.Minute
 		}).Times(2)
@@ -61,7 +61,7 @@ func TestARolloutWaitsForHealth(t *testing.T) {
 func TestTasksOfUnknownHealthGoOneAtATime(t *testing.T) {
 	for _, floor := range []int{0, 2} {
 		checked := func(command string) []placement.Task {
-			return with(service("web", "cpus:1", command), func(t *placement.Task) {
+			return with(service("web", command), func(t *placement.Task) {
 				t.Health = placement.HealthCheck{Command: "true", Delay: time.Hour}
 				t.Rollout.Floor = floor
 			}).Times(3)
