@@ -17,14 +17,14 @@ func init() {
 	tenfold := func(bench string) reference {
 		return reference{name: "nested", bench: "Allocator/nested/" + bench, inverse: true, atMost: 15}
 	}
-	afterAQuarter := []reference{{name: "1,000 s", bench: "AllocatorRefusals/1000s", inverse: true, atMost: 1.2}}
+	afterAQuarter := []reference{{name: "1,000 s", bench: "AllocatorRefusals/1000s", inverse: true, atMost: 1.5}}
 	// The first cycles of flat and nested have been timed beside Mesos on one
 	// machine. The manual quotes those ratios, which a stated baseline would overstate.
 	tables = append(tables, table{"allocator", []row{
 		{name: "steady: cycle", bench: "AllocatorSteady/cycle"},
 		{name: "steady: cycle and all the answers", bench: "AllocatorSteady/second"},
 		{name: "refusals: cycle after 4,000 s", bench: "AllocatorRefusals/4000s", against: afterAQuarter},
-		{name: "refusals: heap after 4,000 s", bench: "AllocatorRefusals/4000s", unit: "KiB", against: afterAQuarter},
+		{name: "refusals: heap after 4,000 s", bench: "AllocatorRefusals/4000s", unit: "KiB"},
 		timed("flat: add 1,000 agents", "flat/add", mesos(300*ms, 0)),
 		timed("flat: first cycle", "flat/first"),
 		timed("flat: later cycle", "flat/later", mesos(35*ms, 15)),

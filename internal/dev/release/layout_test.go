@@ -140,6 +140,27 @@ func TestLayout(t *testing.T) {
 	}
 }
 
+// mostGroups keeps a listing of internal short enough to say what the product does.
+const mostGroups = 12
+
+func TestInternalIsInGroups(t *testing.T) {
+	groups, err := os.ReadDir("../../../internal")
+	if err != nil || len(groups) > mostGroups {
+		t.Errorf("internal has %d folders, want at most %d; error %v", len(groups), mostGroups, err)
+	}
+}
+
+func TestOnlyItsOwnPackageLinksZooKeeper(t *testing.T) {
+	for _, file := range sourceFiles(t) {
+		mayLink := strings.HasPrefix(file.path, "zookeeper/") || strings.HasPrefix(file.path, "cmd/allot/")
+		for _, spec := range file.syntax.Imports {
+			if !mayLink && strings.Contains(spec.Path.Value, "zookeeper") {
+				t.Errorf("%s imports %s", file.path, spec.Path.Value)
+			}
+		}
+	}
+}
+
 func TestLayoutChecksFailWhenTheyShould(t *testing.T) {
 	const text = `package p
 
