@@ -20,7 +20,10 @@ type filler struct {
 	bonus      []float64 // It favours the shapes that few agents allow.
 	widest     int       // It is the most agents that any shape may use.
 
-	all        *shapeList
+	// A shape that only a few agents allow is in the pinned list of each, where a sample
+	// would hardly ever find it otherwise. general has the other shapes.
+	general    *shapeList
+	pinned     map[int]*shapeList
 	byRules    map[*Set]*shapeList
 	filled     []bool
 	candidates []int
@@ -32,7 +35,8 @@ func (p *packing) newFiller(weights []float64) *filler {
 	f := &filler{
 		packing: p,
 		weights: weights,
-		all:     &shapeList{},
+		general: &shapeList{},
+		pinned:  map[int]*shapeList{},
 		byRules: map[*Set]*shapeList{},
 		filled:  make([]bool, len(p.Free)),
 		room:    make(Vector, len(weights)),
@@ -52,9 +56,38 @@ func (p *packing) newFiller(weights []float64) *filler {
 			f.byRules[allowed] = &shapeList{}
 		}
 		f.byRules[allowed].shapes = append(f.byRules[allowed].shapes, shape)
-		f.all.shapes = append(f.all.shapes, shape)
+		for _, list := range f.listsOf(shape) {
+			list.shapes = append(list.shapes, shape)
+		}
 	}
 	return f
+}
+
+// listsOf returns the general or pinned lists that a shape belongs in.
+func (f *filler) listsOf(shape int) []*shapeList {
+	few := f.Shapes[shape].Allowed.few
+	if few == nil {
+		return []*shapeList{f.general}
+	}
+	lists := make([]*shapeList, len(few))
+	for i, agent := range few {
+		if f.pinned[agent] == nil {
+			f.pinned[agent] = &shapeList{}
+		}
+		lists[i] = f.pinned[agent]
+	}
+	return lists
+}
+
+// sample sets the candidates to some of the shapes that may use an agent and fit room,
+// and reports whether it has looked at all.
+func (f *filler) sample(agent int, room Vector) (seenAll bool) {
+	f.candidates = f.general.sample(f.candidates[:0], f.packing, agent, room)
+	pinned := f.pinned[agent]
+	if pinned != nil {
+		f.candidates = pinned.sample(f.candidates, f.packing, agent, room)
+	}
+	return len(f.general.shapes) <= sampleSize && (pinned == nil || len(pinned.shapes) <= sampleSize)
 }
 
 // newRandom returns the same numbers in every run.
@@ -104,7 +137,10 @@ func (p *packing) fillToPlaceMost() {
 // hardestFirst returns the shapes that need gpus and those that do not. Those
 // that the fewest agents allow come first, and then the largest.
 func (f *filler) hardestFirst() (withGPUs, without []int) {
-	shapes := slices.Clone(f.all.shapes)
+	shapes := make([]int, len(f.Shapes))
+	for shape := range shapes {
+		shapes[shape] = shape
+	}
 	slices.SortFunc(shapes, func(a, b int) int {
 		return cmp.Or(f.Shapes[a].Allowed.Len()-f.Shapes[b].Allowed.Len(), cmp.Compare(f.weight[b], f.weight[a]), a-b)
 	})
@@ -194,8 +230,7 @@ func narrowed(agents, positions []int, allowed *Set) []int {
 func (f *filler) fill(agent int, rules *Set) {
 	f.filled[agent] = true
 	for placed := true; placed && f.waitingTasks > 0; {
-		f.candidates = f.all.sample(f.candidates[:0], f.packing, agent, f.left[agent])
-		seenAll := len(f.all.shapes) <= sampleSize
+		seenAll := f.sample(agent, f.left[agent])
 		if !seenAll && rules != nil && len(f.byRules) > 1 {
 			f.candidates = f.byRules[rules].sample(f.candidates, f.packing, agent, f.left[agent])
 		}
@@ -240,7 +275,9 @@ func (f *filler) tighten(agent int) {
 		}
 		f.remove(out, agent)
 		f.put(in, agent)
-		f.all.restore(out)
+		for _, list := range f.listsOf(out) {
+			list.restore(out)
+		}
 	}
 }
 
@@ -249,7 +286,7 @@ func (f *filler) tighten(agent int) {
 func (f *filler) bestSwap(agent int) (bestIn, bestOut int) {
 	tasks := f.tasks[agent][1:]
 	tasks = tasks[max(len(tasks)-maxEjectable, 0):]
-	f.candidates = f.all.sample(f.candidates[:0], f.packing, agent, f.Free[agent])
+	f.sample(agent, f.Free[agent])
 	bestIn, bestOut = -1, -1
 	bestGain := 0.0
 	for i, out := range tasks {

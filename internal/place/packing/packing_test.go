@@ -141,3 +141,14 @@ func TestPackIsLegalOnRandomProblems(t *testing.T) {
 		check(t, problem, Pack(problem))
 	}
 }
+
+func TestPackFindsTheTasksThatArePinnedToEachAgent(t *testing.T) {
+	const agents = 1000
+	problem := problemOf(slices.Repeat([]Vector{{0, 4}}, agents))
+	for agent := range agents {
+		problem.Shapes = append(problem.Shapes, Shape{Vector{0, 1}, 5, SetOf(agents, []int{agent})})
+	}
+	if tasks, _ := check(t, problem, Pack(problem)); tasks != 4*agents {
+		t.Errorf("%d tasks are placed, want %d", tasks, 4*agents)
+	}
+}

@@ -132,7 +132,7 @@ func (s *search) from(hash uint64) bool {
 	for _, shape := range waiting {
 		for _, pool := range s.choices(shape) {
 			next := hash + s.hashOf(shape, pool)
-			if s.failed[next] || !s.placer.tryOn(shape, pool) {
+			if s.failed[next] || !s.tryOn(shape, pool) {
 				continue
 			}
 			if s.from(next) {
@@ -145,6 +145,13 @@ func (s *search) from(hash uint64) bool {
 		}
 	}
 	return false
+}
+
+func (s *search) tryOn(shape *shape, pool int) bool {
+	if !shape.exact {
+		s.budget -= stepsForAFit
+	}
+	return s.placer.tryOn(shape, pool)
 }
 
 // hashOf returns what a step adds to the hash of a set of steps. The first of an

@@ -254,6 +254,9 @@ func TestAPortThatIsGivenBackIsFoundAgain(t *testing.T) {
 		problem.Waiting = append(problem.Waiting, task.Times(2)...)
 	}
 	result := must(placement.Place(problem))
+	if miss := result.Unplaced[0].Reason.Gang; miss.SearchLimit {
+		t.Errorf("got the reason %v", miss)
+	}
 	last := result.Unplaced[len(result.Unplaced)-1].Reason.String()
 	if len(result.Placed) != 100 || !strings.HasPrefix(last, "100 agents: 100 short of ports; ") {
 		t.Errorf("%d tasks are placed, and the last has the reason %s", len(result.Placed), last)

@@ -13,12 +13,15 @@ import (
 // roomFor returns a number of a shape's tasks that some pools cannot exceed.
 func (p *poolSet) roomFor(s *shape, within []int) int {
 	var pools, room []int
-	total := 0
+	total, most := 0, s.left()
+	if s.oneAPool {
+		most = min(most, 1)
+	}
 	for _, pool := range within {
 		if !p.hasRoom(s, pool) {
 			continue
 		}
-		times := p.free[pool].Times(s.demand, s.left())
+		times := p.free[pool].Times(s.demand, most)
 		total += times
 		if len(s.counters) > 0 {
 			pools = append(pools, pool)

@@ -8,6 +8,8 @@ const (
 	stepsForALevel      = 200_000
 	stepsForAllSearches = 8_000_000
 	leastSearchSteps    = 20_000
+	// A fit of more than amounts is as much work as stepsForAFit.
+	stepsForAFit = 32
 
 	// The racks that turn out not to hold a gang or an app may take stepsForAllTries, and
 	// stepsForTriesPerItem for each pool and task. After that each gets leastTrySteps.

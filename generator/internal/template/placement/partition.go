@@ -1,7 +1,6 @@
 package placement
 
 import (
-	"math"
 	"slices"
 
 	"github.com/allot/allot/internal/place/constraint"
@@ -17,8 +16,8 @@ type partition struct {
 	// subsetOf has the number of each pool's subset.
 	subsetOf []int
 
-	// summaries has a vector for each subset: what its pools have free together, and
-	// then their number. It is nil until a search needs it.
+	// summaries has a vector for each subset, as summaryOf describes. It is nil until a
+	// search needs it.
 	summaries []packing.Vector
 	// capacities and inUse have what the agents of each subset have in all, and how many
 	// of its pools are on agents in use.
@@ -77,17 +76,13 @@ func (p *partition) noteChange(agent *agentState) {
 	}
 }
 
-// isSummed reports whether the summaries have a dimension. One whose sum could overflow
-// is left at zero, in them and in what is asked of them, and so rules nothing out.
-func (p *partition) isSummed(d int) bool { return p.pools.dimensions.share[d] > 2.0/math.MaxInt64 }
-
 func (p *partition) summarize() {
 	dimensions := len(p.pools.dimensions.names)
-	p.summaries = packing.NewVectors(len(p.subsets), dimensions+1)
+	p.summaries = packing.NewVectors(len(p.subsets), p.summaryLength())
 	p.hashes = make([]uint64, len(p.subsets))
 	p.inUse = make([]int, len(p.subsets))
 	for number, subset := range p.subsets {
-		p.summaries[number][dimensions] = int64(len(subset.members))
+		*p.summaryOf(p.summaries[number]).pools = int64(len(subset.members))
 		p.capacities = append(p.capacities, make([]float64, dimensions))
 	}
 	for _, agent := range p.pools.agents {
@@ -99,6 +94,9 @@ func (p *partition) summarize() {
 	for pool, free := range packing.NewVectors(len(p.pools.list), dimensions) {
 		p.counted[pool].free = free
 		p.recount(pool)
+	}
+	for number := range p.subsets {
+		p.findLargest(number)
 	}
 }
 
@@ -136,13 +134,17 @@ func (p *partition) refresh() {
 	if p.summaries == nil {
 		p.summarize()
 	}
+	var changed []int
 	for _, pool := range p.changed {
-		if !p.recount(pool) {
-			continue
+		if p.recount(pool) {
+			changed = append(changed, pool)
 		}
+	}
+	for _, number := range p.subsetsOf(changed) {
+		p.findLargest(number)
 		for _, index := range p.indexes {
 			if index != nil {
-				index.Update(p.subsetOf[pool])
+				index.Update(number)
 			}
 		}
 	}
@@ -159,7 +161,7 @@ func (p *partition) search(query *packing.Query, order poolOrder) *packing.Searc
 }
 
 func (p *partition) usageOf(number int) usage {
-	free := p.summaries[number][:len(p.pools.dimensions.names)]
+	free := p.summaryOf(p.summaries[number]).total
 	u := p.pools.dimensions.usageOf(free)
 	u.inUse = p.inUse[number] > 0
 	for d, capacity := range p.capacities[number] {
@@ -204,7 +206,7 @@ func (p *partition) newQuery(s *shape) *packing.Query {
 	if p.reachable[allowed] == nil {
 		p.reachable[allowed] = packing.SetOf(len(p.subsets), p.subsetsOf(allowed.Members()))
 	}
-	return &packing.Query{Demand: make(packing.Vector, len(s.demand)+1), Allowed: p.reachable[allowed]}
+	return &packing.Query{Demand: make(packing.Vector, p.summaryLength()), Allowed: p.reachable[allowed]}
 }
 
 // subsetsOf returns the numbers of the subsets that some pools are in, in rising order.
@@ -215,19 +217,4 @@ func (p *partition) subsetsOf(pools []int) []int {
 	}
 	slices.Sort(numbers)
 	return slices.Compact(numbers)
-}
-
-// ask adds so many tasks of a shape to what a query asks of a subset.
-func (p *partition) ask(query *packing.Query, s *shape, tasks int) {
-	for d, amount := range s.demand {
-		// A dimension of which there is nothing needs no sum to rule a subset out.
-		if p.isSummed(d) || p.pools.dimensions.share[d] == 0 {
-			query.Demand[d] += min(amount, (math.MaxInt64-query.Demand[d])/int64(tasks)) * int64(tasks)
-		}
-	}
-	// A limit on the tasks of one value is also one on those of one pool.
-	pools := &query.Demand[len(s.demand)]
-	for _, counter := range s.counters {
-		*pools = max(*pools, int64((tasks-1)/counter.Rule.Limit()+1))
-	}
 }

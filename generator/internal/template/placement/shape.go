@@ -25,6 +25,8 @@ type shape struct {
 	worth  float64
 	// exact says that a task fits a pool if and only if demand does.
 	exact bool
+	// oneAPool says that each task names the same port or member, which a pool has only once.
+	oneAPool bool
 	// labelled has the needs that name labels or a volume.
 	labelled sdk.Request
 	// needs is equal for shapes that are not exact and yet fit the same pools, their filters
@@ -112,6 +114,8 @@ func describeNeeds(task *Task) string {
 }
 
 func isForLabelled(need sdk.Need) bool { return len(need.Labels) > 0 || need.Volume != "" }
+
+func namesMembers(need sdk.Need) bool { return len(need.Spans) > 0 || len(need.Items) > 0 }
 
 // labelledPart returns the needs of a request that name labels or a volume.
 func labelledPart(request sdk.Request) sdk.Request {

@@ -101,6 +101,7 @@ func (w *workload) newShape(task *waitingTask, sharesExecutor bool) *shape {
 		s.least = request.Quantities()
 	default:
 		s.least = ordinaryPart(request)
+		s.oneAPool = slices.ContainsFunc(request.Needs(), namesMembers)
 		withExecutor, _ := task.totalRequest(true)
 		s.labelled = labelledPart(withExecutor)
 	}
