@@ -3,7 +3,7 @@ package mutants
 // These faults are ones that a scheduler has had, and only the simulation is asked to find them.
 const (
 	decides      = "internal/reconcile/"
-	bySimulation = "./" + template + "simtest Seeds"
+	bySimulation = "./" + template + "simtest ManySeeds"
 )
 
 var simulationBugs = []bug{
