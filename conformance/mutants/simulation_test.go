@@ -18,7 +18,7 @@ var simulationBugs = []bug{
 	{"a claim does not count while its task is down", placement + "scheduler_census.go", "if t.KeepsClaim() && t.Claim != nil &&", "if t.KeepsClaim() && t.Claim != nil && t.Run != nil &&", bySimulation},
 	{"a gang starts again without its finished member", decides + "decide_group.go", "if startsAgain && gang.count(exhausted) == 0 {", "if startsAgain && gang.count(exhausted) < 0 {", bySimulation},
 	{"launch ids start over after a lost Store", decides + "session.go", "max(s.Framework.Attempts, now.UnixMilli())", "max(s.Framework.Attempts, 0)", bySimulation},
-	{"a volume under a new agent id is not taken", decides + "event_offer.go", "if run != nil && run.AgentID != seen.AgentID {", "if run != nil && run.AgentID == \"\" {", bySimulation},
+	{"a volume under a new agent id is not taken", decides + "event_claim.go", "if run != nil && run.AgentID != seen.AgentID {", "if run != nil && run.AgentID == \"\" {", bySimulation},
 	{"a replaced task's reservation is forgotten", decides + "event_author.go", "\t\ts.Free(*t.Claim)\n", "\t\ts.setClaim(t, nil)\n", bySimulation},
 	{"an edit runs a finished job again", decides + "event_author.go", `if t.Finished != "" && !spec.Once {`, `if t.Finished != spec.Definition {`, bySimulation},
 }

@@ -16,7 +16,12 @@ var (
 	trace     = flag.Bool("trace", false, "print the whole trace of each failure")
 )
 
-func TestSeeds(t *testing.T) { trySeeds(t, *seeds) }
+func TestSeeds(t *testing.T) {
+	if testing.Short() {
+		*seeds = min(*seeds, 10)
+	}
+	trySeeds(t, *seeds)
+}
 
 // TestManySeeds is for the planted bugs, which name it. It is too slow to run unasked.
 func TestManySeeds(t *testing.T) {
