@@ -5,6 +5,8 @@ package mastertest
 // This file has what the master does when it loses an agent, and when one returns.
 
 import (
+	"slices"
+
 	"google.golang.org/protobuf/proto"
 
 	pb "github.com/allot/allot/gen/v0"
@@ -132,14 +134,18 @@ func (m *Master) markUnreachable(a *agent) {
 func (m *Master) reconnect(a *agent) {
 	wasHung, registersAgain := a.process == agentHung, a.state != AgentConnected
 	a.process = agentResuming
-	// An agent that was hung for long registers again before it reads what executors have said.
-	if !wasHung || !registersAgain {
-		m.hearExecutors(a)
+	// An agent that was hung for long registers again before it reads what executors have
+	// said. One that was restarted hears from them first, but for the default executor.
+	switch {
+	case !registersAgain:
+		m.hearExecutors(a.tasks)
+	case !wasHung:
+		m.hearExecutors(slices.DeleteFunc(slices.Clone(a.tasks), func(t *task) bool { return t.executor.isDefault() }))
 	}
 	a.readInbox()
 	if registersAgain {
 		m.registerAgain(a, wasHung)
-		m.hearExecutors(a)
+		m.hearExecutors(a.tasks)
 	}
 	a.process = agentRunning
 	m.watchAgent(a)

@@ -203,10 +203,10 @@ func (m *Master) reboot(a *agent) {
 	m.reconnect(a)
 }
 
-// hearExecutors has an agent take the updates that have waited for it.
-func (m *Master) hearExecutors(a *agent) {
+// hearExecutors has an agent take the updates of some tasks that have waited for it.
+func (m *Master) hearExecutors(tasks []*task) {
 	var ended []*task
-	for _, t := range a.tasks {
+	for _, t := range tasks {
 		for _, status := range t.unsent {
 			m.record(t, status)
 		}

@@ -66,9 +66,9 @@ func TestACommandThatEndsWhileItsAgentIsDownHasFailed(t *testing.T) {
 	f.must(f.FinishTask(frameworkID, "t2"))
 	f.must(f.ReconnectAgent("a1"))
 	events := f.stream.Events()
-	same(t, "events", []string{"t1 FAILED", "t2 FINISHED", "t1 FAILED", "t2 FINISHED"}, describeAll(events))
-	same(t, "the uuid of the repeat", events[0].Update.Status.Uuid, events[2].Update.Status.Uuid)
-	same(t, "the reason", pb.TaskStatus_REASON_EXECUTOR_TERMINATED, events[0].Update.Status.GetReason())
+	same(t, "events", []string{"FAILURE e1", "t1 FAILED", "t2 FINISHED", "t1 FAILED", "t2 FINISHED"}, describeAll(events))
+	same(t, "the uuid of the repeat", events[1].Update.Status.Uuid, events[3].Update.Status.Uuid)
+	same(t, "the reason", pb.TaskStatus_REASON_EXECUTOR_TERMINATED, events[1].Update.Status.GetReason())
 	f.wantUsed("")
 }
 

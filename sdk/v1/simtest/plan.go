@@ -73,7 +73,7 @@ func drawPlan(config Config, seed uint64) (plan, error) {
 		unfenced:    d.oneIn(5),
 	}
 	if config.Steps < 0 {
-		return p, fmt.Errorf("Steps is negative: %d", config.Steps)
+		return p, fmt.Errorf("the number of Steps is negative: %d", config.Steps)
 	}
 	if p.Scheduler.Framework == nil {
 		p.Scheduler.Framework = sdk.NewFrameworkInfo("simulated", "simulated")
@@ -153,7 +153,7 @@ func largeAgents() []mastertest.Agent {
 		agents = append(agents, mastertest.Agent{
 			ID:         fmt.Sprint("a", index+1),
 			Resources:  sdk.MustParse("cpus:64; mem:262144; disk:4194304; ports:[31000-31999]"),
-			Attributes: sdk.MustParseAttributes(fmt.Sprintf("rack:r%d; zone:z%[1]d", index/2+1)),
+			Attributes: sdk.MustParseAttributes(fmt.Sprintf("rack:r%d;zone:z%[1]d", index/2+1)),
 		})
 	}
 	return agents
@@ -173,7 +173,16 @@ func (p plan) checkSetup() error {
 		return err
 	}
 	w.run()
-	if w.failure != nil || p.drawnTasks {
+	if idle := w.neverLaunched(); len(idle) > 0 && !p.drawnTasks {
+		return errors.New("give Agents on which every task can start: " + strings.Join(idle[:min(len(idle), 3)], "; "))
+	}
+	return nil
+}
+
+// neverLaunched returns the status of each such task. It returns none if a rule was
+// broken, which the seed's own history will then show.
+func (w *world) neverLaunched() []string {
+	if w.failure != nil {
 		return nil
 	}
 	var idle []string
@@ -182,10 +191,7 @@ func (p plan) checkSetup() error {
 			idle = append(idle, status.String())
 		}
 	}
-	if len(idle) > 0 {
-		return errors.New("give Agents on which every task can start: " + strings.Join(idle[:min(len(idle), 3)], "; "))
-	}
-	return nil
+	return idle
 }
 
 // describe returns a line for the way of running, and one for each agent and each app.

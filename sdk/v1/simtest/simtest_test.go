@@ -69,6 +69,12 @@ func TestKindsCanBeLeftOut(t *testing.T) {
 	simtest.Check(t, config)
 }
 
+func TestTheDefaultAgentsAreInThreeRacksAndZones(t *testing.T) {
+	task := web()
+	task.Constraints = placement.MustParseConstraints("rack:UNIQUE,zone:UNIQUE")
+	simtest.Check(t, simtest.Config{Tasks: task.Times(3), Seeds: 1, Steps: 5})
+}
+
 type recorder struct{ message string }
 
 func (*recorder) Helper() {}

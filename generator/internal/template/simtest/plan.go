@@ -151,7 +151,7 @@ func largeAgents() []mastertest.Agent {
 		agents = append(agents, mastertest.Agent{
 			ID:         fmt.Sprint("a", index+1),
 			Resources:  sdk.MustParse("cpus:64; mem:262144; disk:4194304; ports:[31000-31999]"),
-			Attributes: sdk.MustParseAttributes(fmt.Sprintf("rack:r%d; zone:z%[1]d", index/2+1)),
+			Attributes: sdk.MustParseAttributes(fmt.Sprintf("rack:r%d;zone:z%[1]d", index/2+1)),
 		})
 	}
 	return agents
