@@ -103,6 +103,12 @@ func (r *reader) changeMachines(list jsondoc.Value, down bool) Kind {
 
 // applyChanges makes the changes of one dump to a combined one.
 func (d *Dump) applyChanges(made changes) {
+	if len(made.roles) > 0 && d.rolesBefore == nil {
+		d.rolesBefore = map[string]bool{}
+		for _, role := range d.roles {
+			d.rolesBefore[role.name] = true
+		}
+	}
 	d.roles = mergeLists(d.roles, made.roles, roleRecord.key, func(role, change roleRecord) roleRecord {
 		role.weight = cmp.Or(change.weight, role.weight)
 		if change.quota != nil {
@@ -143,4 +149,19 @@ func (b *builder) checkChanges(c *Cluster) error {
 		}
 	}
 	return nil
+}
+
+// changeGaps notes the roles that only a change names, which may be slips.
+func (d *Dump) changeGaps(c *Cluster) []Gap {
+	var names []string
+	for _, role := range d.changes.roles {
+		names = append(names, role.name)
+	}
+	before := *c
+	before.Roles = slices.DeleteFunc(slices.Clone(c.Roles), func(role Role) bool { return !d.rolesBefore[role.Name] })
+	gaps := before.roleGaps(names...)
+	for i := range gaps {
+		gaps[i].Topic = TopicQuota
+	}
+	return gaps
 }

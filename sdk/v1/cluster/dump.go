@@ -105,6 +105,8 @@ type Dump struct {
 	// was made of, and conflict says why they cannot be of one cluster.
 	given    map[Kind]bool
 	conflict error
+	// rolesBefore has the roles that are listed without the changes.
+	rolesBefore map[string]bool
 }
 
 // facts is a set of things that a dump lists in full, so that an empty list means none.

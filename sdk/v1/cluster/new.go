@@ -47,7 +47,7 @@ func New(dumps ...*Dump) (*Cluster, error) {
 	if err := b.checkChanges(c); err != nil {
 		return nil, err
 	}
-	c.Gaps = d.gaps(c)
+	c.Gaps = append(d.gaps(c), d.changeGaps(c)...)
 	c.Warnings = d.warnings.list()
 	return c, nil
 }

@@ -67,7 +67,6 @@ func (d *Domain) proto() *pb.DomainInfo {
 // Having none is no fault, since they may come from a dump.
 func CheckAgents(groups []AgentGroup) error {
 	total := 0
-	var expanded Expansion
 	for i, group := range groups {
 		if err := Between("count", group.Count, 0, MaxAgents); err != nil {
 			return Within("agents", i, group.Name, err)
@@ -79,14 +78,8 @@ func CheckAgents(groups []AgentGroup) error {
 		if total > MaxAgents {
 			return fmt.Errorf("it is past the limit of %d agents", MaxAgents)
 		}
-		domain := Or(group.Domain, Domain{})
-		err := expanded.Add(group.Size(), group.Resources.Len()+group.Attributes.Len(),
-			group.Name, group.Name, group.Resources.String(), group.Attributes.String(), domain.Region, domain.Zone)
-		if err != nil {
-			return Within("agents", i, group.Name, err)
-		}
 	}
-	return nil
+	return new(Expansion).AddAgents(groups)
 }
 
 // Agents checks the groups and describes each agent in them. The only agent of

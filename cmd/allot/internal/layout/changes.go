@@ -3,6 +3,7 @@ package layout
 import (
 	"cmp"
 	"errors"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -29,6 +30,7 @@ func Changes(c *cluster.Cluster, groups []AgentGroup, roleList []Role, lose []st
 	}
 	for _, group := range groups {
 		before := len(changes.Add)
+		changes.Add = slices.Grow(changes.Add, group.Size())
 		for index := range group.Size() {
 			changes.Add = append(changes.Add, group.agent(unusedName(group.AgentName(index, before), len(changes.Add), taken)))
 		}

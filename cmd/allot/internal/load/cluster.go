@@ -67,7 +67,7 @@ func (l *Loader) ClusterOrOffers(args []string) (*cluster.Cluster, input.File, e
 	case err != nil && !errors.Is(err, cluster.ErrNotDump) && shapeOf(file) == shape.Dump:
 		return nil, file, err
 	case err != nil, dump.Kind() == cluster.Empty, dump.Kind() == cluster.FrameworkList:
-		return nil, file, nil
+		return nil, file, nil //nolint:nilerr // The reader of offers words its faults.
 	}
 	c, err := l.combine([]*cluster.Dump{dump}, args)
 	return c, input.File{}, err

@@ -1,6 +1,7 @@
 package placing
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"math"
@@ -23,7 +24,11 @@ var (
 // of its API that wraps them. It returns nil, and no error, for a file of any other kind.
 func readMarathon(data []byte) (*Scenario, error) {
 	document, notJSON := jsondoc.Parse(data)
-	if notJSON != nil || !isMarathons(document) {
+	switch {
+	case notJSON != nil && bytes.Contains(data, []byte(`"id"`)) && !bytes.Contains(data, []byte("tasks")):
+		// Read as YAML, it would be blamed for its keys and not for its syntax.
+		return &Scenario{}, notJSON
+	case notJSON != nil, !isMarathons(document):
 		return nil, nil //nolint:nilerr // The caller reads it as a scenario, and words its faults.
 	}
 	s := &Scenario{}
@@ -112,7 +117,7 @@ func podOf(v jsondoc.Value, id string) Task {
 // serviceOf returns the task for an app or a pod. rules has its constraints and the roles that it accepts.
 func serviceOf(v jsondoc.Value, id string, instances jsondoc.Value, rules jsondoc.Object, needs []sdk.Need) Task {
 	task := Task{Name: id, role: v.Get("role").Text()}
-	if instances.Exists() {
+	if instances.Exists() || instances.IsNull() {
 		count := int(wholeNumberOf(instances, MaxTasks))
 		task.Count = &count
 	}
@@ -146,7 +151,7 @@ func amountsOf(o jsondoc.Object, defaults map[string]float64) []sdk.Need {
 	var needs []sdk.Need
 	for _, name := range []string{"cpus", "mem", "disk", "gpus"} {
 		need := sdk.Need{Name: name, Amount: defaults[name]}
-		if amount := o.Get(name); amount.Exists() {
+		if amount := o.Get(name); amount.Exists() || amount.IsNull() {
 			need.Amount = numberOf(amount)
 		}
 		needs = append(needs, need)

@@ -25,6 +25,8 @@ func TestMarathonsFilesAreTasks(t *testing.T) {
 		`[{"spec": ` + pod + `}]`: "/p" + podTask,
 		`{"id": "/g", "apps": [], "groups": [{"id": "empty"}, {"id": "h", "apps": [{"id": "../a", "ports": []}], "pods": [` + pod + `]}]}`: "/g/a x1  cpus:1; mem:128 | /g/h/p" + podTask,
 
+		`{"id": "a", "cpus": null}`:       "cpus: expected a number",
+		`{"id": "a",}`:                    "bad JSON",
 		`{"apps": []}`:                    "found no app or pod",
 		`{"apps": [{"cpus": 1}]}`:         `apps[0]: expected an app, a pod or a group, with an "id"`,
 		`{"id": "a", "instances": 1.5}`:   "instances: expected a whole number",

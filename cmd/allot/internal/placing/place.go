@@ -100,6 +100,7 @@ func (s *Scenario) placeOnOffers(c *cluster.Cluster, problem placement.Problem) 
 	for _, offer := range problem.Offers {
 		offered[offer.AgentID()] = true
 	}
+	problem.Offers = slices.Grow(problem.Offers, len(c.Agents))
 	for _, agent := range c.Agents {
 		if offered[agent.ID] {
 			return nil, fmt.Errorf("the agent %.80q is also among the offers", agent.ID)
@@ -123,7 +124,7 @@ func (s *Scenario) placeOnOffers(c *cluster.Cluster, problem placement.Problem) 
 	}
 
 	result, err := placement.Place(problem)
-	placed := &cluster.Layout{Placed: result.Placed, Offers: problem.Offers}
+	placed := &cluster.Layout{Placed: result.Placed, Offers: problem.Offers, Unplaced: make([]cluster.Unplaced, 0, len(result.Unplaced))}
 	for _, left := range result.Unplaced {
 		placed.Unplaced = append(placed.Unplaced, cluster.Unplaced{Unplaced: left})
 	}

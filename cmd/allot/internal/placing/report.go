@@ -112,7 +112,8 @@ func (r *Report) AgentsUsed() []Agent {
 }
 
 func newReport(s *Scenario, result *cluster.Layout, instances []instance) (*Report, error) {
-	report := &Report{Strategy: s.strategy(), Placed: []Placed{}, Unplaced: []Unplaced{}, Agents: []Agent{}, Resources: s.resourceNames()}
+	report := &Report{Strategy: s.strategy(), Agents: []Agent{}, Resources: s.resourceNames()}
+	report.Placed, report.Unplaced = make([]Placed, 0, len(result.Placed)), make([]Unplaced, 0, len(result.Unplaced))
 	for _, task := range s.Tasks {
 		report.Tasks = append(report.Tasks, TaskSummary{Name: task.Name, Count: task.count()})
 	}

@@ -108,6 +108,9 @@ func (s *Scenario) check() error {
 	priorities := map[string]int{}
 	total := 0
 	var expanded layout.Expansion
+	if err := expanded.AddAgents(s.Agents); err != nil {
+		return err
+	}
 	for i, task := range s.Tasks {
 		err := layout.Between("count", task.Count, 0, MaxTasks)
 		priority, inGang := priorities[task.gangName()]
@@ -142,7 +145,7 @@ func (s *Scenario) check() error {
 
 // model returns a task with all that its instances share, and its name as its ID.
 func (s *Scenario) model(task Task) placement.Task {
-	model := task.Running.Task()
+	model := task.Task()
 	model.ID = task.Name
 	model.App = task.appName()
 	model.Request = task.Need.Request
@@ -162,6 +165,12 @@ type instance struct{ task, number int }
 // waiting returns the instances of all the tasks. Each has its position as its ID,
 // since a name in the file need not be one that Mesos would take.
 func (s *Scenario) waiting() (tasks []placement.Task, instances []instance) {
+	// A task is large, so the list is not left to grow by copying.
+	total := 0
+	for _, task := range s.Tasks {
+		total += task.count()
+	}
+	tasks = make([]placement.Task, 0, total)
 	for i, task := range s.Tasks {
 		model := s.model(task)
 		for number := range task.count() {

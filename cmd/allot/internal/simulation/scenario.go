@@ -77,6 +77,9 @@ func (f *File) Apply(c *cluster.Cluster) (*cluster.Cluster, cluster.Scenario, er
 func (f *File) workloads() ([]cluster.Workload, error) {
 	var workloads []cluster.Workload
 	var expanded layout.Expansion
+	if err := expanded.AddAgents(f.Agents); err != nil {
+		return nil, err
+	}
 	isNamed := map[string]bool{}
 	for i, item := range f.Frameworks {
 		workload, err := item.workload()

@@ -28,6 +28,7 @@ func TestPostedBodiesTakeEffectInAnyOrder(t *testing.T) {
 	}
 	mentions(t, read(t, stateDump, `{"role": "db", "limits": {"cpus": 1}}`).Warnings, `only with "force", since it consumes 4 of 1 cpus`)
 	mentions(t, read(t, stateDump, `{"role": "x", "guarantees": {"cpus": 25}}`).Warnings, "exceed the whole cluster by cpus:1")
+	mentions(t, read(t, stateDump, `{"role": "DB", "limits": {"cpus": 9}}`).Gaps, `the role "DB"`, `did you mean "db"?`)
 	for body, want := range map[string]string{
 		`{"role": "a/b", "limits": {"cpus": 1}}`:                          "only a top-level role",
 		`{"role": "a", "guarantees": {"cpus": 2}, "limits": {"cpus": 1}}`: "above the limit",

@@ -223,7 +223,7 @@ func lotsOf(tasks []placement.Task, misfits []placement.Unplaced) []*lot {
 			sure = append(sure, next)
 		}
 	}
-	lots = append(sure, doubtful...)
+	lots = slices.Concat(sure, doubtful)
 	slices.SortStableFunc(lots, func(a, b *lot) int { return cmp.Compare(a.tasks[0].Priority, b.tasks[0].Priority) })
 	return lots
 }
