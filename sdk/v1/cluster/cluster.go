@@ -198,6 +198,7 @@ func (c *Cluster) Role(name string) Role {
 }
 
 // FreeOffers returns [Agent.Offer] for each active agent that has something free for the role.
+// It leaves quota and capabilities aside, which [Cluster.Place] does not.
 func (c *Cluster) FreeOffers(role string) ([]sdk.Offer, error) {
 	if err := roles.Validate(cmp.Or(role, "*")); err != nil {
 		return nil, err

@@ -6,8 +6,8 @@ import "fmt"
 // agent, framework or task written out by itself.
 const MaxExpandedMiB = 128
 
-// itemBytes is what each resource, need, attribute or constraint counts for, beyond its text.
-const itemBytes = 48
+// Beyond its text, each copy counts for copyBytes, and each of its resources, needs or attributes for itemBytes.
+const copyBytes, itemBytes = 80, 48
 
 // An Expansion adds up the size of a file, once its counts are multiplied out. A few bytes
 // can ask for 200,000 copies of something large, and each copy costs memory.
@@ -16,7 +16,7 @@ type Expansion struct{ bytes int64 }
 // Add counts so many copies of something that has so many items and these texts. It is an
 // error if the file is then past the limit.
 func (e *Expansion) Add(copies, items int, texts ...string) error {
-	size := int64(items) * itemBytes
+	size := copyBytes + int64(items)*itemBytes
 	for _, text := range texts {
 		size += int64(len(text))
 	}
