@@ -2,7 +2,6 @@ package recipes
 
 import (
 	"fmt"
-	"strconv"
 
 	pb "github.com/allot/allot/gen/v1"
 	sdk "github.com/allot/allot/sdk/v1"
@@ -39,12 +38,12 @@ func Example_prepare() {
 	c := newCluster("cpus:4; mem:4096; disk:1000; ports:[31000-32000]")
 
 	pod := placement.Task{ID: "shop", Group: []placement.Member{
-		{Name: "app", Command: "./serve", Request: sdk.MustParseRequest("cpus:1; mem:512; ports:1")},
-		{Name: "proxy", Command: "./proxy", Request: sdk.MustParseRequest("cpus:0.1; mem:64; ports:1")},
+		{Name: "app", Command: "./serve --port $PORT0", Request: sdk.MustParseRequest("cpus:1; mem:512; ports:1")},
+		{Name: "proxy", Command: "./proxy --port $PORT0", Request: sdk.MustParseRequest("cpus:0.1; mem:64; ports:1")},
 	}}
 	pod.Prepare = func(info *pb.TaskInfo, resources sdk.Resources) {
-		port := resources.Spans("ports")[0].Begin
-		*info.Command.Value += " --port " + strconv.FormatUint(port, 10)
+		mem := resources.Quantities().Get("mem")
+		*info.Command.Value += fmt.Sprintf(" --heap %.0fm", mem*3/4)
 	}
 
 	result, err := placement.Place(placement.Problem{Offers: c.stream.Offers(), Waiting: []placement.Task{pod}})
@@ -55,8 +54,8 @@ func Example_prepare() {
 	check(c.stream.Send(result.Accepts[0]))
 	c.report()
 	// Output:
-	// ./serve --port 31000
-	// ./proxy --port 31001
+	// ./serve --port $PORT0 --heap 384m
+	// ./proxy --port $PORT0 --heap 48m
 	// shop.app TASK_RUNNING on a1
 	// shop.proxy TASK_RUNNING on a1
 }

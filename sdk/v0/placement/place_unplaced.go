@@ -2,8 +2,6 @@
 
 package placement
 
-import "slices"
-
 // explainAll returns the tasks that are left over.
 func (p *placer) explainAll() []Unplaced {
 	explainer := p.newExplainer()
@@ -79,21 +77,4 @@ func (p *placer) explainGangs(explainer *explainer) (placedMore bool) {
 		}
 	}
 	return placedMore
-}
-
-// placePart places as many of a gang's tasks as it can. The trial has no reason yet.
-func (p *gangPlacer) placePart(g *gang) gangTrial {
-	mark := p.journal.mark()
-	for before := -1; before < p.journal.mark(); {
-		before = p.journal.mark()
-		for _, s := range g.shapes {
-			p.placeShape(s)
-		}
-	}
-	trial := gangTrial{fitted: p.journal.mark() - mark}
-	trial.shape = slices.IndexFunc(g.shapes, func(s *shape) bool { return s.left() > 0 })
-	if trial.shape >= 0 {
-		trial.task = g.shapes[trial.shape].placed
-	}
-	return trial
 }

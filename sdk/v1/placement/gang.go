@@ -11,8 +11,18 @@ import (
 // A gangPlacer places gangs, each whole or not at all. It tries the quick way first,
 // which gives each task its best pool, and searches only if that fails.
 type gangPlacer struct {
-	*placer
+	// placer places the single tasks and searches. The other pointers are to its parts.
+	placer          *placer
+	pools           *poolSet
+	ranker          *ranker
+	journal         *journal
+	searches, tries *budget
+
 	classes gangClasses
+}
+
+func newGangPlacer(p *placer) *gangPlacer {
+	return &gangPlacer{placer: p, pools: p.pools, ranker: p.ranker, journal: p.journal, searches: &p.searches, tries: &p.tries}
 }
 
 // placeEach places each gang that it can, in order. While they are few and small,
@@ -41,7 +51,7 @@ func (p *gangPlacer) placeAnew(mark int, placed []*shape, g *gang) bool {
 		return false
 	}
 	steps := p.journal.setAside(mark)
-	if p.searchAnywhere(hardestFirst(slices.Concat(placed, g.shapes))) {
+	if p.placer.searchAnywhere(hardestFirst(slices.Concat(placed, g.shapes))) {
 		return true
 	}
 	p.journal.replay(steps)
@@ -127,7 +137,7 @@ func (p *gangPlacer) trySubsets(g *gang, query *packing.Query, order poolOrder) 
 func (p *gangPlacer) placeQuickly(g *gang, within *subset) bool {
 	mark := p.journal.mark()
 	for _, s := range g.shapes {
-		p.placeInTurn(s, within)
+		p.placer.placeInTurn(s, within)
 		if s.left() > 0 {
 			p.journal.takeBack(mark)
 			return false
@@ -138,14 +148,14 @@ func (p *gangPlacer) placeQuickly(g *gang, within *subset) bool {
 
 // placeThoroughly packs a gang in a subset, or else searches there.
 func (p *gangPlacer) placeThoroughly(g *gang, within *subset) searchResult {
-	pools, result := p.poolsToSearch(g.shapes, within, stepsForAGang)
+	pools, result := p.placer.poolsToSearch(g.shapes, within, stepsForAGang)
 	switch {
 	case pools == nil:
 		return result
 	case p.pack(g, pools):
 		return searchFound
 	}
-	return p.search(g.shapes, pools, stepsForAGang)
+	return p.placer.search(g.shapes, pools, stepsForAGang)
 }
 
 // pack packs a gang of plain amounts, which works for more tasks than a search does.
@@ -154,7 +164,7 @@ func (p *gangPlacer) pack(g *gang, pools []int) bool {
 		return false
 	}
 	mark := p.journal.mark()
-	p.placeInBulk(g.shapes, pools, false)
+	p.placer.placeInBulk(g.shapes, pools, false)
 	if p.placeQuickly(g, nil) {
 		return true
 	}
@@ -164,4 +174,21 @@ func (p *gangPlacer) pack(g *gang, pools []int) bool {
 
 func (g *gang) isBulk() bool {
 	return !slices.ContainsFunc(g.shapes, func(s *shape) bool { return !s.isBulk() })
+}
+
+// placePart places as many of a gang's tasks as it can. The trial has no reason yet.
+func (p *gangPlacer) placePart(g *gang) gangTrial {
+	mark := p.journal.mark()
+	for before := -1; before < p.journal.mark(); {
+		before = p.journal.mark()
+		for _, s := range g.shapes {
+			p.placer.placeShape(s)
+		}
+	}
+	trial := gangTrial{fitted: p.journal.mark() - mark}
+	trial.shape = slices.IndexFunc(g.shapes, func(s *shape) bool { return s.left() > 0 })
+	if trial.shape >= 0 {
+		trial.task = g.shapes[trial.shape].placed
+	}
+	return trial
 }

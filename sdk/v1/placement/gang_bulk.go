@@ -69,7 +69,7 @@ func (p *gangPlacer) takePlaces(g *gang, parts packing.Gang, places [][]int) boo
 	for i, part := range parts {
 		taken := min(part.Count, len(places[part.Shape]))
 		for _, pool := range places[part.Shape][:taken] {
-			p.tryOn(g.shapes[i], pool)
+			p.placer.tryOn(g.shapes[i], pool)
 		}
 		places[part.Shape] = places[part.Shape][taken:]
 	}

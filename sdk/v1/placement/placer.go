@@ -80,6 +80,6 @@ func newPlacer(problem Problem) (*placer, error) {
 	p.ranker = newRanker(pools)
 	p.journal = &journal{steps: make([]step, 0, len(work.tasks)), pools: pools, ranker: p.ranker, listsTasks: work.scopes.listsTasks}
 	p.fitter = &fitter{options: options, pools: pools, reservations: reservations, journal: p.journal}
-	p.gangs = &gangPlacer{placer: p}
+	p.gangs = newGangPlacer(p)
 	return p, nil
 }
