@@ -25,7 +25,7 @@ var planBugs = []bug{
 	// Clock changes.
 	{"a repeat ignores the clocks", planner + "request.go", "if r.Zone != nil {", "if r.Days != 0 {", "./internal/booking/planner RepeatsInZones"},
 	{"one clock change stands for all", "internal/booking/timeline/clocks.go", "if !seen[string(look)] {", "if len(seen) == 0 {", "./internal/booking/timeline FollowClocks"},
-	{"a branch remembers a misfit after it changes", "internal/booking/timeline/tree.go", "n.misfits = nil", "", "./internal/booking/timeline LongBacklog"},
+	{"room that is freed stays unseen", "internal/booking/timeline/tree.go", "t.reviseMisfits(span)", "", "./internal/booking/timeline LongBacklog"},
 
 	// Snapshots.
 	{"stages load out of order", planner + "restore.go", " && run.Start >= latestEnd", "", "PlanRefusesFalseSnapshots"},

@@ -56,6 +56,11 @@ func (s *search) pastBacklog(horizon int64) int64 {
 			return window.Start
 		}
 		first = start
+		// Recurrences may fill the gaps that the other bookings leave. To skip those too
+		// would only shorten the way to the earliest placement, but could change another.
+		if total := s.reader.total; total.Repeats() && s.staysEarly() && !s.draft.average.applies && s.draft.job.repeat.Period == 0 {
+			first = total.PastBacklog(timeline.Span{Start: first, End: window.End}, st.length, limit)
+		}
 	}
 	if first < window.Start+horizon || first >= window.End {
 		return window.Start

@@ -1,5 +1,7 @@
 package timeline
 
+import "math"
+
 // A Timeline is a sum of loads. Even reading it is not safe for concurrent use.
 type Timeline struct {
 	dims      int
@@ -149,4 +151,25 @@ func (t *Timeline) raiseToOccurrence(greatest *Steps, shift int64) {
 // the loads that do not repeat stay within limit, and whether there is one.
 func (t *Timeline) FirstFit(span Span, length int64, limit []int64) (start int64, found bool) {
 	return t.once.firstFit(span, length, limit)
+}
+
+// PastBacklog is FirstFit for the whole sum, but looks only as far as the loads that
+// do not repeat reach, and as the others are few beside those. It returns a time
+// before which nothing fits.
+func (t *Timeline) PastBacklog(span Span, length int64, limit []int64) int64 {
+	const firstReach, growth = 16, 8
+	mostEdges := min(smallGap+16*int64(t.once.size), maxUnrolledChanges/4)
+	end := min(span.End, max(t.once.lastChange(), span.Start)+length)
+	start, paid := span.Start, Budget(math.MaxInt64)
+	for reach := firstReach * length; start+length < end; reach *= growth {
+		part := Span{start, min(start+reach, end)}
+		if _, edges := t.repeating.during(Span{span.Start, part.End}); edges > mostEdges {
+			break
+		}
+		if fit, found := t.exact(part, &paid).firstFit(part, length, limit); found {
+			return fit
+		}
+		start = part.End - length + 1
+	}
+	return start
 }

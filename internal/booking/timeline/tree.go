@@ -18,9 +18,12 @@ type tree struct {
 	root *node
 	size int // size counts the changes.
 
+	misfits misfits
+
 	// These are working memory for a walk.
 	level  []int64
 	region region
+	steps  Steps
 }
 
 // A node has a list of entries, each of which lasts until the next one starts.
@@ -34,7 +37,6 @@ type node struct {
 	// least values, less the value before it.
 	children    []*node
 	highs, lows []int64
-	misfits     []misfit
 }
 
 func newTree(dims int) *tree {
@@ -68,16 +70,19 @@ func (n *node) endOf(i int, end int64) int64 {
 // entry returns vector i of those that lie end to end in vectors.
 func (t *tree) entry(vectors []int64, i int) []int64 { return vectors[i*t.dims : (i+1)*t.dims] }
 
-// add adds count times unit over span.
+// add adds count times unit, which is nowhere negative, over span.
 func (t *tree) add(span Span, unit []int64, count int64) {
 	if !span.IsEmpty() {
 		t.change(span.Start, unit, count)
 		t.change(span.End, unit, -count)
+		if count < 0 && len(t.misfits.cells) > 0 {
+			t.reviseMisfits(span)
+		}
 	}
 }
 
 // change adds count times unit from a time on. Until a later change undoes that,
-// the tree must not be read.
+// the tree must not be read. Only add may lower the value.
 func (t *tree) change(at int64, unit []int64, count int64) {
 	t.changeBelow(t.root, at, unit, count)
 	if len(t.root.starts) > fanout {
@@ -98,7 +103,6 @@ func (t *tree) changeBelow(n *node, at int64, unit []int64, count int64) {
 		t.changeLeaf(n, i, at, unit, count)
 		return
 	}
-	n.misfits = nil
 	child := n.children[i]
 	t.changeBelow(child, at, unit, count)
 	switch {

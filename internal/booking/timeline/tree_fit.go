@@ -1,26 +1,18 @@
 package timeline
 
-import (
-	"math"
-	"slices"
-)
-
 // firstFit returns the earliest start of a length of time inside span for which
 // the value stays within limit, and whether there is one.
 func (t *tree) firstFit(span Span, length int64, limit []int64) (start int64, found bool) {
-	// Most fits are so near that the branches have nothing to add.
-	const nearLengths = 32
-	f := fitSearch{tree: t, span: span, length: length, limit: limit, start: span.Start}
-	switch {
-	case t.root.isLeaf() || span.Length()/nearLengths <= length:
-		found = f.tryBefore(span.End)
-	default:
-		found = f.tryBefore(span.Start+nearLengths*length) || f.tryBelow(t.root, math.MaxInt64, slices.Clone(limit))
-	}
-	if !found {
+	if length > span.Length() {
 		return 0, false
 	}
-	return f.start, true
+	// Most fits are so near that it does not pay to remember the way to them.
+	const nearLengths = 4
+	f := fitSearch{tree: t, span: span, length: length, limit: limit, start: span.Start}
+	if f.tryBefore(span.Start+min(length, Forever/nearLengths)*nearLengths) || f.tryFar() {
+		return f.start, true
+	}
+	return 0, false
 }
 
 // A fitSearch looks for the first fit in a span. None lies before start.
@@ -32,10 +24,12 @@ type fitSearch struct {
 	start  int64
 }
 
+func (f *fitSearch) isOver() bool { return f.start+f.length > f.span.End }
+
 // tryBefore moves the start on until it fits, or is no longer before a time. Each
 // try skips to the end of the last obstacle, so short gaps between obstacles cost nothing.
 func (f *fitSearch) tryBefore(before int64) bool {
-	for f.start < before && f.start+f.length <= f.span.End {
+	for f.start < before && !f.isOver() {
 		obstacleEnd, blocked := f.tree.lastAbove(Span{f.start, f.start + f.length}, f.limit)
 		if !blocked {
 			return true
@@ -48,68 +42,85 @@ func (f *fitSearch) tryBefore(before int64) bool {
 	return false
 }
 
-// tryBelow tries the fits that end within a branch, which lasts until end. headroom
-// is the limit less the value before the branch, and is overwritten.
-func (f *fitSearch) tryBelow(branch *node, end int64, headroom []int64) bool {
-	for i, child := range branch.children {
-		if f.start+f.length > f.span.End {
-			return false
-		}
-		covered := Span{branch.starts[i], branch.endOf(i, end)}
-		if f.start+f.length <= covered.End && (f.tryBefore(covered.Start) || f.tryWithin(child, covered, headroom)) {
+// tryFar tries ever larger cells, each from the start on.
+func (f *fitSearch) tryFar() bool {
+	for size := smallestCellFor(f.length); !f.isOver(); size = min(size+cellBits, largestCell) {
+		if found, _ := f.tryCell(cell{size, f.start >> size}); found {
 			return true
 		}
-		for dim, change := range f.tree.entry(branch.changes, i) {
-			if f.limit[dim] < math.MaxInt64 {
-				headroom[dim] -= change
-			}
+	}
+	return false
+}
+
+// tryCell tries the starts in a cell, unless they are known not to fit. It also
+// returns a length that fits at none of them, or Forever if it has not learnt one.
+func (f *fitSearch) tryCell(c cell) (found bool, tooLong int64) {
+	starts := c.span()
+	if f.start >= starts.End || f.isOver() {
+		return false, Forever
+	}
+	tooLong = f.tree.misfits.shortest(c, f.limit)
+	if tooLong > f.length {
+		found, tooLong = f.examine(c)
+		if tooLong <= f.length {
+			f.tree.misfits.note(c, misfit{tooLong, f.limit})
 		}
 	}
-	return false
+	if !found {
+		f.start = max(f.start, starts.End)
+	}
+	return found, tooLong
 }
 
-// tryWithin tries the fits that lie wholly within a node.
-func (f *fitSearch) tryWithin(n *node, covered Span, headroom []int64) bool {
-	pastLastStart := covered.End - f.length + 1
-	if n.isLeaf() {
-		return f.tryBefore(pastLastStart)
+// examine is tryCell for a cell of which too little is known.
+func (f *fitSearch) examine(c cell) (found bool, tooLong int64) {
+	starts := c.span()
+	if c.size == smallestCellFor(f.length) {
+		if f.tree.readSteps(Span{starts.Start, starts.End + f.length}) {
+			if longest := f.tree.steps.longestOpening(starts, f.limit); longest < f.length {
+				return false, longest + 1
+			}
+		}
+		if f.tryBefore(starts.End) {
+			return true, Forever
+		}
+		if starts.Start < f.span.Start || starts.End+f.length > f.span.End {
+			return false, Forever
+		}
+		return false, f.length
 	}
-	sought := misfit{end: covered.End, length: f.length, headroom: headroom}
-	if slices.ContainsFunc(n.misfits, sought.followsFrom) {
-		f.start = max(f.start, pastLastStart)
-		return false
+	// To ask this of every third size is enough to pass over a long time with no room at all.
+	if c.size%(3*cellBits) == 0 && f.tree.firstWithin(starts, f.limit) == starts.End {
+		return false, 1
 	}
-	if f.tryBelow(n, covered.End, slices.Clone(headroom)) {
-		return true
+	for part := range int64(1 << cellBits) {
+		found, length := f.tryCell(cell{c.size - cellBits, c.number<<cellBits + part})
+		if found {
+			return true, Forever
+		}
+		tooLong = max(tooLong, length)
 	}
-	if covered.Intersect(f.span) == covered {
-		n.noteMisfit(sought)
-	}
-	return false
+	return false, tooLong
 }
 
-// A misfit says that a branch, until end, has no length of time in which the value
-// rises by no more than headroom over that before the branch. A branch keeps its
-// misfits until it changes, so that one search after another passes over a long
-// backlog at once. They decide no answer.
-type misfit struct {
-	end, length int64
-	headroom    []int64
+// readSteps reads the value during span into t.steps, unless it has too many steps.
+func (t *tree) readSteps(span Span) bool {
+	const mostSteps = 1024
+	t.steps.Reset(t.dims, span.Start)
+	t.read(&t.steps, span.End, mostSteps)
+	return t.steps.End() == span.End
 }
 
-// followsFrom reports whether m asks for no less than a known misfit.
-func (m misfit) followsFrom(known misfit) bool {
-	return m.end <= known.end && m.length >= known.length && within(m.headroom, known.headroom)
-}
-
-// maxMisfits is how many misfits a branch keeps.
-const maxMisfits = 32
-
-func (n *node) noteMisfit(m misfit) {
-	n.misfits = slices.DeleteFunc(n.misfits, func(old misfit) bool { return old.followsFrom(m) })
-	if len(n.misfits) == maxMisfits {
-		n.misfits = slices.Delete(n.misfits, 0, 1)
+// longestOpening returns the length of the longest time that meets span and in which s stays within limit.
+func (s *Steps) longestOpening(span Span, limit []int64) (longest int64) {
+	openSince := s.Start()
+	for i := 0; i < s.Len() && openSince < span.End; i++ {
+		switch end := s.Times[i+1]; {
+		case !within(s.Value(i), limit):
+			openSince = end
+		case end > span.Start:
+			longest = max(longest, end-openSince)
+		}
 	}
-	m.headroom = slices.Clone(m.headroom)
-	n.misfits = append(n.misfits, m)
+	return longest
 }

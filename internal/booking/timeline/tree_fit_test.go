@@ -5,7 +5,7 @@ import (
 	"testing"
 )
 
-// What the branches remember of earlier searches must never hide a fit, whatever
+// What a tree remembers of earlier searches must never hide a fit, whatever
 // is added or removed in between.
 func TestFirstFitBehindALongBacklog(t *testing.T) {
 	const end = 6000

@@ -203,3 +203,12 @@ func (t *tree) nextChange(from int64) int64 {
 		n = n.children[i]
 	}
 }
+
+// lastChange returns the time from which the value stays zero.
+func (t *tree) lastChange() int64 {
+	n := t.root
+	for !n.isLeaf() {
+		n = n.children[len(n.children)-1]
+	}
+	return n.starts[len(n.starts)-1]
+}

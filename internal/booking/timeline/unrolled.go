@@ -10,7 +10,14 @@ import (
 const (
 	maxUnrolledChanges = 1 << 20
 	maxUnrolledSpans   = 1 << 12
-	maxUnrolledUpdate  = 1 << 12 // This many pieces are added for one load.
+	maxUnrolledUpdate  = 1 << 12 // So many pieces are added for one load, or more to a large cache.
+)
+
+// Once the cache has manySpans, it also fills a gap of up to smallGap edges before
+// a new one. Questions about one occurrence after another then make one span.
+const (
+	manySpans = 64
+	smallGap  = 1 << 11
 )
 
 // unrolled is a cache of the whole sum, with every occurrence written out, over
@@ -30,14 +37,14 @@ func (u *unrolled) count(load *Load, sign int64) {
 	if len(u.spans) == 0 {
 		return
 	}
-	life, pieces := load.Life(), int64(0)
+	life, pieces, most := load.Life(), int64(0), max(maxUnrolledUpdate, int64(u.sum.size/4))
 	for _, span := range u.spans[u.firstEndingAfter(life.Start):] {
 		if span.Start >= life.End {
 			return
 		}
 		met := load.Meeting(load.First, span)
-		pieces += min(max(met.Length(), 0), maxUnrolledUpdate+1) * int64(len(load.Pieces))
-		if pieces > maxUnrolledUpdate {
+		pieces += min(max(met.Length(), 0), most+1) * int64(len(load.Pieces))
+		if pieces > most {
 			*u = unrolled{}
 			return
 		}
@@ -75,6 +82,12 @@ func (t *Timeline) unroll(span Span) {
 	if cache.sum == nil || cache.sum.size > maxUnrolledChanges || len(cache.spans) > maxUnrolledSpans {
 		*cache = unrolled{sum: newTree(t.dims)}
 		first = 0
+	}
+	if first > 0 && len(cache.spans) >= manySpans {
+		if _, edges := t.repeating.during(Span{cache.spans[first-1].End, span.Start}); edges <= smallGap {
+			first--
+			span.Start = cache.spans[first].End
+		}
 	}
 	joined, gapStart, past := span, span.Start, first
 	for ; past < len(cache.spans) && cache.spans[past].Start <= span.End; past++ {
