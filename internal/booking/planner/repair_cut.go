@@ -114,7 +114,8 @@ func (r *repair) evict(b *Booking) {
 	}
 	evicted := *b
 	evicted.Evicted, evicted.EvictedAt = true, r.now
-	p.put(b.ID, p.bind(evicted))
+	evicted.parts = evicted.divide()
+	p.put(b.ID, &evicted)
 }
 
 // regainRest gives b back what it lost of an occurrence that was under way, as far

@@ -6,8 +6,13 @@ func (t *tree) firstFit(span Span, length int64, limit []int64) (start int64, fo
 	if length > span.Length() {
 		return 0, false
 	}
-	// Most fits are so near that it does not pay to remember the way to them.
-	const nearLengths = 4
+	// Most fits are so near that it does not pay to remember the way to them. Where
+	// much has had to be remembered, few are.
+	const manyCells = 256
+	nearLengths := int64(64)
+	if len(t.misfits.cells) > manyCells {
+		nearLengths = 4
+	}
 	f := fitSearch{tree: t, span: span, length: length, limit: limit, start: span.Start}
 	if f.tryBefore(span.Start+min(length, Forever/nearLengths)*nearLengths) || f.tryFar() {
 		return f.start, true
