@@ -13,7 +13,7 @@ func TestFindsEachFault(t *testing.T) {
 	}
 	good := with(NoGap, Batch{0, 2, 4, 2}, Batch{1, 4, 6, 1})
 	other := func(user string, cpus, start, end, period int64) []Promise {
-		return []Promise{{user, All, []Stage{{Amounts{"cpus": cpus}, 1, end - start}}, start, end, period, 0, []Batch{{0, start, end, 1}}}}
+		return []Promise{{user, All, []Stage{{Amounts{"cpus": cpus}, 1, end - start}}, start, end, period, 0, []Batch{{0, start, end, 1}}, nil}}
 	}
 	daily := good
 	daily.Period = 20
@@ -48,5 +48,14 @@ func TestFindsEachFault(t *testing.T) {
 	}
 	if p, ok := rules.Place(good, other("b", 8, 0, 9, 0), 0, 1); ok {
 		t.Errorf("placed 4 ms of work in 3: %v", p.Batches)
+	}
+}
+
+func TestWhatIsLostIsNotHeld(t *testing.T) {
+	p := Promise{Stages: []Stage{{Amounts{"cpus": 3}, 1, 5}}, Deadline: 5, Period: 10, Batches: []Batch{{0, 0, 5, 1}}, Lost: []Loss{{12, 15}}}
+	for at, want := range map[int64]int64{4: 3, 11: 3, 12: 0, 24: 3} {
+		if got := At(at, p)["cpus"]; got != want {
+			t.Errorf("at %d it holds %d, want %d", at, got, want)
+		}
 	}
 }

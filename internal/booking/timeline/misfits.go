@@ -44,6 +44,9 @@ const (
 	maxCells          = 1 << 17
 )
 
+// What is known of fewer than fewCells is cheaper to learn again than to revise.
+const fewCells = 64
+
 // misfits remembers what cannot start anywhere in a cell, so that one search after
 // another passes over a long backlog at once. That stays true while the sum only
 // rises, and is revised where it falls. It decides no answer. The zero value knows nothing.
@@ -100,6 +103,10 @@ func (k *misfits) near(span Span) (cells []cell) {
 // reviseMisfits allows for the room that has opened, now that the value has fallen
 // during span. A misfit stays, but must be longer than any opening there.
 func (t *tree) reviseMisfits(span Span) {
+	if len(t.misfits.cells) < fewCells {
+		t.misfits = misfits{}
+		return
+	}
 	cells, margin := t.misfits.near(span), int64(0)
 	for _, c := range cells {
 		for _, known := range t.misfits.cells[c] {

@@ -8,9 +8,8 @@ func (t *tree) firstFit(span Span, length int64, limit []int64) (start int64, fo
 	}
 	// Most fits are so near that it does not pay to remember the way to them. Where
 	// much has had to be remembered, few are.
-	const manyCells = 256
 	nearLengths := int64(64)
-	if len(t.misfits.cells) > manyCells {
+	if len(t.misfits.cells) > 4*fewCells {
 		nearLengths = 4
 	}
 	f := fitSearch{tree: t, span: span, length: length, limit: limit, start: span.Start}
