@@ -46,6 +46,13 @@ func wrongEqualities() []wrongProgram {
 	} {
 		add("takes for absent an empty", path, dropIfEmpty)
 	}
+	for _, path := range []string{"provider_id", "allocation_info", "disk.persistence", "disk.source.mount"} {
+		add("takes for absent a blank", path, func(holder object, key string) {
+			if texts := slices.Collect(maps.Values(holder[key].(object))); len(texts) == 1 && texts[0] == "" {
+				delete(holder, key)
+			}
+		})
+	}
 	add("ignores", "reservations.type", become("DYNAMIC"))
 	add("ignores case in", "name", edit(strings.ToLower))
 	add("trims", "disk.source.profile", edit(strings.TrimSpace))
@@ -154,6 +161,8 @@ func wrongOtherSuites() []wrongProgram {
 		{"loses a disk's metadata", "select", "scalars", miswrites(at("metadata", drop))},
 		{"takes disk:{} for absent", "select", "disk-empty", misreads(at("disk", dropIfEmpty))},
 		{"ignores case in a role", "select", "reserved_to", misreads(at("role", edit(strings.ToLower)))},
+		{"drops empty labels", "convert", "fields", miswrites(at("labels", dropIfEmpty))},
+		{"takes disk:{} for absent", "validate", "disk", misreads(at("disk", dropIfEmpty))},
 		{"merges repeated labels", "convert", "fields", miswrites(at("labels", distinct(wholeItem, true)))},
 		{"merges repeated labels", "format", "fields", misreads(at("labels", distinct(wholeItem, true)))},
 		{"unreserves for any principal", "apply", "reservations.principal", misreads(at("principal", drop))},

@@ -58,7 +58,7 @@ const acceptsAll = `while read -r line; do echo '{"valid": true}'; done`
 func TestOwnTesteesPass(t *testing.T) {
 	for _, version := range []string{"v0", "v1"} {
 		args := []string{"--suite", "convert,capabilities", "--checks", "3", "--skip-recorded", "--seed", "1", "--protocol", version, "--", os.Args[0], "testee", version}
-		want(t, args, exitYes, "convert               15       0            0", "PASS with seed 1\n")
+		want(t, args, exitYes, "convert               16       0            0", "PASS with seed 1\n")
 	}
 }
 

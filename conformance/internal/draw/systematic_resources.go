@@ -65,9 +65,11 @@ func span(name string, begin, end uint64) *pb.Resource {
 	return &pb.Resource{Name: &name, Type: pb.Value_RANGES.Enum(), Ranges: spans}
 }
 
-// valueQuestions tries what no change of a field's kind does: types, members and amounts.
+// valueQuestions tries what the pairs leave alone: types, members, amounts and the role "*".
 func valueQuestions() []question {
+	unallocated := scalar("cpus", 1)
 	questions := []question{
+		twoLists("star", model.Of(unallocated).Allocate("*").Messages(), listOf(unallocated)),
 		twoLists("type", listOf(scalar("slots", 1)), listOf(span("slots", 1, 1))),
 		twoLists("type", listOf(span("slots", 1, 1)), listOf(set("slots", "1"))),
 		twoLists("type", listOf(set("slots", "1")), listOf(scalar("slots", 1))),
@@ -175,13 +177,16 @@ func repeatedLabels() *pb.Labels {
 	return labels
 }
 
-// forSpecimens asks about each specimen, and about one with repeated labels, so
-// that an answer must keep every field. input returns nil to pass one over.
+// forSpecimens asks about each specimen, one with repeated labels and one with
+// empty fields, so that an answer must keep them all. input returns nil to pass one over.
 func forSpecimens(input func(*pb.Resource) cases.Object) []question {
 	labelled := scalar("gpus", 2)
 	labelled.Reservations = []*pb.Resource_ReservationInfo{{Type: dynamic.Enum(), Role: proto.String("db"), Labels: repeatedLabels()}}
+	hollow := scalar("disk", 64)
+	hollow.Disk = &pb.Resource_DiskInfo{}
+	hollow.Reservations = []*pb.Resource_ReservationInfo{{Type: dynamic.Enum(), Role: proto.String("db"), Principal: proto.String(""), Labels: &pb.Labels{}}}
 	var questions []question
-	for _, specimen := range append(specimens(), labelled) {
+	for _, specimen := range append(specimens(), labelled, hollow) {
 		if asked := input(specimen); asked != nil {
 			questions = append(questions, question{"fields", asked})
 		}
@@ -213,6 +218,9 @@ func convertQuestions() []question {
 
 func formatQuestions() []question {
 	questions := forSpecimens(func(specimen *pb.Resource) cases.Object {
+		if !cases.IsUsual(specimen) {
+			return nil
+		}
 		// Mesos prints neither of these.
 		specimen.ProviderId = nil
 		if source := specimen.GetDisk().GetSource(); source != nil {

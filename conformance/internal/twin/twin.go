@@ -117,6 +117,9 @@ func (s site[M]) changeField(field protoreflect.FieldDescriptor) {
 		absent := s.edited(func(message protoreflect.Message) { message.Clear(field) })
 		present.pair(field, Absent, absent)
 		absent.pair(field, Empty, s.with(field, least(field, s.message().NewField(field))))
+		if field.Message() != nil && len(textsOf(field.Message())) > 0 {
+			absent.pair(field, "blank", s.with(field, withBlankText(field, s.message().NewField(field))))
+		}
 	}
 	if field.Message() != nil {
 		present.enter(field.TextName(), func(message protoreflect.Message) protoreflect.Message { return message.Mutable(field).Message() })
@@ -191,13 +194,7 @@ func (s site[M]) withLabels(field protoreflect.FieldDescriptor, text string) sit
 // are the only pairs that differ in two fields: neighbours trade places, or a letter.
 func (s site[M]) confuseTexts() {
 	message := s.message()
-	var texts []protoreflect.FieldDescriptor
-	for i := range message.Descriptor().Fields().Len() {
-		field := message.Descriptor().Fields().Get(i)
-		if field.Kind() == protoreflect.StringKind && !field.IsList() && message.Has(field) {
-			texts = append(texts, field)
-		}
-	}
+	texts := slices.DeleteFunc(textsOf(message.Descriptor()), func(field protoreflect.FieldDescriptor) bool { return !message.Has(field) })
 	for i := 1; i < len(texts); i++ {
 		first, second := texts[i-1], texts[i]
 		both := func(a, b string) site[M] {

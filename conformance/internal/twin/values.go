@@ -23,6 +23,25 @@ func least(field protoreflect.FieldDescriptor, blank protoreflect.Value) protore
 	return blank
 }
 
+// withBlankText is like least, but the message's first text is there and empty.
+// A program that flattens a message into its texts takes that for no message.
+func withBlankText(field protoreflect.FieldDescriptor, blank protoreflect.Value) protoreflect.Value {
+	value := least(field, blank)
+	value.Message().Set(textsOf(field.Message())[0], protoreflect.ValueOfString(""))
+	return value
+}
+
+// textsOf returns the fields of a message that hold one string.
+func textsOf(message protoreflect.MessageDescriptor) []protoreflect.FieldDescriptor {
+	var texts []protoreflect.FieldDescriptor
+	for i := range message.Fields().Len() {
+		if field := message.Fields().Get(i); field.Kind() == protoreflect.StringKind && !field.IsList() {
+			texts = append(texts, field)
+		}
+	}
+	return texts
+}
+
 // example returns a value for a field that is unset.
 func example(field protoreflect.FieldDescriptor, blank protoreflect.Value) protoreflect.Value {
 	switch {
