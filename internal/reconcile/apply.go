@@ -74,6 +74,8 @@ func (s *State) take(step step, now time.Time) {
 		s.Free(*t.Claim)
 	case update, surge:
 		s.update(t, step, now)
+	case stay:
+		t.Run, t.Outgoing = t.Outgoing, nil
 	case trust:
 		t.Good = t.target()
 	case reject:

@@ -78,6 +78,15 @@ func TestAnAdoptedTaskFindsItsOwnReservation(t *testing.T) {
 	b.wantClaim("db", "token").wantClaim("new", "token").wantThat(fmt.Sprint(b.Orphans()), "[{{db older}")
 }
 
+func TestAnAdoptedTaskTakesAReservationThatWasOfferedBeforeItsEnd(t *testing.T) {
+	b := newBench(t).want(specOf("db", "v1", stateful), "db")
+	b.Recover("shop")
+	b.SkipAttempts(b.now)
+	b.Adopt(b.Task("db"), &Run{Attempt: 7, Definition: "v1", AgentID: "a", LaunchIDs: []string{"db.7"}}, b.now)
+	b.report("db", IsRunning).offer("a", claimOf("db", "a")).report("db", HasFailed).offer("a", claimOf("db", "a"))
+	b.wait(absenceOfAdopted).offer("a", claimOf("db", "a")).wantClaim("db", "token")
+}
+
 func TestAnUninstallTearsDownAllThatItFinds(t *testing.T) {
 	b := launchedDatabase(t).report("db", IsRunning)
 	b.Uninstall(b.now)

@@ -66,6 +66,7 @@ const (
 	releaseClaim               // Tear its claim down.
 	update                     // Give it the definition that it is to end up with.
 	surge                      // The same, and keep its run until the new one is up.
+	stay                       // Call off a surge that has yet to launch.
 	trust                      // Make its definition the one to go back to.
 	reject                     // Go back, for the reason in the text.
 )

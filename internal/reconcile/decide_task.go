@@ -35,6 +35,10 @@ func (p *Plan) decideTask(s *State, t *Task, now time.Time) {
 			p.stop(t, t.Outgoing, CauseRollout)
 		}
 	}
+	if old := t.Outgoing; t.Run == nil && old.IsLive() && old.Definition == t.NextDefinition() && !s.isNear(s.Window(old.AgentID), now) {
+		// It was only to move, and its window is over or called off.
+		p.do(stay, t)
+	}
 	if t.Ends > 0 && t.Run.hasServedFor(forgiveAfter, now) {
 		p.do(forgive, t)
 	}
@@ -136,6 +140,9 @@ func (s *State) nextLook(t *Task, now time.Time) (next time.Time) {
 	}
 	for _, run := range t.Runs() {
 		consider(run.Stopping || run.unheard || run.isUnreachable(), run.ask.at)
+		window := s.Window(run.AgentID)
+		consider(!window.Start.IsZero(), window.Start.Add(-s.config.Drain))
+		consider(true, window.End)
 	}
 	if t.Lost != nil {
 		consider(t.Unconfirmed, t.Lost.ask.at)
@@ -157,8 +164,5 @@ func (s *State) nextLook(t *Task, now time.Time) (next time.Time) {
 	consider(run.serves(), run.Serving.Add(t.Spec.Rollout.HealthyFor))
 	consider(run.serves() && t.Ends > 0, run.Serving.Add(forgiveAfter))
 	consider(true, t.roomUntil)
-	window := s.Window(run.AgentID)
-	consider(!window.Start.IsZero(), window.Start.Add(-s.config.Drain))
-	consider(true, window.End)
 	return next
 }

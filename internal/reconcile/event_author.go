@@ -77,8 +77,9 @@ func (s *State) Free(claim Claim) {
 	}
 	if t := s.tasks[claim.TaskID]; t != nil && t.Claim != nil && t.Claim.Token == claim.Token {
 		release.Claim = *t.Claim
-		// A launch that was given up may hold it, so offers without it would prove nothing.
-		release.Seen = t.Unconfirmed && t.Confirmed == nil && t.Lost == nil && !t.Run.isUnreachable()
+		// If a launch that was given up may hold it, offers without it prove nothing.
+		mayNotExist := t.Unconfirmed && t.Confirmed == nil || claim.Token == ""
+		release.Seen = mayNotExist && t.Lost == nil && !t.Run.isUnreachable()
 		if t.Run != nil {
 			release.ExecutorID = t.Run.ExecutorID
 		}

@@ -8,13 +8,23 @@ import (
 // For so long an agent's offers have to lack a reservation before it counts as gone.
 // An orphan that is wrongly forgotten is never looked for again, so it gets longer.
 const (
-	absenceOfClaim  = 3 * time.Second
-	absenceOfOrphan = time.Minute
+	absenceOfClaim   = 3 * time.Second
+	absenceOfAdopted = 10 * time.Second
+	absenceOfOrphan  = time.Minute
 )
 
 func (s *State) missClaim(t *Task, now time.Time) {
 	if t.doubt.miss(now, absenceOfClaim) || t.doubt.refused {
 		s.setClaim(t, nil)
+	}
+}
+
+// missAdoptedClaim gives an adopted task a reservation that was taken for another, once
+// no other has turned up. A master offers what a launch held before it reports the end.
+func (s *State) missAdoptedClaim(t *Task, offer Offer, now time.Time) {
+	stray := s.bestStray(t.ID)
+	if stray != nil && stray.Claim.AgentID == offer.AgentID && t.doubt.miss(now, absenceOfAdopted) {
+		s.takeClaim(t, stray.Claim)
 	}
 }
 

@@ -52,6 +52,9 @@ func (s *State) Offered(offer Offer, now time.Time) {
 		if t.Unconfirmed && t.Confirmed == nil && !mayBeInUse && offer.lacks(*t.Claim) {
 			s.missClaim(t, now)
 		}
+		if t.Claim != nil && t.Claim.Token == "" && !mayBeInUse {
+			s.missAdoptedClaim(t, offer, now)
+		}
 	}
 	for release := range a.releases.all() {
 		if offer.lacks(release.Claim) && release.Seen && release.Operation == "" && !s.mayBeInUse(release, offer.Executors) {

@@ -62,6 +62,8 @@ func (t *Task) Holdup(now time.Time) string {
 		return "it has used up its attempts: " + t.LastEnd
 	case t.Run == nil && now.Before(t.NotBefore):
 		return fmt.Sprintf("backing off for %v after %s", t.NotBefore.Sub(now).Round(time.Second), t.LastEnd)
+	case t.Unconfirmed && t.Lost != nil:
+		return "its agent left before it confirmed the reservation, so it may have data there: Replace gives that up"
 	case t.seeksData():
 		return "it may have data from before the Store was lost, so it waits for its reservation or for Replace"
 	case t.gang == nil || t.gang.class != nil:

@@ -44,11 +44,14 @@ func (s *Scheduler) preemptIfDue(now time.Time) bool {
 			tasks = s.firstOf(class, preemptionsPerPlan)
 		}
 		if kept, victims := s.victimsFor(tasks, now); len(kept) > 0 {
-			room.keep(class, tasks[0].ID, kept)
+			room.keeping = keeping{class: class, taskID: tasks[0].ID, kept: kept, isSure: true, isPreempted: true}
 			for _, victim := range victims {
 				s.state.Obstructs(victim, tasks[0].ID)
 			}
 			return len(victims) > 0
+		}
+		if class == room.class && room.isPreempted {
+			room.keeping = keeping{}
 		}
 		note.noVictimsUntil = now.Add(hopelessInterval)
 		tried++

@@ -200,6 +200,12 @@ func TestTasksLeaveAheadOfMaintenance(t *testing.T) {
 	}
 }
 
+func TestAMoveIsCalledOffWithItsWindow(t *testing.T) {
+	w := newWorld(t, "a1").start(replicas(1, "v1", placement.RolloutPolicy{Surge: 1})...)
+	w.after(w.scheduleWindow(30*time.Minute, "a1"), time.Minute).want("web-0 running on a1: its next launch waits: *in maintenance*")
+	w.after(w.master.SetMaintenanceSchedule(nil), time.Minute).want("web-0 running on a1").wantCount("launches", len(w.launches), 1)
+}
+
 func TestATaskMovesWithinItsUniqueRack(t *testing.T) {
 	w := newWorld(t, "a1").start(taskOf("web", "cpus:1", "rack:UNIQUE")).add("a2")
 	w.after(w.scheduleWindow(time.Minute, "a1"), 30*time.Second).want("web running on a2")

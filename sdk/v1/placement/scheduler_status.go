@@ -218,7 +218,7 @@ func (s *Scheduler) holdupOf(e *entry, now time.Time) string {
 	switch {
 	case s.census.isBlind(e.task):
 		return "its constraints count an adopted task whose agent has made no offer: Restart that task to learn where it is"
-	case keptFor != nil && keptFor.Class() == room.class && t.Class() != nil && t.Class() != room.class && t.Spec.Priority >= room.class.Priority:
+	case keptFor != nil && keptFor.Class() == room.class && room.binds(t.Class()):
 		first := slices.Min(slices.Collect(maps.Keys(room.kept)))
 		return fmt.Sprintf("room is kept for %.80q on %s", room.taskID, s.machines.agent(first).name())
 	}

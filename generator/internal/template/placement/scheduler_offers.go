@@ -117,7 +117,7 @@ func (r *round) findReservations(pool sdk.Offer) (claims []reconcile.Claim) {
 	return claims
 }
 
-// placeAll starts what it can. If room is kept for a class, those that come after it are
+// placeAll starts what it can. If room is kept for a class, those that it is kept from are
 // tried apart, on what is left of the offers without that room.
 func (r *round) placeAll() error {
 	tasks, released := r.claimed()
@@ -127,6 +127,9 @@ func (r *round) placeAll() error {
 	ahead := len(classes)
 	if at := slices.Index(classes, room.class); at >= 0 {
 		ahead = at + 1
+	}
+	for ahead < len(classes) && !room.binds(classes[ahead]) {
+		ahead++
 	}
 
 	err := r.launch(append(tasks, r.candidates(classes[:ahead])...), released)

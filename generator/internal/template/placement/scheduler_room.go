@@ -16,13 +16,31 @@ import (
 // It is found by asking Place about offers that agents would make if some launches ended.
 // That looks at every agent, so it is done only now and then.
 type room struct {
-	class  *reconcile.Class
-	taskID string
-	// kept has by agent what the classes behind that one may not take.
-	kept      map[string]sdk.Resources
+	keeping
 	plannedAt time.Time
 	// nextPreemption is when to look for tasks to stop, or zero if no task could use that.
 	nextPreemption time.Time
+}
+
+// A keeping says what is kept, and for whom. The zero value keeps nothing.
+type keeping struct {
+	class  *reconcile.Class
+	taskID string
+	// kept has by agent what less important classes may not take.
+	kept map[string]sdk.Resources
+	// isSure says that what holds the room is bound to end, so that it is also kept from
+	// the later classes of the same priority.
+	isSure bool
+	// isPreempted says that tasks have been stopped for it.
+	isPreempted bool
+}
+
+// binds reports whether the room is kept from a class.
+func (k *keeping) binds(class *reconcile.Class) bool {
+	if k.class == nil || class == nil || class == k.class {
+		return false
+	}
+	return class.Priority > k.class.Priority || k.isSure && class.Priority == k.class.Priority && !class.Since.Before(k.class.Since)
 }
 
 const (
@@ -33,7 +51,7 @@ const (
 	// classesPerPlan limits the classes that one search tries.
 	classesPerPlan = 8
 	// starvingAfter is how long a class waits before room is kept even from later tasks of
-	// its own priority. After each such time room is kept in one more place, up to
+	// its own priority, if jobs are all that hold it. After each such time room is kept in one more place, up to
 	// mostPlaces, since the tasks in the first may never end.
 	starvingAfter = 10 * time.Minute
 	mostPlaces    = 4
@@ -49,16 +67,12 @@ func (r *room) without(offers []sdk.Offer) []sdk.Offer {
 	return offers
 }
 
-func (r *room) keep(class *reconcile.Class, taskID string, kept map[string]sdk.Resources) {
-	r.class, r.taskID, r.kept = class, taskID, kept
-}
-
 // keepRoom finds the first class that does not fit the offers, could fit once some
 // launches end, and has others behind it that would take what comes free.
 func (r *round) keepRoom(classes []*reconcile.Class) {
 	room := &r.session.room
 	if t := r.state.Task(room.taskID); t == nil || t.Class() != room.class {
-		room.keep(nil, "", nil)
+		room.keeping = keeping{}
 	}
 	if len(classes) < 2 {
 		return
@@ -77,27 +91,41 @@ func (r *round) keepRoom(classes []*reconcile.Class) {
 		tasks := r.firstOf(class, 1)
 		tried++
 		switch {
-		case tried > classesPerPlan, class == room.class && tasks[0].Preempt:
+		case tried > classesPerPlan, class == room.class && room.isPreempted:
 			return
 		case len(r.try(tasks, r.pools, r.now).Placed) == len(tasks):
 			continue
 		}
 		room.plannedAt = r.now
-		if kept := r.roomFor(tasks, min(1+int(waited/starvingAfter), mostPlaces)); len(kept) > 0 {
-			room.keep(class, tasks[0].ID, kept)
+		if found := r.roomFor(class, tasks); len(found.kept) > 0 {
+			room.keeping = found
 			return
 		}
 		note.hopelessUntil = r.now.Add(hopelessInterval)
 		if class == room.class {
-			room.keep(nil, "", nil)
+			room.keeping = keeping{}
 		}
 	}
 }
 
-// roomFor returns what to keep for a task or a gang in each of some places, on the
-// agents that lack the least.
-func (r *round) roomFor(tasks []Task, places int) map[string]sdk.Resources {
-	mayEnd := func(t *reconcile.Task) bool { return t.Spec.Once || t.Spec.Priority > tasks[0].Priority }
+// roomFor returns what to keep for the first task or gang of a class.
+func (r *round) roomFor(class *reconcile.Class, tasks []Task) keeping {
+	found := keeping{class: class, taskID: tasks[0].ID}
+	waited := r.now.Sub(class.Since)
+	places := min(1+int(waited/starvingAfter), mostPlaces)
+	if waited >= starvingAfter {
+		found.kept = r.placesFor(tasks, places, func(t *reconcile.Task) bool { return t.Spec.Once })
+		found.isSure = len(found.kept) > 0
+	}
+	if !found.isSure {
+		found.kept = r.placesFor(tasks, places, func(t *reconcile.Task) bool { return t.Spec.Once || t.Spec.Priority > class.Priority })
+	}
+	return found
+}
+
+// placesFor returns what some tasks would take in each of some places, on the agents that
+// lack the least.
+func (r *round) placesFor(tasks []Task, places int, mayEnd func(*reconcile.Task) bool) map[string]sdk.Resources {
 	prospects := r.prospects(&tasks[0], mayEnd, r.now)
 	demand := demandOf(tasks[:1])
 	for _, p := range prospects {

@@ -56,6 +56,15 @@ func TestALongWaitEarnsRoomAmongEquals(t *testing.T) {
 	w.wantCount("jobs that had to end", w.finishUntil("big"), 3)
 }
 
+func TestRoomThatAServiceHoldsIsNotKeptFromEquals(t *testing.T) {
+	w := newWorld(t, "a1").start(ranked(9, taskOf("service", "cpus:1")))
+	w.send(w.AddTasks(taskOf("big", "cpus:4"), ranked(9, taskOf("lesser", "cpus:1")))).wait(time.Hour)
+	w.want("service running*", "big waiting*", "lesser waiting: room is kept*")
+	// The large task can then never fit, so nothing more is kept for it.
+	w.send(w.AddTasks(taskOf("equal", "cpus:1"))).wait(time.Minute)
+	w.want("service running*", "big waiting*", "lesser running*", "equal running*")
+}
+
 func preempting(task placement.Task) placement.Task {
 	task.Preempt = true
 	return task
