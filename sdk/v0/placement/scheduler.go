@@ -81,22 +81,40 @@ func (c Config) withDefaults() Config {
 // goroutine, and is not safe for concurrent use.
 type Scheduler struct {
 	config Config
-	// state has the records, and decides. The other parts have what only this protocol
-	// can say, and carry out what it has decided.
+	// An event goes into the records (scheduler_events.go), whose state decides. The
+	// dispatcher places what is to start (scheduler_round.go), the outbox turns the other
+	// orders into calls, and the archive saves what has changed.
+	records *records
+	archive *archive
+	offers  *dispatcher
+	outbox  *outbox
+	// failure is why it has stopped for good, if it has.
+	failure error
+}
+
+// records is what a scheduler wants and knows. Its state decides. The rest has what only
+// this protocol can say of the same tasks and agents.
+type records struct {
+	config   Config
 	state    *reconcile.State
 	roster   *roster
 	machines machineSet
 	census   census
-	archive  *archive
-
+	versions versionSet
 	identity identity
-	session  session
-	// outbox has the calls that the current method returns.
-	outbox []*pb.Call
-	// untold has the tasks of which OnChange may have to be told.
-	untold []*entry
-	// failure is why it has stopped for good, if it has.
-	failure error
+}
+
+func newRecords(config Config) *records {
+	drain := max(cmp.Or(config.Options.Drain, defaultDrain), 0)
+	return &records{
+		config:   config,
+		state:    reconcile.New(reconcile.Config{Patience: config.Patience, Drain: drain, Refuse: config.Options.refusal()}),
+		roster:   &roster{entries: map[string]*entry{}, agreements: map[topic]agreement{}, isWatched: config.OnChange != nil},
+		machines: machineSet{},
+		census:   census{},
+		versions: versionSet{},
+		identity: identity{info: proto.CloneOf(config.Framework)},
+	}
 }
 
 // NewScheduler returns a scheduler for some tasks, which goes on from whatever is in
@@ -123,34 +141,32 @@ func NewScheduler(config Config, tasks ...Task) (*Scheduler, error) {
 // open begins from some records, in place of any that the scheduler had.
 func (s *Scheduler) open(stored map[string][]byte, tasks []Task) error {
 	now := s.config.Now()
-	options := s.config.Options
-	opened := &Scheduler{
-		config:   s.config,
-		state:    reconcile.New(reconcile.Config{Patience: s.config.Patience, Drain: max(cmp.Or(options.Drain, defaultDrain), 0), Refuse: options.refusal()}),
-		roster:   newRoster(),
-		machines: machineSet{},
-		census:   census{},
-		identity: identity{info: proto.CloneOf(s.config.Framework), announced: s.identity.announced},
-	}
-	opened.state.Ticks = s.state != nil && s.state.Ticks
-	if err := opened.load(stored, now); err != nil {
+	records := newRecords(s.config)
+	archive := &archive{records: records, pending: map[string][]byte{}, claimKeys: map[string]bool{}}
+	if err := archive.load(stored, now); err != nil {
 		return err
 	}
-	if err := opened.checkIdentity(); err != nil {
+	if err := records.checkIdentity(); err != nil {
 		return err
 	}
-	if opened.state.Framework.Uninstalling {
+	if records.state.Framework.Uninstalling {
 		tasks = nil
 	}
-	if err := opened.changeTasks(tasks, nil); err != nil {
+	if err := records.changeTasks(tasks, nil); err != nil {
 		return err
 	}
-	opened.beginIdentity(now)
-	opened.state.Settle(now)
-	if err := opened.collect(); err != nil {
+	records.beginIdentity(now)
+	records.state.Settle(now)
+	if err := archive.collect(); err != nil {
 		return err
 	}
-	*s = *opened
+
+	if s.records != nil {
+		records.state.Ticks = s.records.state.Ticks
+		records.identity.announced = s.records.identity.announced
+	}
+	s.records, s.archive = records, archive
+	s.endSession()
 	return nil
 }
 
@@ -158,7 +174,7 @@ func (s *Scheduler) open(stored map[string][]byte, tasks []Task) error {
 // Store, or one that wraps [ErrStale], [ErrTakenOver] or [ErrRemoved]. Only a new
 // Scheduler can then go on.
 func (s *Scheduler) Err() error {
-	if s.state == nil {
+	if s.records == nil {
 		return errors.New("the Scheduler was not made by NewScheduler")
 	}
 	return s.failure
@@ -192,7 +208,7 @@ func (s *Scheduler) HandleAll(events ...*pb.Event) ([]*pb.Call, error) {
 // so too, so a program that never calls it only acts a few seconds late.
 func (s *Scheduler) Tick() ([]*pb.Call, error) {
 	return s.do("tick", byProgram, func(time.Time) error {
-		s.state.Ticks = true
+		s.records.state.Ticks = true
 		return nil
 	})
 }
@@ -203,8 +219,8 @@ func (s *Scheduler) NextTick() time.Time {
 	if s.Err() != nil {
 		return time.Time{}
 	}
-	next := s.state.Next()
-	if at := s.session.room.nextPreemption; !at.IsZero() && at.Before(next) {
+	next := s.records.state.Next()
+	if at := s.offers.room.nextPreemption; !at.IsZero() && at.Before(next) {
 		return at
 	}
 	return next
@@ -235,44 +251,23 @@ func (s *Scheduler) do(what string, from origin, change func(now time.Time) erro
 	refused := change(now)
 	err := refused
 	if s.failure == nil {
-		err = errors.Join(err, s.act(now))
-		s.failure = s.collect()
+		err = errors.Join(err, s.offers.act(now))
+		s.failure = s.archive.collect()
 	}
-	if s.failure == nil && (s.archive.isOwn || s.state.IsSubscribed() || from == byOperator && refused == nil) {
-		s.failure = s.save(from)
+	if s.failure == nil && (s.archive.isOwn || s.records.state.IsSubscribed() || from == byOperator && refused == nil) {
+		s.failure = s.archive.save(from)
 	}
-	calls := s.outbox
-	s.outbox = nil
+	calls := s.outbox.calls
+	s.outbox.calls = nil
 	if s.failure != nil {
 		return nil, fmt.Errorf("%s: %w", what, s.failure)
 	}
-	s.tell(now)
+	if s.archive.isOwn {
+		// A standby has nothing to tell.
+		reporterOf(s).tell(now)
+	}
 	if err != nil {
 		return calls, fmt.Errorf("%s: %w", what, err)
 	}
 	return calls, nil
-}
-
-// act lets the state decide, and puts the calls for that in the outbox.
-func (s *Scheduler) act(now time.Time) (err error) {
-	session := &s.session
-	if s.state.Framework.TornDown {
-		session.fresh, session.held = nil, nil
-	}
-	// Whether to ask for more offers can be decided only once those in hand have been tried.
-	s.state.SetPlacing(true)
-	s.state.Settle(now)
-	if len(session.fresh) > 0 || len(session.held) > 0 && s.state.HasNewNeed() {
-		err = s.place(now)
-	}
-	s.state.SetPlacing(false)
-	s.state.Settle(now)
-	if s.preemptIfDue(now) {
-		s.state.Settle(now)
-	}
-	if !s.state.IsHolding() {
-		s.declineHeld(now)
-	}
-	s.sendOrders(s.state.TakeOrders(), now)
-	return err
 }

@@ -12,13 +12,13 @@ import (
 )
 
 // checkClaim refuses a task that could not start on the data that it has.
-func (s *Scheduler) checkClaim(task *Task, e *entry) error {
+func (r *records) checkClaim(task *Task, e *entry) error {
 	role := e.record.Claim.Role
 	switch {
 	case !task.isStateful() || role == "":
 	case task.Role != "" && task.Role != role:
 		return fmt.Errorf("its reservation is for the role %.80q, so it cannot have the role %.80q", role, task.Role)
-	case !slices.Contains(s.identity.roles(), role):
+	case !slices.Contains(r.identity.roles(), role):
 		return fmt.Errorf("its reservation is for the role %.80q, which the framework lacks", role)
 	}
 	for _, known := range e.disks {

@@ -18,92 +18,52 @@ import (
 	sdk "github.com/allot/allot/sdk/v0"
 )
 
-// A session is what the scheduler knows of its subscription, beside what the state does.
-type session struct {
-	region string
-	// hasFeedback says that operations may ask for feedback.
-	hasFeedback bool
-	// capabilities is how many the master has been told of, and updates how often since they rose.
-	capabilities, updates int
-
-	// fresh has the offers that have yet to be tried, and held those that were of no use.
-	fresh, held []sdk.Offer
-	// agents is the number of agents in the latest offers.
-	agents int
-	// classes has what is known of each class of waiting tasks.
-	classes map[*reconcile.Class]*classNote
-	room    room
-}
-
 // record puts what an event says in the records. It decides nothing.
 func (s *Scheduler) record(event *pb.Event, now time.Time) error {
 	switch {
 	case event == nil:
 		return errors.New("the event is nil")
-	case s.identity.isRemoved:
+	case s.records.identity.isRemoved:
 		return nil
 	case event.GetType() == pb.Event_ERROR:
 		return s.recordError(event.GetError().GetMessage(), now)
 	case event.GetType() == pb.Event_SUBSCRIBED:
 		return s.recordSubscribed(event.GetSubscribed(), now)
-	case s.state.Framework.TornDown:
+	case s.records.state.Framework.TornDown:
 		return nil
-	case !s.state.IsSubscribed():
+	case !s.records.state.IsSubscribed():
 		return errors.New("it came before SUBSCRIBED")
 	}
 
 	if acknowledgement := sdk.AcknowledgeCall(s.FrameworkID(), event); acknowledgement != nil {
-		s.send(acknowledgement)
+		s.outbox.send(acknowledgement)
 	}
 	switch event.GetType() {
 	case pb.Event_OFFERS:
-		return s.recordOffers(event.GetOffers().GetOffers())
+		return s.offers.recordOffers(event.GetOffers().GetOffers())
 	case pb.Event_RESCIND:
-		s.recordRescind(event.GetRescind().GetOfferId().GetValue())
+		s.offers.recordRescind(event.GetRescind().GetOfferId().GetValue())
 	case pb.Event_UPDATE:
-		s.recordUpdate(event.GetUpdate().GetStatus(), now)
+		s.records.recordUpdate(event.GetUpdate().GetStatus(), now)
 	case pb.Event_UPDATE_OPERATION_STATUS:
-		s.recordOperation(event.GetUpdateOperationStatus().GetStatus())
+		s.records.recordOperation(event.GetUpdateOperationStatus().GetStatus())
 	case pb.Event_INVERSE_OFFERS:
 		for _, inverse := range event.GetInverseOffers().GetInverseOffers() {
 			window := sdk.UnavailabilityFromProto(inverse.GetUnavailability())
-			s.state.InverseOffered(inverse.GetSlaveId().GetValue(), inverse.GetId().GetValue(), reconcile.Window(window))
+			s.records.state.InverseOffered(inverse.GetSlaveId().GetValue(), inverse.GetId().GetValue(), reconcile.Window(window))
 		}
 	case pb.Event_RESCIND_INVERSE_OFFER:
-		s.state.InverseOfferRescinded(event.GetRescindInverseOffer().GetInverseOfferId().GetValue())
+		s.records.state.InverseOfferRescinded(event.GetRescindInverseOffer().GetInverseOfferId().GetValue())
 	case pb.Event_FAILURE:
 		// The end of an executor also shows in the updates of its tasks.
 		if failure := event.GetFailure(); failure.GetExecutorId() == nil {
-			s.state.AgentLost(failure.GetSlaveId().GetValue(), now)
-			s.machines.forgetFree(failure.GetSlaveId().GetValue())
+			s.records.state.AgentLost(failure.GetSlaveId().GetValue(), now)
+			s.records.machines.forgetFree(failure.GetSlaveId().GetValue())
 		}
 	default:
 		// A heartbeat only shows that time has passed.
 	}
 	return nil
-}
-
-func (s *Scheduler) recordOffers(messages []*pb.Offer) error {
-	var faults []error
-	var unread []string
-	for _, message := range messages {
-		offer, err := sdk.OfferFromProto(message)
-		if err != nil {
-			faults = append(faults, err)
-			unread = append(unread, message.GetId().GetValue())
-			continue
-		}
-		s.session.fresh = append(s.session.fresh, offer)
-	}
-	s.decline(unread, s.config.Options.refusal())
-	return errors.Join(faults...)
-}
-
-func (s *Scheduler) recordRescind(id string) {
-	isIt := func(offer sdk.Offer) bool { return offer.ID() == id }
-	s.session.fresh = slices.DeleteFunc(s.session.fresh, isIt)
-	s.session.held = slices.DeleteFunc(s.session.held, isIt)
-	s.state.OfferEnded(id)
 }
 
 var outcomes = map[pb.TaskState]reconcile.Outcome{
@@ -153,7 +113,7 @@ func updateOf(status *pb.TaskStatus) (reconcile.Update, bool) {
 	return update, isKnown
 }
 
-func (s *Scheduler) recordUpdate(status *pb.TaskStatus, now time.Time) {
+func (r *records) recordUpdate(status *pb.TaskStatus, now time.Time) {
 	if status == nil {
 		return
 	}
@@ -161,26 +121,26 @@ func (s *Scheduler) recordUpdate(status *pb.TaskStatus, now time.Time) {
 	if !isKnown {
 		return
 	}
-	if _, run := s.state.Launch(update.ID); run == nil && update.Outcome.IsAlive() && s.state.Framework.AdoptsBelow > 0 {
-		s.adopt(update.Launch, now)
+	if _, run := r.state.Launch(update.ID); run == nil && update.Outcome.IsAlive() && r.state.Framework.AdoptsBelow > 0 {
+		r.adopt(update.Launch, now)
 	}
-	if t, run := s.state.Launch(update.ID); run != nil {
-		e := s.roster.entries[t.ID]
-		update.Text += s.explainEnd(e, status)
+	if t, run := r.state.Launch(update.ID); run != nil {
+		e := r.roster.entries[t.ID]
+		update.Text += r.explainEnd(e, status)
 		e.noteStatus(run, status, update)
 	}
-	s.state.Updated(update, now)
+	r.state.Updated(update, now)
 }
 
 // explainEnd returns the likely cause of an end, if the scheduler knows more of that
 // than the status says.
-func (s *Scheduler) explainEnd(e *entry, status *pb.TaskStatus) string {
+func (r *records) explainEnd(e *entry, status *pb.TaskStatus) string {
 	hasExitStatus := strings.HasSuffix(status.GetMessage(), " "+strconv.Itoa(unattachedStatus))
 	switch {
 	case e.task == nil:
 	case status.GetState() == pb.TaskState_TASK_FAILED && hasExitStatus && e.task.isGroup() && len(e.task.Volumes) > 0:
 		return " (" + unattachedCause + ")"
-	case status.GetState() == pb.TaskState_TASK_ERROR && e.record.Unconfirmed && s.config.Options.Principal == "":
+	case status.GetState() == pb.TaskState_TASK_ERROR && e.record.Unconfirmed && r.config.Options.Principal == "":
 		return " (a master that authenticates refuses each reservation unless the Framework has its principal)"
 	}
 	return ""
@@ -188,13 +148,13 @@ func (s *Scheduler) explainEnd(e *entry, status *pb.TaskStatus) string {
 
 // adopt offers the state a Mesos task that an earlier scheduler may have launched. Of
 // its agent only the id is known, until that agent makes an offer.
-func (s *Scheduler) adopt(found reconcile.Launch, now time.Time) {
+func (r *records) adopt(found reconcile.Launch, now time.Time) {
 	dot := strings.LastIndexByte(found.ID, '.')
 	attempt, err := strconv.ParseInt(found.ID[dot+1:], 10, 62)
 	if dot < 0 || err != nil {
 		return
 	}
-	e := s.roster.launchedAs(found.ID[:dot])
+	e := r.roster.launchedAs(found.ID[:dot])
 	if e == nil {
 		return
 	}
@@ -207,7 +167,7 @@ func (s *Scheduler) adopt(found reconcile.Launch, now time.Time) {
 		ExecutorID: e.task.executor().ID,
 		LaunchIDs:  []string{found.ID},
 	}
-	s.state.Adopt(e.record, run, now)
+	r.state.Adopt(e.record, run, now)
 	if e.record.Run == run {
 		e.launches = append(e.launches, &launch{run: run})
 	}
@@ -235,7 +195,7 @@ func parseOperationName(id string) (name operationName, ok bool) {
 	return operationName{kind: parts[0], attempt: attempt, taskID: parts[3]}, err == nil
 }
 
-func (s *Scheduler) recordOperation(status *pb.OperationStatus) {
+func (r *records) recordOperation(status *pb.OperationStatus) {
 	id := status.GetOperationId().GetValue()
 	name, isOurs := parseOperationName(id)
 	state := status.GetState()
@@ -247,22 +207,22 @@ func (s *Scheduler) recordOperation(status *pb.OperationStatus) {
 		return
 	}
 	succeeded := state == pb.OperationState_OPERATION_FINISHED
-	s.state.Unreserved(id, succeeded)
+	r.state.Unreserved(id, succeeded)
 
-	e := s.roster.entries[name.taskID]
+	e := r.roster.entries[name.taskID]
 	agentID := status.GetSlaveId().GetValue()
 	if agentID == "" && e != nil && e.record.Claim != nil {
 		agentID = e.record.Claim.AgentID
 	}
 	if message := status.GetMessage(); strings.Contains(message, "AGENT_OPERATION_FEEDBACK") || strings.Contains(message, "RESOURCE_PROVIDER") {
 		// The master has dropped the operation since the agent lacks a capability that feedback needs.
-		s.machines.refuseFeedback(agentID)
+		r.machines.refuseFeedback(agentID)
 	}
 	if e == nil {
 		return
 	}
 	if name.kind == pb.Offer_Operation_RESERVE.String() && state != pb.OperationState_OPERATION_GONE_BY_OPERATOR {
-		s.state.Reserved(e.record, name.attempt, succeeded)
+		r.state.Reserved(e.record, name.attempt, succeeded)
 	}
 	isRefused := state == pb.OperationState_OPERATION_ERROR || state == pb.OperationState_OPERATION_FAILED
 	if isRefused && name.attempt != e.refusedAttempt {

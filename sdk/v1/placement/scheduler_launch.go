@@ -50,7 +50,7 @@ func (r *round) launch(tasks []Task, released []Claim) error {
 		offered := r.reservations[key]
 		r.state.TearingDown(r.state.Release(key), offered.claim, offered.executors, unreserves[key], r.now)
 	}
-	r.send(result.Accepts...)
+	r.outbox.send(result.Accepts...)
 	r.pools = result.Declined
 	return fault
 }
@@ -136,11 +136,11 @@ func (r *round) noteUnplaced(unplaced []Unplaced) {
 	for i := range unplaced {
 		e, reason := r.roster.entries[unplaced[i].ID], &unplaced[i].Reason
 		if class := e.record.Class(); class != nil {
-			r.session.classes[class].reason = reason
+			r.classes[class].reason = reason
 		} else {
 			e.reason = reason
 		}
-		r.markUntold(e)
+		r.roster.markUntold(e)
 		// More offers are of no use to a gang that waits for a reservation.
 		r.gangMissed = r.gangMissed || reason.Gang != nil && reason.Home == ""
 
@@ -162,7 +162,7 @@ func (r *round) noteUnplaced(unplaced []Unplaced) {
 // askForFeedback gives an id to each operation on a reservation, where that is allowed.
 // It returns the id of the last UNRESERVE of each.
 func (r *round) askForFeedback(accepts []*pb.Call, attempt int64) map[reconcile.ClaimKey]string {
-	if !r.session.hasFeedback {
+	if !r.hasFeedback {
 		return nil
 	}
 	agentOf := map[string]string{}

@@ -5,13 +5,34 @@ package placement
 import (
 	"errors"
 	"maps"
-	"math"
 	"slices"
 	"time"
 
+	pb "github.com/allot/allot/gen/v1"
 	"github.com/allot/allot/internal/reconcile"
 	sdk "github.com/allot/allot/sdk/v1"
 )
+
+// A dispatcher puts the waiting tasks on the offers of one subscription.
+type dispatcher struct {
+	*records
+	outbox *outbox
+
+	region string
+	// hasFeedback says that operations may ask for feedback.
+	hasFeedback bool
+	// fresh has the offers that have yet to be tried, and held those that were of no use.
+	fresh, held []sdk.Offer
+	// agents is the number of agents in the latest offers.
+	agents int
+	// classes has what is known of each class of waiting tasks.
+	classes map[*reconcile.Class]*classNote
+	room    room
+}
+
+func newDispatcher(records *records, outbox *outbox) *dispatcher {
+	return &dispatcher{records: records, outbox: outbox, classes: map[*reconcile.Class]*classNote{}}
+}
 
 type poolKey struct{ agentID, role string }
 
@@ -29,155 +50,100 @@ type classNote struct {
 	hopelessUntil, noVictimsUntil time.Time
 }
 
+// act lets the state decide, and puts the calls for that in the outbox.
+func (d *dispatcher) act(now time.Time) (err error) {
+	if d.state.Framework.TornDown {
+		d.fresh, d.held = nil, nil
+	}
+	// Whether to ask for more offers can be decided only once those in hand have been tried.
+	d.state.SetPlacing(true)
+	d.state.Settle(now)
+	if len(d.fresh) > 0 || len(d.held) > 0 && d.state.HasNewNeed() {
+		err = d.place(now)
+	}
+	d.state.SetPlacing(false)
+	d.state.Settle(now)
+	if d.preemptIfDue(now) {
+		d.state.Settle(now)
+	}
+	if !d.state.IsHolding() {
+		d.declineHeld(now)
+	}
+	d.outbox.sendOrders(d.state.TakeOrders(), now)
+	return err
+}
+
+func (d *dispatcher) recordOffers(messages []*pb.Offer) error {
+	var faults []error
+	var unread []string
+	for _, message := range messages {
+		offer, err := sdk.OfferFromProto(message)
+		if err != nil {
+			faults = append(faults, err)
+			unread = append(unread, message.GetId().GetValue())
+			continue
+		}
+		d.fresh = append(d.fresh, offer)
+	}
+	d.outbox.decline(unread, d.config.Options.refusal())
+	return errors.Join(faults...)
+}
+
+func (d *dispatcher) recordRescind(id string) {
+	isIt := func(offer sdk.Offer) bool { return offer.ID() == id }
+	d.fresh = slices.DeleteFunc(d.fresh, isIt)
+	d.held = slices.DeleteFunc(d.held, isIt)
+	d.state.OfferEnded(id)
+}
+
+// declineHeld gives back the offers that were of no use.
+func (d *dispatcher) declineHeld(now time.Time) {
+	var ids []string
+	for _, offer := range d.held {
+		ids = append(ids, offer.ID())
+		d.machines.noteDeclined(offer)
+	}
+	d.held = nil
+	d.outbox.decline(ids, d.state.Refusal(now))
+	d.state.Answered(ids, now)
+}
+
 // place tries the waiting tasks on the offers in hand, and leaves the unused ones held.
-func (s *Scheduler) place(now time.Time) error {
-	session := &s.session
-	fresh := session.fresh
-	session.held = append(session.held, fresh...)
-	session.fresh = nil
-	pools, err := sdk.GroupOffers(session.held...)
+func (d *dispatcher) place(now time.Time) error {
+	fresh := d.fresh
+	d.held = append(d.held, fresh...)
+	d.fresh = nil
+	pools, err := sdk.GroupOffers(d.held...)
 	if err != nil {
 		return err
 	}
-	r := &round{Scheduler: s, now: now, pools: pools, reservations: map[reconcile.ClaimKey]offeredClaim{}}
+	r := &round{dispatcher: d, now: now, pools: pools, reservations: map[reconcile.ClaimKey]offeredClaim{}}
 	grew := r.learn(fresh)
-	s.state.Settle(now)
-	if !s.state.Framework.Recovering {
+	d.state.Settle(now)
+	if !d.state.Framework.Recovering {
 		err = r.placeAll()
 	}
-	s.state.Placed(r.gangMissed, grew)
+	d.state.Placed(r.gangMissed, grew)
 
 	// The offers are held as they came, since each may be rescinded alone.
 	unused := map[poolKey]bool{}
 	for _, offer := range r.pools {
 		unused[poolOf(offer)] = true
 	}
-	session.held = slices.DeleteFunc(session.held, func(offer sdk.Offer) bool { return !unused[poolOf(offer)] })
+	d.held = slices.DeleteFunc(d.held, func(offer sdk.Offer) bool { return !unused[poolOf(offer)] })
 	return err
-}
-
-// A round is one use of the offers in hand.
-type round struct {
-	*Scheduler
-	now time.Time
-	// pools has the offers that no call has used yet, merged by agent and role.
-	pools []sdk.Offer
-	// reservations has the framework's own among them, and keys has those in order.
-	reservations map[reconcile.ClaimKey]offeredClaim
-	keys         []reconcile.ClaimKey
-	gangMissed   bool
-}
-
-// An offeredClaim is what an offer has of a reservation.
-type offeredClaim struct {
-	claim     reconcile.Claim
-	resources sdk.Resources
-	executors []string
-}
-
-// learn records what the offers show, and reports whether any has more than its agent had.
-func (r *round) learn(fresh []sdk.Offer) (grew bool) {
-	isFresh := map[poolKey]bool{}
-	for _, offer := range fresh {
-		isFresh[poolOf(offer)] = true
-		r.state.OfferEnded(r.machines.named(offer.AgentID()).repeats(offer))
-	}
-	free := map[string]sdk.Resources{}
-	for _, pool := range r.pools {
-		free[pool.AgentID()] = free[pool.AgentID()].Add(pool.Resources().Unallocate())
-		seen := reconcile.Offer{
-			AgentID:      pool.AgentID(),
-			Role:         pool.Role(),
-			Window:       reconcile.Window(pool.Unavailability()),
-			Reservations: r.findReservations(pool),
-			Executors:    pool.ExecutorIDs(),
-		}
-		if r.machines.named(pool.AgentID()).describe(pool) {
-			r.state.Described(pool.AgentID())
-		}
-		if isFresh[poolOf(pool)] {
-			r.state.Offered(seen, r.now)
-		}
-	}
-	for id, resources := range free {
-		m := r.machines[id]
-		grew = grew || !m.free.Contains(resources)
-		m.free = resources
-		m.seenAt = r.now
-	}
-	r.session.agents = len(free)
-	return grew
-}
-
-func (r *round) findReservations(pool sdk.Offer) (claims []reconcile.Claim) {
-	for _, found := range ownReservations(pool, pool.Resources(), r.owner()) {
-		claim := found.claim.record()
-		claims = append(claims, claim)
-		r.keys = append(r.keys, claim.ClaimKey)
-		r.reservations[claim.ClaimKey] = offeredClaim{claim, found.resources, pool.ExecutorIDs()}
-	}
-	return claims
-}
-
-// placeAll starts what it can. If room is kept for a class, those that it is kept from are
-// tried apart, on what is left of the offers without that room.
-func (r *round) placeAll() error {
-	tasks, released := r.claimed()
-	classes := r.waitingClasses()
-	room := &r.session.room
-	r.keepRoom(classes)
-	ahead := len(classes)
-	if at := slices.Index(classes, room.class); at >= 0 {
-		ahead = at + 1
-	}
-	for ahead < len(classes) && !room.binds(classes[ahead]) {
-		ahead++
-	}
-
-	err := r.launch(append(tasks, r.candidates(classes[:ahead])...), released)
-	r.pools = room.without(r.pools)
-	if behind := r.candidates(classes[ahead:]); len(behind) > 0 && len(r.pools) > 0 {
-		err = errors.Join(err, r.launch(behind, nil))
-	}
-	r.findRoomForMovers()
-	return err
-}
-
-// claimed returns the tasks that wait for a reservation that is offered, and the
-// reservations to tear down.
-func (r *round) claimed() (tasks []Task, released []Claim) {
-	var withheld sdk.Resources
-	for _, key := range r.keys {
-		release, e := r.state.Release(key), r.roster.wanted(key.TaskID)
-		switch {
-		case release != nil && release.IsDue(r.now):
-			released = append(released, r.claimOf(release.Claim))
-		case release != nil:
-			// Place would give it back to a task that has no claim.
-			withheld = withheld.Add(r.reservations[key].resources)
-		case e == nil || !e.record.IsHomebound() || e.record.Claim.ClaimKey != key:
-		case r.checkClaim(e.task, e) == nil:
-			tasks = append(tasks, r.startable(e))
-		}
-	}
-	if !withheld.IsEmpty() {
-		for i, pool := range r.pools {
-			r.pools[i] = pool.WithResources(pool.Resources().Sub(withheld))
-		}
-	}
-	return tasks, released
 }
 
 // waitingClasses returns the classes in order, each with a note.
-func (s *Scheduler) waitingClasses() []*reconcile.Class {
-	classes := s.state.Waiting()
-	notes := s.session.classes
+func (d *dispatcher) waitingClasses() []*reconcile.Class {
+	classes := d.state.Waiting()
+	notes := d.classes
 	if len(notes) > 2*len(classes) {
 		maps.DeleteFunc(notes, func(class *reconcile.Class, _ *classNote) bool { return class.Len() == 0 })
 	}
 	for _, class := range classes {
 		if notes[class] == nil {
-			notes[class] = &classNote{demand: demandOf(s.firstOf(class, 1))}
+			notes[class] = &classNote{demand: demandOf(d.firstOf(class, 1))}
 		}
 	}
 	return classes
@@ -190,78 +156,4 @@ func demandOf(tasks []Task) (demand sdk.ResourceQuantities) {
 		demand = demand.Add(ordinaryPart(request))
 	}
 	return demand
-}
-
-// reasonLasts is for how long a class that the offers are plainly too small for keeps its reason.
-const reasonLasts = 30 * time.Second
-
-// candidates returns as many of each class as the offers could hold, and one more to
-// learn why the rest wait.
-func (r *round) candidates(classes []*reconcile.Class) (tasks []Task) {
-	if len(classes) == 0 {
-		return nil
-	}
-	supply := map[string]float64{}
-	for _, pool := range r.pools {
-		for name, amount := range pool.Resources().Quantities().All() {
-			supply[name] += amount
-		}
-	}
-	for _, class := range classes {
-		note := r.session.classes[class]
-		most := float64(class.Len())
-		for name, amount := range note.demand.All() {
-			// The sum has errors of rounding, which must not cost the last place.
-			most = min(most, math.Floor(supply[name]/amount+1e-6))
-		}
-		if most == 0 && !class.IsGang && r.now.Sub(note.triedAt) < reasonLasts {
-			continue
-		}
-		note.triedAt = r.now
-		tasks = append(tasks, r.firstOf(class, int(most)+1)...)
-	}
-	return tasks
-}
-
-// firstOf returns the first tasks, or the tasks of the first gangs, of a class.
-func (s *Scheduler) firstOf(class *reconcile.Class, units int) (tasks []Task) {
-	for unit := range class.Units() {
-		if units == 0 {
-			break
-		}
-		units--
-		for _, t := range unit {
-			tasks = append(tasks, s.startable(s.roster.entries[t.ID]))
-		}
-	}
-	return tasks
-}
-
-// findRoomForMovers records which of the tasks that have to leave their agents would fit
-// the unused offers.
-func (r *round) findRoomForMovers() {
-	var tasks []Task
-	var movers []*entry
-	for _, t := range r.state.Movers() {
-		e := r.roster.entries[t.ID]
-		task := r.startable(e)
-		task.Gang = ""
-		tasks = append(tasks, task)
-		movers = append(movers, e)
-	}
-	if len(tasks) == 0 || len(r.pools) == 0 {
-		return
-	}
-	r.recount()
-	// A task must not stand in its own way.
-	for _, e := range movers {
-		r.census.add(e.counted, -1)
-	}
-	result := r.try(tasks, r.pools, r.now)
-	for _, e := range movers {
-		r.census.add(e.counted, 1)
-	}
-	for _, placed := range result.Placed {
-		r.state.FoundRoom(r.state.Task(placed.ID), r.now)
-	}
 }

@@ -16,56 +16,64 @@ import (
 // clear. Until then, a task that is placed there learns of the window from its offer.
 const inverseOfferRefusal = time.Minute
 
-func (s *Scheduler) send(calls ...*pb.Call) { s.outbox = append(s.outbox, calls...) }
+// An outbox has the calls that the scheduler is about to return, in one subscription.
+type outbox struct {
+	*records
+	calls []*pb.Call
+	// capabilities is how many the master has been told of, and updates how often since they rose.
+	capabilities, updates int
+}
+
+func (o *outbox) send(calls ...*pb.Call) { o.calls = append(o.calls, calls...) }
 
 // sendOrders turns what the state has decided into calls.
-func (s *Scheduler) sendOrders(orders reconcile.Orders, now time.Time) {
-	id := s.FrameworkID()
+func (o *outbox) sendOrders(orders reconcile.Orders, now time.Time) {
+	id := o.state.Framework.ID
 	for _, target := range orders.Kill {
 		call := sdk.KillCall(id, target.ID)
 		call.Kill.AgentId = agentIDOrNil(target.AgentID)
-		s.send(call)
+		o.send(call)
 	}
 	for _, executor := range orders.ShutDown {
-		s.send(sdk.ShutdownCall(id, executor.AgentID, executor.ID))
+		o.send(sdk.ShutdownCall(id, executor.AgentID, executor.ID))
 	}
-	s.decline(orders.Decline, s.config.Options.refusal())
+	o.decline(orders.Decline, o.config.Options.refusal())
 	if len(orders.AcceptInverse) > 0 {
 		filters := &pb.Filters{RefuseSeconds: proto.Float64(inverseOfferRefusal.Seconds())}
-		s.send(&pb.Call{
+		o.send(&pb.Call{
 			Type:                pb.Call_ACCEPT_INVERSE_OFFERS.Enum(),
 			FrameworkId:         &pb.FrameworkID{Value: &id},
 			AcceptInverseOffers: &pb.Call_AcceptInverseOffers{InverseOfferIds: offerIDs(orders.AcceptInverse), Filters: filters},
 		})
 	}
-	s.sendQuestions(orders)
-	s.announceCapabilities(orders)
+	o.sendQuestions(orders)
+	o.announceCapabilities(orders)
 	switch {
 	case orders.Teardown:
-		s.send(sdk.TeardownCall(id))
+		o.send(sdk.TeardownCall(id))
 	case orders.Revive:
-		s.send(sdk.ReviveCall(id))
+		o.send(sdk.ReviveCall(id))
 	case orders.Suppress:
-		s.send(sdk.SuppressCall(id))
+		o.send(sdk.SuppressCall(id))
 	}
 	if orders.Survey {
-		s.machines.prune(s.state, now)
+		o.machines.prune(o.state, now)
 	}
 }
 
 // sendQuestions names each agent, without which a new leader does not answer until all have returned.
-func (s *Scheduler) sendQuestions(orders reconcile.Orders) {
-	id := s.FrameworkID()
+func (o *outbox) sendQuestions(orders reconcile.Orders) {
+	id := o.state.Framework.ID
 	if len(orders.Reconcile) > 0 {
 		call := sdk.ReconcileCall(id)
 		for _, target := range orders.Reconcile {
 			task := &pb.Call_Reconcile_Task{TaskId: &pb.TaskID{Value: &target.ID}, AgentId: agentIDOrNil(target.AgentID)}
 			call.Reconcile.Tasks = append(call.Reconcile.Tasks, task)
 		}
-		s.send(call)
+		o.send(call)
 	}
 	if orders.Survey {
-		s.send(sdk.ReconcileCall(id))
+		o.send(sdk.ReconcileCall(id))
 	}
 	if len(orders.ReconcileOperations) > 0 {
 		call := sdk.ReconcileOperationsCall(id)
@@ -73,52 +81,40 @@ func (s *Scheduler) sendQuestions(orders reconcile.Orders) {
 			asked := &pb.Call_ReconcileOperations_Operation{OperationId: &pb.OperationID{Value: &target.ID}, AgentId: agentIDOrNil(target.AgentID)}
 			call.ReconcileOperations.Operations = append(call.ReconcileOperations.Operations, asked)
 		}
-		s.send(call)
+		o.send(call)
 	}
 }
 
 // announceCapabilities tells the master of those that were added since the SUBSCRIBE.
 // No event confirms that, so it is repeated with the next few REVIVEs and every survey.
-func (s *Scheduler) announceCapabilities(orders reconcile.Orders) {
+func (o *outbox) announceCapabilities(orders reconcile.Orders) {
 	const quickRepeats = 5
-	count := len(s.identity.info.Capabilities)
-	if !s.state.IsSubscribed() || s.state.Framework.TornDown || count <= s.identity.announced {
+	count := len(o.identity.info.Capabilities)
+	if !o.state.IsSubscribed() || o.state.Framework.TornDown || count <= o.identity.announced {
 		return
 	}
-	if count > s.session.capabilities {
-		s.session.capabilities = count
-		s.session.updates = 0
+	if count > o.capabilities {
+		o.capabilities = count
+		o.updates = 0
 	}
-	if s.session.updates == 0 || orders.Survey || orders.Revive && s.session.updates < quickRepeats {
+	if o.updates == 0 || orders.Survey || orders.Revive && o.updates < quickRepeats {
 		var suppressed []string
-		if s.state.IsSuppressed() {
-			suppressed = s.identity.roles()
+		if o.state.IsSuppressed() {
+			suppressed = o.identity.roles()
 		}
-		s.session.updates++
-		s.send(sdk.UpdateFrameworkCall(s.frameworkInfo(), suppressed...))
+		o.updates++
+		o.send(sdk.UpdateFrameworkCall(o.frameworkInfo(), suppressed...))
 	}
 }
 
-func (s *Scheduler) decline(ids []string, refuse time.Duration) {
+func (o *outbox) decline(ids []string, refuse time.Duration) {
 	if len(ids) == 0 {
 		return
 	}
 	call := sdk.DeclineCall(refuse)
-	call.FrameworkId = &pb.FrameworkID{Value: proto.String(s.FrameworkID())}
+	call.FrameworkId = &pb.FrameworkID{Value: proto.String(o.state.Framework.ID)}
 	call.Decline.OfferIds = offerIDs(ids)
-	s.send(call)
-}
-
-// declineHeld gives back the offers that were of no use.
-func (s *Scheduler) declineHeld(now time.Time) {
-	var ids []string
-	for _, offer := range s.session.held {
-		ids = append(ids, offer.ID())
-		s.machines.noteDeclined(offer)
-	}
-	s.session.held = nil
-	s.decline(ids, s.state.Refusal(now))
-	s.state.Answered(ids, now)
+	o.send(call)
 }
 
 func offerIDs(ids []string) []*pb.OfferID {

@@ -72,7 +72,7 @@ func (r *room) without(offers []sdk.Offer) []sdk.Offer {
 // keepRoom finds the first class that does not fit the offers, could fit once some
 // launches end, and has others behind it that would take what comes free.
 func (r *round) keepRoom(classes []*reconcile.Class) {
-	room := &r.session.room
+	room := &r.room
 	if t := r.state.Task(room.taskID); t == nil || t.Class() != room.class {
 		room.keeping = keeping{}
 	}
@@ -85,7 +85,7 @@ func (r *round) keepRoom(classes []*reconcile.Class) {
 	}
 	tried := 0
 	for _, class := range classes[:len(classes)-1] {
-		note, waited := r.session.classes[class], r.now.Sub(class.Since)
+		note, waited := r.classes[class], r.now.Sub(class.Since)
 		outranks := class.Priority < classes[len(classes)-1].Priority || waited >= starvingAfter
 		if !outranks || r.now.Before(note.hopelessUntil) {
 			continue
@@ -162,16 +162,16 @@ type holder struct {
 
 // prospects returns each agent as it would be for a task, without the launches that are
 // being stopped and those that may end. A stateful launch frees nothing.
-func (s *Scheduler) prospects(task *Task, mayEnd func(*reconcile.Task) bool, now time.Time) (all []*prospect) {
-	role := cmp.Or(task.Role, s.identity.roles()[0])
-	isRecent := func(m *machine) bool { return now.Sub(m.seenAt) <= max(30*time.Second, 3*s.config.Options.refusal()) }
-	for _, id := range slices.Sorted(maps.Keys(s.machines)) {
-		m, p := s.machines[id], &prospect{}
+func (d *dispatcher) prospects(task *Task, mayEnd func(*reconcile.Task) bool, now time.Time) (all []*prospect) {
+	role := cmp.Or(task.Role, d.identity.roles()[0])
+	isRecent := func(m *machine) bool { return now.Sub(m.seenAt) <= max(30*time.Second, 3*d.config.Options.refusal()) }
+	for _, id := range slices.Sorted(maps.Keys(d.machines)) {
+		m, p := d.machines[id], &prospect{}
 		if isRecent(m) {
 			p.free = m.free
 		}
-		for t, run := range s.state.RunsOn(id) {
-			resources := s.roster.entries[t.ID].launchOf(run).resources.Unallocate().NonShared()
+		for t, run := range d.state.RunsOn(id) {
+			resources := d.roster.entries[t.ID].launchOf(run).resources.Unallocate().NonShared()
 			switch {
 			case t.Claim != nil || !run.Unreachable.IsZero():
 			case !run.IsLive() || t.Spec == nil:
@@ -185,8 +185,8 @@ func (s *Scheduler) prospects(task *Task, mayEnd func(*reconcile.Task) bool, now
 			total = total.Add(h.resources)
 		}
 		info := sdk.OfferInfo{
-			ID: id, FrameworkID: s.FrameworkID(), AgentID: id, Hostname: m.agent.Hostname, Role: role,
-			Attributes: m.agent.Attributes, Domain: m.agent.Domain, Unavailability: sdk.Unavailability(s.state.Window(id)),
+			ID: id, FrameworkID: d.state.Framework.ID, AgentID: id, Hostname: m.agent.Hostname, Role: role,
+			Attributes: m.agent.Attributes, Domain: m.agent.Domain, Unavailability: sdk.Unavailability(d.state.Window(id)),
 		}
 		var err error
 		p.offer, err = info.Offer(total.AllocatableTo(role))
@@ -208,7 +208,7 @@ func (p *prospect) add(t *reconcile.Task, resources sdk.Resources) {
 
 // tryProspects places some tasks on the cheapest prospects. It returns by agent what
 // they would take, and which of them.
-func (s *Scheduler) tryProspects(tasks []Task, prospects []*prospect, now time.Time) (taken map[string]sdk.Resources, placed map[string][]Task) {
+func (d *dispatcher) tryProspects(tasks []Task, prospects []*prospect, now time.Time) (taken map[string]sdk.Resources, placed map[string][]Task) {
 	var offers []sdk.Offer
 	costs := map[string]float64{}
 	for _, p := range prospects {
@@ -221,7 +221,7 @@ func (s *Scheduler) tryProspects(tasks []Task, prospects []*prospect, now time.T
 		byID[tasks[i].ID] = tasks[i]
 		tasks[i].Prefer = func(c Candidate) float64 { return -costs[c.Agent.ID] }
 	}
-	result := s.try(tasks, offers, now)
+	result := d.try(tasks, offers, now)
 
 	taken, placed = map[string]sdk.Resources{}, map[string][]Task{}
 	for _, one := range result.Placed {

@@ -13,8 +13,8 @@ func (c Claim) record() reconcile.Claim {
 	return reconcile.Claim{ClaimKey: reconcile.ClaimKey{TaskID: c.TaskID, Token: c.Token}, Role: c.Role, AgentID: c.Agent.ID, Volumes: slices.Clone(c.Volumes)}
 }
 
-func (s *Scheduler) claimOf(c reconcile.Claim) Claim {
-	return Claim{TaskID: c.TaskID, Token: c.Token, Role: c.Role, Agent: *s.machines.agent(c.AgentID), Volumes: slices.Clone(c.Volumes)}
+func (r *records) claimOf(c reconcile.Claim) Claim {
+	return Claim{TaskID: c.TaskID, Token: c.Token, Role: c.Role, Agent: *r.machines.agent(c.AgentID), Volumes: slices.Clone(c.Volumes)}
 }
 
 // Orphans returns the framework's reservations that no task uses, sorted by task:
@@ -22,14 +22,14 @@ func (s *Scheduler) claimOf(c reconcile.Claim) Claim {
 // They stay until [Scheduler.Release]. One that was not in its agent's latest offer has
 // no Resources.
 func (s *Scheduler) Orphans() []Orphan {
-	if s.state == nil {
+	if s.records == nil {
 		return nil
 	}
 	var orphans []Orphan
-	for _, claim := range s.state.Orphans() {
-		offered := s.machines.free(claim.AgentID).Labelled(OwnerLabel, s.owner())
+	for _, claim := range s.records.state.Orphans() {
+		offered := s.records.machines.free(claim.AgentID).Labelled(OwnerLabel, s.records.owner())
 		offered = offered.Labelled(TaskLabel, claim.TaskID).Labelled(TokenLabel, claim.Token)
-		orphans = append(orphans, Orphan{Claim: s.claimOf(claim), Resources: offered})
+		orphans = append(orphans, Orphan{Claim: s.records.claimOf(claim), Resources: offered})
 	}
 	return orphans
 }
@@ -39,7 +39,7 @@ func (s *Scheduler) Orphans() []Orphan {
 func (s *Scheduler) Release(claims ...Claim) ([]*pb.Call, error) {
 	return s.do("release", byOperator, func(time.Time) error {
 		for _, claim := range claims {
-			t := s.state.Task(claim.TaskID)
+			t := s.records.state.Task(claim.TaskID)
 			isRecorded := t != nil && t.Claim != nil && t.Claim.Token == claim.Token
 			switch {
 			case !isRecorded && (claim.TaskID == "" || claim.Token == ""):
@@ -49,8 +49,8 @@ func (s *Scheduler) Release(claims ...Claim) ([]*pb.Call, error) {
 			}
 		}
 		for _, claim := range claims {
-			s.machines.restore(claim.Agent)
-			s.state.Free(claim.record())
+			s.records.machines.restore(claim.Agent)
+			s.records.state.Free(claim.record())
 		}
 		return nil
 	})
@@ -60,12 +60,12 @@ func (s *Scheduler) Release(claims ...Claim) ([]*pb.Call, error) {
 // gone, sorted by task. After an uninstall, they are what an operator has to remove
 // if their agents return.
 func (s *Scheduler) Releasing() []Claim {
-	if s.state == nil {
+	if s.records == nil {
 		return nil
 	}
 	var claims []Claim
-	for _, release := range s.state.Releases() {
-		claims = append(claims, s.claimOf(release.Claim))
+	for _, release := range s.records.state.Releases() {
+		claims = append(claims, s.records.claimOf(release.Claim))
 	}
 	return claims
 }
@@ -76,20 +76,20 @@ func (s *Scheduler) Releasing() []Claim {
 // same Store goes on with the uninstall, and installs nothing.
 func (s *Scheduler) Uninstall() ([]*pb.Call, error) {
 	return s.do("uninstall", byOperator, func(now time.Time) error {
-		if s.state.Framework.Uninstalling {
+		if s.records.state.Framework.Uninstalling {
 			return nil
 		}
-		wanted := slices.DeleteFunc(slices.Clone(s.roster.inOrder()), func(e *entry) bool { return e.task == nil })
-		s.state.Uninstall(now)
-		return s.changeTasks(nil, wanted)
+		wanted := slices.DeleteFunc(slices.Clone(s.records.roster.inOrder()), func(e *entry) bool { return e.task == nil })
+		s.records.state.Uninstall(now)
+		return s.records.changeTasks(nil, wanted)
 	})
 }
 
 // Uninstalled reports whether the TEARDOWN call has been returned. The master answers
 // that only by closing the stream, so the Store is kept until [Scheduler.Removed].
-func (s *Scheduler) Uninstalled() bool { return s.state != nil && s.state.Framework.TornDown }
+func (s *Scheduler) Uninstalled() bool { return s.records != nil && s.records.state.Framework.TornDown }
 
 // Removed reports whether the master has confirmed an uninstall, and the Store has been
 // emptied. To get there, subscribe once more after the stream has closed, and give
 // [Scheduler.Handle] the ERROR event that answers.
-func (s *Scheduler) Removed() bool { return s.identity.isRemoved }
+func (s *Scheduler) Removed() bool { return s.records != nil && s.records.identity.isRemoved }

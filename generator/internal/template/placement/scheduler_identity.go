@@ -11,7 +11,6 @@ import (
 
 	pb "github.com/allot/allot/gen/v1"
 	sdk "github.com/allot/allot/generator/internal/template"
-	"github.com/allot/allot/internal/reconcile"
 	"github.com/allot/allot/internal/wire/mastererror"
 )
 
@@ -35,36 +34,36 @@ type storedIdentity struct {
 }
 
 // owner returns what marks the framework's reservations.
-func (s *Scheduler) owner() string {
-	return cmp.Or(s.config.Options.Owner, s.identity.FirstID, s.state.Framework.ID)
+func (r *records) owner() string {
+	return cmp.Or(r.config.Options.Owner, r.identity.FirstID, r.state.Framework.ID)
 }
 
 // checkIdentity refuses the records of another framework.
-func (s *Scheduler) checkIdentity() error {
-	given, stored := s.config.Framework, s.identity.storedIdentity
+func (r *records) checkIdentity() error {
+	given, stored := r.config.Framework, r.identity.storedIdentity
 	id := given.GetId().GetValue()
-	ids := []string{s.state.Framework.ID, stored.FirstID}
-	hasClaims := len(s.state.Orphans())+len(s.state.Releases()) > 0 // No task is wanted yet.
+	ids := []string{r.state.Framework.ID, stored.FirstID}
+	hasClaims := len(r.state.Orphans())+len(r.state.Releases()) > 0 // No task is wanted yet.
 	switch {
 	case id != "" && cmp.Or(ids...) != "" && !slices.Contains(ids, id):
 		return fmt.Errorf("the Framework has the id %.80q, but the Store is of %.80q", id, cmp.Or(ids...))
 	case id == "" && stored.Name != "" && stored.Name != given.GetName():
 		return fmt.Errorf("the Store is of the framework %.80q, not %.80q: to rename a framework, also give it its id, %.80q", stored.Name, given.GetName(), cmp.Or(ids...))
-	case hasClaims && stored.Owner != nil && cmp.Or(*stored.Owner, stored.FirstID, ids[0]) != s.owner():
-		return fmt.Errorf("the Store's reservations were made with the Owner %.80q, not %.80q", *stored.Owner, s.config.Options.Owner)
+	case hasClaims && stored.Owner != nil && cmp.Or(*stored.Owner, stored.FirstID, ids[0]) != r.owner():
+		return fmt.Errorf("the Store's reservations were made with the Owner %.80q, not %.80q", *stored.Owner, r.config.Options.Owner)
 	}
 	return nil
 }
 
 // beginIdentity goes on as the framework that the Store or the Config names, if either does.
-func (s *Scheduler) beginIdentity(now time.Time) {
-	s.identity.Name = s.config.Framework.GetName()
-	s.identity.Owner = &s.config.Options.Owner
-	if given := s.config.Framework.GetId().GetValue(); given != "" && s.state.Framework.ID == "" && s.identity.FirstID == "" {
-		s.state.Recover(given)
+func (r *records) beginIdentity(now time.Time) {
+	r.identity.Name = r.config.Framework.GetName()
+	r.identity.Owner = &r.config.Options.Owner
+	if given := r.config.Framework.GetId().GetValue(); given != "" && r.state.Framework.ID == "" && r.identity.FirstID == "" {
+		r.state.Recover(given)
 	}
-	if s.state.Framework.ID != "" {
-		s.state.SkipAttempts(now)
+	if r.state.Framework.ID != "" {
+		r.state.SkipAttempts(now)
 	}
 }
 
@@ -82,14 +81,14 @@ func (s *Scheduler) Subscribe() *pb.Call {
 	if s.Err() != nil {
 		return sdk.SubscribeCall(sdk.NewFrameworkInfo(s.config.Framework.GetName(), "no role for a scheduler that has stopped"))
 	}
-	s.identity.announced = len(s.identity.info.Capabilities)
-	return sdk.SubscribeCall(s.frameworkInfo())
+	s.records.identity.announced = len(s.records.identity.info.Capabilities)
+	return sdk.SubscribeCall(s.records.frameworkInfo())
 }
 
-func (s *Scheduler) frameworkInfo() *pb.FrameworkInfo {
-	info := proto.CloneOf(s.identity.info)
+func (r *records) frameworkInfo() *pb.FrameworkInfo {
+	info := proto.CloneOf(r.identity.info)
 	info.Id = nil
-	if id := s.state.Framework.ID; id != "" {
+	if id := r.state.Framework.ID; id != "" {
 		info.Id = &pb.FrameworkID{Value: &id}
 	}
 	return info
@@ -98,15 +97,16 @@ func (s *Scheduler) frameworkInfo() *pb.FrameworkInfo {
 // FrameworkID returns the id that the master has given the framework, or "" if it
 // has yet to.
 func (s *Scheduler) FrameworkID() string {
-	if s.state == nil {
+	if s.records == nil {
 		return ""
 	}
-	return s.state.Framework.ID
+	return s.records.state.Framework.ID
 }
 
 func (s *Scheduler) endSession() {
-	s.session = session{}
-	s.state.Unsubscribed()
+	s.outbox = &outbox{records: s.records}
+	s.offers = newDispatcher(s.records, s.outbox)
+	s.records.state.Unsubscribed()
 }
 
 func (s *Scheduler) recordSubscribed(subscribed *pb.Event_Subscribed, now time.Time) error {
@@ -116,7 +116,7 @@ func (s *Scheduler) recordSubscribed(subscribed *pb.Event_Subscribed, now time.T
 	}
 	// Until now, another scheduler may have had the subscription.
 	s.failure = s.catchUp()
-	switch known := s.state.Framework.ID; {
+	switch known := s.records.state.Framework.ID; {
 	case s.failure != nil:
 		return s.failure
 	case known == "" || known == id:
@@ -131,14 +131,11 @@ func (s *Scheduler) recordSubscribed(subscribed *pb.Event_Subscribed, now time.T
 	if seconds := subscribed.GetHeartbeatIntervalSeconds(); seconds > 0 {
 		heartbeat = time.Duration(min(seconds, time.Hour.Seconds()) * float64(time.Second))
 	}
-	s.session = session{
-		region: sdk.DomainFromProto(subscribed.GetMasterInfo().GetDomain()).Region,
-		// Only the HTTP API has heartbeats. A master aborts a driver that asks for feedback.
-		hasFeedback:  heartbeat > 0,
-		capabilities: s.identity.announced,
-		classes:      map[*reconcile.Class]*classNote{},
-	}
-	s.state.Subscribed(id, heartbeat, now)
+	s.endSession()
+	s.offers.region = sdk.DomainFromProto(subscribed.GetMasterInfo().GetDomain()).Region
+	// Only the HTTP API has heartbeats. A master aborts a driver that asks for feedback.
+	s.offers.hasFeedback = heartbeat > 0
+	s.records.state.Subscribed(id, heartbeat, now)
 	// A save that changes nothing else still fences off the scheduler before this one.
 	s.archive.framework = nil
 	return nil
@@ -146,22 +143,21 @@ func (s *Scheduler) recordSubscribed(subscribed *pb.Event_Subscribed, now time.T
 
 func (s *Scheduler) recordError(message string, now time.Time) error {
 	err := mastererror.Parse(message)
-	wasSubscribed := s.state.IsSubscribed()
+	wasSubscribed := s.records.state.IsSubscribed()
 	s.endSession()
-	s.outbox = nil
 	switch {
 	case errors.Is(err, ErrTakenOver) && wasSubscribed:
 		// Without a subscription, it is the last word on a stream that this scheduler has replaced.
 		s.failure = err
-	case !errors.Is(err, ErrRemoved) || s.state.Framework.ID == "":
-	case s.state.Framework.TornDown:
-		s.failure = s.emptyStore()
-		s.identity.isRemoved = s.failure == nil
+	case !errors.Is(err, ErrRemoved) || s.records.state.Framework.ID == "":
+	case s.records.state.Framework.TornDown:
+		s.failure = s.archive.emptyStore()
+		s.records.identity.isRemoved = s.failure == nil
 		return s.failure
-	case s.config.NewIDIfRemoved || s.state.Framework.Uninstalling:
+	case s.config.NewIDIfRemoved || s.records.state.Framework.Uninstalling:
 		// An uninstall needs a framework, too, to be offered what it has to tear down.
-		s.identity.FirstID = cmp.Or(s.identity.FirstID, s.state.Framework.ID)
-		s.state.Removed(now)
+		s.records.identity.FirstID = cmp.Or(s.records.identity.FirstID, s.records.state.Framework.ID)
+		s.records.state.Removed(now)
 		s.archive.isOwn = true
 		return nil
 	default:

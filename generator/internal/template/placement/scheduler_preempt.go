@@ -17,10 +17,10 @@ const (
 
 // preemptIfDue finds the tasks that stand in the way of the first class that may stop
 // them, and reports whether there are any.
-func (s *Scheduler) preemptIfDue(now time.Time) bool {
-	room := &s.session.room
+func (d *dispatcher) preemptIfDue(now time.Time) bool {
+	room := &d.room
 	switch {
-	case s.roster.preempting == 0 || !s.state.HasWaiting() || !s.state.IsSubscribed() || s.state.Framework.Recovering:
+	case d.roster.preempting == 0 || !d.state.HasWaiting() || !d.state.IsSubscribed() || d.state.Framework.Recovering:
 		room.nextPreemption = time.Time{}
 		return false
 	case room.nextPreemption.IsZero():
@@ -32,19 +32,19 @@ func (s *Scheduler) preemptIfDue(now time.Time) bool {
 	room.nextPreemption = now.Add(planInterval)
 
 	tried := 0
-	for _, class := range s.waitingClasses() {
-		note, tasks := s.session.classes[class], s.firstOf(class, 1)
+	for _, class := range d.waitingClasses() {
+		note, tasks := d.classes[class], d.firstOf(class, 1)
 		mayPreempt := !slices.ContainsFunc(tasks, func(task Task) bool { return !task.Preempt })
 		if !mayPreempt || now.Sub(class.Since) < preemptAfter || now.Before(note.noVictimsUntil) {
 			continue
 		}
 		if !class.IsGang {
-			tasks = s.firstOf(class, preemptionsPerPlan)
+			tasks = d.firstOf(class, preemptionsPerPlan)
 		}
-		if kept, victims := s.victimsFor(tasks, now); len(kept) > 0 {
+		if kept, victims := d.victimsFor(tasks, now); len(kept) > 0 {
 			room.keeping = keeping{class: class, taskID: tasks[0].ID, kept: kept, isSure: true, isPreempted: true}
 			for _, victim := range victims {
-				s.state.Obstructs(victim, tasks[0].ID)
+				d.state.Obstructs(victim, tasks[0].ID)
 			}
 			return len(victims) > 0
 		}
@@ -61,16 +61,16 @@ func (s *Scheduler) preemptIfDue(now time.Time) bool {
 }
 
 // victimsFor returns where some tasks could go, and the fewest tasks to stop for that.
-func (s *Scheduler) victimsFor(tasks []Task, now time.Time) (kept map[string]sdk.Resources, victims []*reconcile.Task) {
+func (d *dispatcher) victimsFor(tasks []Task, now time.Time) (kept map[string]sdk.Resources, victims []*reconcile.Task) {
 	mayStop := func(t *reconcile.Task) bool { return t.Spec.Priority > tasks[0].Priority && t.MayBePreempted() }
-	prospects := s.prospects(&tasks[0], mayStop, now)
+	prospects := d.prospects(&tasks[0], mayStop, now)
 	for _, p := range prospects {
 		chosen, _ := p.fewestHolders(demandOf(tasks[:1]), func(sdk.Resources) bool { return true })
 		for _, h := range chosen {
 			p.cost += float64(len(h.task.Unit()))
 		}
 	}
-	kept, placed := s.tryProspects(tasks, prospects, now)
+	kept, placed := d.tryProspects(tasks, prospects, now)
 	for _, p := range prospects {
 		here := placed[p.offer.AgentID()]
 		if len(here) == 0 {
@@ -83,7 +83,7 @@ func (s *Scheduler) victimsFor(tasks []Task, now time.Time) (kept map[string]sdk
 		}
 		fits := func(resources sdk.Resources) bool {
 			offer := p.offer.WithResources(resources.AllocatableTo(p.offer.Role()).AllocateLike(p.offer.Resources()))
-			return len(s.try(here, []sdk.Offer{offer}, now).Placed) == len(here)
+			return len(d.try(here, []sdk.Offer{offer}, now).Placed) == len(here)
 		}
 		chosen, found := p.fewestHolders(demandOf(here), fits)
 		if !found {

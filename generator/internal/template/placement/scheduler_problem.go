@@ -17,10 +17,10 @@ const (
 )
 
 // startable returns a wanted task as it is to start next.
-func (s *Scheduler) startable(e *entry) Task {
+func (r *records) startable(e *entry) Task {
 	t := e.record
-	task := s.archive.versions.taskAt(e, t.NextDefinition())
-	task.run = s.state.NextAttempt()
+	task := r.versions.taskAt(e, t.NextDefinition())
+	task.run = r.state.NextAttempt()
 	task.keepsSizes = t.IsRejected()
 	switch {
 	case t.Claim != nil && t.KeepsClaim():
@@ -31,7 +31,7 @@ func (s *Scheduler) startable(e *entry) Task {
 	case t.Ends >= endsToAvoid:
 		task.avoid = avoidance{agents: t.FailedOn, ports: e.failedPorts}
 	}
-	if allow, last := task.Allow, e.lastAgentID; s.census.isBlind(&task) {
+	if allow, last := task.Allow, e.lastAgentID; r.census.isBlind(&task) {
 		// Only where it was is it sure to leave the counts as they were.
 		task.Allow = func(c Candidate) bool { return c.Agent.ID == last && (allow == nil || allow(c)) }
 	}
@@ -39,30 +39,30 @@ func (s *Scheduler) startable(e *entry) Task {
 }
 
 // recount brings the census up to date in the middle of a step.
-func (s *Scheduler) recount() {
-	for t := range s.state.Touched() {
-		s.census.count(s.roster.entries[t.ID], s.machines)
+func (r *records) recount() {
+	for t := range r.state.Touched() {
+		r.census.count(r.roster.entries[t.ID], r.machines)
 	}
 }
 
 // problem returns what Place has to know to put some tasks on some offers. That is
 // little: of the running tasks, only those on the same agents.
-func (s *Scheduler) problem(tasks []Task, offers []sdk.Offer, now time.Time) Problem {
-	s.recount()
-	problem := Problem{Offers: offers, Waiting: tasks, Options: s.config.Options, counted: s.census.source(tasks, offers)}
+func (d *dispatcher) problem(tasks []Task, offers []sdk.Offer, now time.Time) Problem {
+	d.recount()
+	problem := Problem{Offers: offers, Waiting: tasks, Options: d.config.Options, counted: d.census.source(tasks, offers)}
 	problem.Options.Now = now
-	problem.Options.Owner = s.owner()
-	problem.Options.Region = cmp.Or(problem.Options.Region, s.session.region)
+	problem.Options.Owner = d.owner()
+	problem.Options.Region = cmp.Or(problem.Options.Region, d.region)
 
 	isWaiting := map[string]bool{}
 	var appsWithCallbacks []string
 	needsRunning := problem.Options.Strategy == Spread
 	for i := range tasks {
-		e := s.roster.entries[tasks[i].ID]
+		e := d.roster.entries[tasks[i].ID]
 		isWaiting[tasks[i].ID] = true
 		needsRunning = needsRunning || tasks[i].hasExecutor() || e.task.callsBack()
 		if claim := e.record.Claim; claim != nil && tasks[i].isStateful() {
-			problem.Claims = append(problem.Claims, s.claimOf(*claim))
+			problem.Claims = append(problem.Claims, d.claimOf(*claim))
 		}
 		if e.task.callsBack() {
 			appsWithCallbacks = append(appsWithCallbacks, tasks[i].app())
@@ -73,18 +73,18 @@ func (s *Scheduler) problem(tasks []Task, offers []sdk.Offer, now time.Time) Pro
 	list := func(t *reconcile.Task, run *reconcile.Run) {
 		if !isListed[run] {
 			isListed[run] = true
-			s.listRunning(&problem, s.roster.entries[t.ID], run, isWaiting[t.ID])
+			d.listRunning(&problem, d.roster.entries[t.ID], run, isWaiting[t.ID])
 		}
 	}
 	for _, app := range slices.Compact(slices.Sorted(slices.Values(appsWithCallbacks))) {
-		for t := range s.state.App(app) {
+		for t := range d.state.App(app) {
 			for _, run := range t.Runs() {
 				list(t, run)
 			}
 		}
 	}
 	for _, offer := range offers {
-		for t, run := range s.state.RunsOn(offer.AgentID()) {
+		for t, run := range d.state.RunsOn(offer.AgentID()) {
 			list(t, run)
 			if !needsRunning {
 				// Packing asks only whether an agent is in use.
@@ -95,9 +95,9 @@ func (s *Scheduler) problem(tasks []Task, offers []sdk.Offer, now time.Time) Pro
 	return problem
 }
 
-func (s *Scheduler) listRunning(problem *Problem, e *entry, run *reconcile.Run, isWaiting bool) {
+func (r *records) listRunning(problem *Problem, e *entry, run *reconcile.Run, isWaiting bool) {
 	l := e.launchOf(run)
-	running := Running{ID: e.record.ID, App: e.counted.app, Gang: e.counted.gang, Agent: *s.machines.agent(run.AgentID), Resources: l.resources}
+	running := Running{ID: e.record.ID, App: e.counted.app, Gang: e.counted.gang, Agent: *r.machines.agent(run.AgentID), Resources: l.resources}
 	if isWaiting {
 		// The launch that a task replaces cannot go by the task's ID. No ID has a slash.
 		running.ID += "/outgoing"
@@ -114,11 +114,11 @@ func (s *Scheduler) listRunning(problem *Problem, e *entry, run *reconcile.Run, 
 
 // try returns what Place would do with some tasks, without asking their Prepare. A
 // problem that it refuses places nothing.
-func (s *Scheduler) try(tasks []Task, offers []sdk.Offer, now time.Time) Result {
+func (d *dispatcher) try(tasks []Task, offers []sdk.Offer, now time.Time) Result {
 	tasks = slices.Clone(tasks)
 	for i := range tasks {
 		tasks[i].Prepare = nil
 	}
-	result, _ := Place(s.problem(tasks, offers, now))
+	result, _ := Place(d.problem(tasks, offers, now))
 	return result
 }

@@ -23,6 +23,9 @@ type roster struct {
 	agreements map[topic]agreement
 	// preempting counts the wanted tasks that have Preempt.
 	preempting int
+	// untold has the tasks whose status may have changed, if anyone is to be told of that.
+	untold    []*entry
+	isWatched bool
 }
 
 // An entry is what a scheduler has of a task, beside its record.
@@ -63,10 +66,6 @@ type launch struct {
 	address   string
 }
 
-func newRoster() *roster {
-	return &roster{entries: map[string]*entry{}, agreements: map[topic]agreement{}}
-}
-
 func (r *roster) entryOf(id string) *entry {
 	e := r.entries[id]
 	if e == nil {
@@ -86,6 +85,13 @@ func (r *roster) moveToEnd(e *entry) {
 func (r *roster) remove(id string) {
 	delete(r.entries, id)
 	r.sorted = nil
+}
+
+func (r *roster) markUntold(e *entry) {
+	if r.isWatched && !e.isUntold {
+		e.isUntold = true
+		r.untold = append(r.untold, e)
+	}
 }
 
 // wanted returns the entry of a task that should run, or nil.

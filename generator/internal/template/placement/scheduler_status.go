@@ -85,14 +85,14 @@ type Status struct {
 // Status reports on the tasks, in the order in which they were given. After them come
 // those that have been removed and have yet to end.
 func (s *Scheduler) Status() []Status {
-	if s.state == nil {
+	if s.records == nil {
 		return nil
 	}
 	now := s.config.Now()
-	statuses := make([]Status, 0, len(s.roster.entries))
-	for _, e := range s.roster.inOrder() {
+	statuses := make([]Status, 0, len(s.records.roster.entries))
+	for _, e := range s.records.roster.inOrder() {
 		if e.isListed() {
-			statuses = append(statuses, s.statusOf(e, now))
+			statuses = append(statuses, reporterOf(s).statusOf(e, now))
 		}
 	}
 	return statuses
@@ -100,17 +100,25 @@ func (s *Scheduler) Status() []Status {
 
 // StatusOf reports on one task, if [Scheduler.Status] lists it.
 func (s *Scheduler) StatusOf(taskID string) (Status, bool) {
-	if s.state == nil || s.roster.entries[taskID] == nil || !s.roster.entries[taskID].isListed() {
+	if s.records == nil || s.records.roster.entries[taskID] == nil || !s.records.roster.entries[taskID].isListed() {
 		return Status{}, false
 	}
-	return s.statusOf(s.roster.entries[taskID], s.config.Now()), true
+	return reporterOf(s).statusOf(s.records.roster.entries[taskID], s.config.Now()), true
 }
 
 func (e *entry) isListed() bool {
 	return e.task != nil || e.record.Run != nil || e.record.Outgoing != nil
 }
 
-func (s *Scheduler) statusOf(e *entry, now time.Time) Status {
+// A reporter says how the tasks stand.
+type reporter struct {
+	*records
+	offers *dispatcher
+}
+
+func reporterOf(s *Scheduler) *reporter { return &reporter{s.records, s.offers} }
+
+func (r *reporter) statusOf(e *entry, now time.Time) Status {
 	t := e.record
 	status := Status{
 		ID:        t.ID,
@@ -125,12 +133,12 @@ func (s *Scheduler) statusOf(e *entry, now time.Time) Status {
 		Last:      proto.CloneOf(e.last),
 	}
 	if t.Claim != nil && t.KeepsClaim() {
-		status.Agent = *s.machines.agent(t.Claim.AgentID)
+		status.Agent = *r.machines.agent(t.Claim.AgentID)
 	}
 	run, other := t.Shown()
 	if run != nil {
 		l := e.launchOf(run)
-		status.Agent = *s.machines.agent(run.AgentID)
+		status.Agent = *r.machines.agent(run.AgentID)
 		status.Address = cmp.Or(l.address, status.Agent.Hostname)
 		status.Health = healthOf(run)
 		status.Ports = slices.Clone(l.endpoints)
@@ -140,15 +148,15 @@ func (s *Scheduler) statusOf(e *entry, now time.Time) Status {
 	if other != nil {
 		status.Surge = slices.Clone(other.LaunchIDs)
 	}
-	status.Window = sdk.Unavailability(s.state.Window(status.Agent.ID))
+	status.Window = sdk.Unavailability(r.state.Window(status.Agent.ID))
 	switch {
 	case !e.isListed():
 		status.State = StateFinished
-	case !s.state.IsSubscribed():
+	case !r.state.IsSubscribed():
 	case status.State == StateWaiting:
-		status.Reason = s.reasonOf(e, now)
+		status.Reason = r.reasonOf(e, now)
 	case run != nil && t.Run == nil && e.task != nil && status.Note == "":
-		status.Note = "its next launch waits: " + s.reasonOf(e, now).String()
+		status.Note = "its next launch waits: " + r.reasonOf(e, now).String()
 	}
 	return status
 }
@@ -177,10 +185,10 @@ func noteOf(t *reconcile.Task) string {
 }
 
 // reasonOf says why a wanted task has no launch.
-func (s *Scheduler) reasonOf(e *entry, now time.Time) *Reason {
+func (r *reporter) reasonOf(e *entry, now time.Time) *Reason {
 	t := e.record
 	var reason Reason
-	note := s.session.classes[t.Class()]
+	note := r.offers.classes[t.Class()]
 	switch {
 	case note != nil && note.reason != nil:
 		reason = *note.reason
@@ -188,37 +196,37 @@ func (s *Scheduler) reasonOf(e *entry, now time.Time) *Reason {
 		reason = *e.reason
 	case t.Claim != nil && t.KeepsClaim():
 		reason.Home = t.Claim.AgentID
-		if t.IsHomebound() && s.session.agents > 0 {
-			reason.Agents = s.session.agents
+		if t.IsHomebound() && r.offers.agents > 0 {
+			reason.Agents = r.offers.agents
 			reason.Counts = []Count{{Cause: CauseElsewhere, Agents: reason.Agents}}
 		}
 	}
-	waits := []string{s.holdupOf(e, now), e.refusal}
+	waits := []string{r.holdupOf(e, now), e.refusal}
 	reason.Wait = strings.Join(slices.DeleteFunc(waits, func(text string) bool { return text == "" }), "; ")
 	return &reason
 }
 
-func (s *Scheduler) holdupOf(e *entry, now time.Time) string {
-	t, room := e.record, &s.session.room
-	if s.state.Framework.Recovering {
+func (r *reporter) holdupOf(e *entry, now time.Time) string {
+	t, room := e.record, &r.offers.room
+	if r.state.Framework.Recovering {
 		return "the scheduler is learning which tasks run"
 	}
 	if holdup := t.Holdup(now); holdup != "" {
 		return holdup
 	}
 	if t.Claim != nil && t.KeepsClaim() {
-		if err := s.checkClaim(e.task, e); err != nil {
+		if err := r.checkClaim(e.task, e); err != nil {
 			return err.Error()
 		}
 		return ""
 	}
-	keptFor := s.state.Task(room.taskID)
+	keptFor := r.state.Task(room.taskID)
 	switch {
-	case s.census.isBlind(e.task):
+	case r.census.isBlind(e.task):
 		return "its constraints count an adopted task whose agent has made no offer: Restart that task to learn where it is"
 	case keptFor != nil && keptFor.Class() == room.class && room.binds(t.Class()):
 		first := slices.Min(slices.Collect(maps.Keys(room.kept)))
-		return fmt.Sprintf("room is kept for %.80q on %s", room.taskID, s.machines.agent(first).name())
+		return fmt.Sprintf("room is kept for %.80q on %s", room.taskID, r.machines.agent(first).name())
 	}
 	return ""
 }
@@ -280,27 +288,17 @@ func summaryOf(status Status) summary {
 	return told
 }
 
-func (s *Scheduler) markUntold(e *entry) {
-	if s.config.OnChange != nil && !e.isUntold {
-		e.isUntold = true
-		s.untold = append(s.untold, e)
-	}
-}
-
-// tell calls OnChange for each task whose status has changed. A standby has nothing to tell.
-func (s *Scheduler) tell(now time.Time) {
-	if !s.archive.isOwn {
-		return
-	}
-	untold := s.untold
-	s.untold = nil
+// tell calls OnChange for each task whose status has changed.
+func (r *reporter) tell(now time.Time) {
+	untold := r.roster.untold
+	r.roster.untold = nil
 	for _, e := range untold {
 		e.isUntold = false
-		status := s.statusOf(e, now)
+		status := r.statusOf(e, now)
 		wasListed := e.told != summary{}
 		if told := summaryOf(status); told != e.told && (e.isListed() || wasListed) {
 			e.told = told
-			s.config.OnChange(status)
+			r.config.OnChange(status)
 		}
 	}
 }
@@ -339,11 +337,11 @@ func (r Rollout) String() string {
 // Rollouts reports on each app that has tasks that are out of date or have yet to come
 // up in their new version, sorted by name. A rollout that has succeeded is not listed.
 func (s *Scheduler) Rollouts() []Rollout {
-	if s.state == nil {
+	if s.records == nil {
 		return nil
 	}
 	var rollouts []Rollout
-	for _, progress := range s.state.Rollouts() {
+	for _, progress := range s.records.state.Rollouts() {
 		rollout := Rollout{App: progress.App, State: RolloutRolling, Updated: progress.Updated, Total: progress.Total, Reason: progress.Reason}
 		switch {
 		case progress.IsStopped:

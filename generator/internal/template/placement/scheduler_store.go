@@ -3,6 +3,7 @@ package placement
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -12,6 +13,7 @@ import (
 
 // An archive is a scheduler's dealings with its Store.
 type archive struct {
+	*records
 	// pending has the changes that have yet to be saved.
 	pending map[string][]byte
 	// framework is that record as it was last saved, and revision the hash of that save.
@@ -26,7 +28,6 @@ type archive struct {
 	// claimKeys has the keys of the releases and orphans that are stored.
 	claimKeys map[string]bool
 
-	versions versionSet
 	// unheld has the versions that may have lost their last holder.
 	unheld []string
 }
@@ -42,22 +43,24 @@ func (a *archive) put(key string, record any) (err error) {
 // catchUp reads the Store again. A standby goes on from what is there now. A scheduler
 // that has saved must find its own last save, since its tasks may be as old as its records.
 func (s *Scheduler) catchUp() error {
-	if s.identity.isRemoved {
+	if s.records.identity.isRemoved {
 		return nil
+	}
+	if s.archive.isOwn {
+		_, err := s.archive.loadOwn()
+		return err
 	}
 	stored, err := s.config.Store.Load()
 	switch {
 	case err != nil:
 		return fmt.Errorf("load the Store: %w", err)
-	case s.archive.isOwn:
-		return checkRevision(stored[RevisionKey], s.archive.revision)
 	case maps.EqualFunc(stored, s.archive.loaded, bytes.Equal):
 		return nil
 	case len(stored) == 0:
 		return fmt.Errorf("the Store has been emptied since it was loaded: %w", ErrStale)
 	}
 	var tasks []Task
-	for _, e := range s.roster.inOrder() {
+	for _, e := range s.records.roster.inOrder() {
 		if e.task != nil {
 			tasks = append(tasks, *e.task)
 		}
@@ -65,15 +68,23 @@ func (s *Scheduler) catchUp() error {
 	return s.open(stored, tasks)
 }
 
+// loadOwn returns the stored records, if they are as this scheduler last saw them.
+func (a *archive) loadOwn() (map[string][]byte, error) {
+	stored, err := a.config.Store.Load()
+	if err != nil {
+		return nil, fmt.Errorf("load the Store: %w", err)
+	}
+	return stored, checkRevision(stored[RevisionKey], a.revision)
+}
+
 // collect brings all else up to date with what the state has changed, and encodes that.
-func (s *Scheduler) collect() error {
-	a := s.archive
-	changes := s.state.Flush()
+func (a *archive) collect() error {
+	changes := a.state.Flush()
 	for _, t := range changes.Touched {
-		e := s.roster.entries[t.ID]
-		s.tidy(e)
-		s.census.count(e, s.machines)
-		s.markUntold(e)
+		e := a.roster.entries[t.ID]
+		a.tidy(e)
+		a.census.count(e, a.machines)
+		a.roster.markUntold(e)
 		if err := a.holdVersions(e); err != nil {
 			return err
 		}
@@ -83,17 +94,17 @@ func (s *Scheduler) collect() error {
 		a.isMigrating = false
 	}
 	for _, t := range changes.Tasks {
-		if err := s.putTask(s.roster.entries[t.ID]); err != nil {
+		if err := a.putTask(a.roster.entries[t.ID]); err != nil {
 			return err
 		}
 	}
 	for _, t := range changes.Touched {
-		if s.state.Task(t.ID) == nil {
-			s.roster.remove(t.ID)
+		if a.state.Task(t.ID) == nil {
+			a.roster.remove(t.ID)
 		}
 	}
 	for _, key := range changes.Claims {
-		if err := s.putClaim(key); err != nil {
+		if err := a.putClaim(key); err != nil {
 			return err
 		}
 	}
@@ -102,13 +113,13 @@ func (s *Scheduler) collect() error {
 }
 
 // tidy drops what an entry has of the launches and the claim that its record no longer has.
-func (s *Scheduler) tidy(e *entry) {
+func (r *records) tidy(e *entry) {
 	t := e.record
 	e.launches = slices.DeleteFunc(e.launches, func(l *launch) bool {
 		hasEnded := !slices.Contains([]*reconcile.Run{t.Run, t.Outgoing, t.Lost}, l.run)
 		if hasEnded {
 			e.lastAgentID = l.run.AgentID
-			s.machines.noteEnded(l, s.config.Now())
+			r.machines.noteEnded(l, r.config.Now())
 		}
 		return hasEnded
 	})
@@ -128,10 +139,9 @@ func (s *Scheduler) tidy(e *entry) {
 const smallStore = 256
 
 // save stores the changes that are pending.
-func (s *Scheduler) save(from origin) error {
-	a := s.archive
-	framework, err := json.Marshal(storedFramework{storeVersion, s.state.Framework, s.identity.storedIdentity})
-	if err != nil || s.identity.isRemoved {
+func (a *archive) save(from origin) error {
+	framework, err := json.Marshal(storedFramework{storeVersion, a.state.Framework, a.identity.storedIdentity})
+	if err != nil || a.identity.isRemoved {
 		return err
 	}
 	if !bytes.Equal(framework, a.framework) {
@@ -142,8 +152,8 @@ func (s *Scheduler) save(from origin) error {
 	}
 	a.isOwn = true
 	a.loaded = nil
-	if _, fences := s.config.Store.(FencedStore); !fences && (from != byMaster || len(s.roster.entries) <= smallStore) {
-		if err := s.catchUp(); err != nil {
+	if _, fences := a.config.Store.(FencedStore); !fences && (from != byMaster || len(a.roster.entries) <= smallStore) {
+		if _, err := a.loadOwn(); err != nil {
 			return err
 		}
 	}
@@ -152,7 +162,7 @@ func (s *Scheduler) save(from origin) error {
 	if err := a.put(RevisionKey, next); err != nil {
 		return err
 	}
-	if err := s.config.Store.Save(a.pending); err != nil {
+	if err := a.config.Store.Save(a.pending); err != nil {
 		return fmt.Errorf("save to the Store: %w", err)
 	}
 	// A new map keeps one large change from slowing every later one.
@@ -163,22 +173,20 @@ func (s *Scheduler) save(from origin) error {
 }
 
 // emptyStore deletes every record, unless they have become another framework's.
-func (s *Scheduler) emptyStore() error {
-	stored, err := s.config.Store.Load()
-	if err != nil {
-		return fmt.Errorf("load the Store: %w", err)
-	}
-	if len(stored) == 0 {
+func (a *archive) emptyStore() error {
+	stored, err := a.loadOwn()
+	if errors.Is(err, ErrStale) && len(stored) == 0 {
+		// Another scheduler has finished the same uninstall.
 		return nil
 	}
-	if err := checkRevision(stored[RevisionKey], s.archive.revision); err != nil {
+	if err != nil {
 		return err
 	}
 	deletions := map[string][]byte{}
 	for key := range stored {
 		deletions[key] = nil
 	}
-	if err := s.config.Store.Save(deletions); err != nil {
+	if err := a.config.Store.Save(deletions); err != nil {
 		return fmt.Errorf("save to the Store: %w", err)
 	}
 	return nil

@@ -29,16 +29,16 @@ func (s *Scheduler) SetTasks(tasks ...Task) ([]*pb.Call, error) {
 			listed[tasks[i].ID] = true
 		}
 		var removed []*entry
-		for _, e := range s.roster.inOrder() {
+		for _, e := range s.records.roster.inOrder() {
 			if e.task != nil && !listed[e.task.ID] {
 				removed = append(removed, e)
 			}
 		}
-		if err := s.changeTasks(tasks, removed); err != nil {
+		if err := s.records.changeTasks(tasks, removed); err != nil {
 			return err
 		}
 		for i := range tasks {
-			s.roster.moveToEnd(s.roster.entries[tasks[i].ID])
+			s.records.roster.moveToEnd(s.records.roster.entries[tasks[i].ID])
 		}
 		return nil
 	})
@@ -47,7 +47,7 @@ func (s *Scheduler) SetTasks(tasks ...Task) ([]*pb.Call, error) {
 // AddTasks is [Scheduler.SetTasks] for just some tasks, which are added or take the
 // place of those with their IDs. Its cost does not depend on how many others there are.
 func (s *Scheduler) AddTasks(tasks ...Task) ([]*pb.Call, error) {
-	return s.doToTasks("add tasks", func() error { return s.changeTasks(tasks, nil) })
+	return s.doToTasks("add tasks", func() error { return s.records.changeTasks(tasks, nil) })
 }
 
 // RemoveTasks is [Scheduler.SetTasks] without some of the tasks.
@@ -55,13 +55,13 @@ func (s *Scheduler) RemoveTasks(ids ...string) ([]*pb.Call, error) {
 	return s.doToTasks("remove tasks", func() error {
 		var removed []*entry
 		for _, id := range slices.Compact(slices.Sorted(slices.Values(ids))) {
-			e := s.roster.wanted(id)
+			e := s.records.roster.wanted(id)
 			if e == nil {
 				return fmt.Errorf("there is no task %.80q", id)
 			}
 			removed = append(removed, e)
 		}
-		return s.changeTasks(nil, removed)
+		return s.records.changeTasks(nil, removed)
 	})
 }
 
@@ -69,19 +69,19 @@ func (s *Scheduler) RemoveTasks(ids ...string) ([]*pb.Call, error) {
 // its gang. It does so even if the task has finished or failed, and whatever the floor of
 // its app. To restart all of an app in turn, change its Version.
 func (s *Scheduler) Restart(taskID string) ([]*pb.Call, error) {
-	return s.doToTask("restart", taskID, func(t *reconcile.Task) { s.state.Restart(t) })
+	return s.doToTask("restart", taskID, func(t *reconcile.Task) { s.records.state.Restart(t) })
 }
 
 // Replace starts a task afresh, on any agent. A stateful task loses its data: its
 // reservation is torn down if it is ever offered again. This is the only way in
 // which such a task leaves an agent, even one that is gone for good.
 func (s *Scheduler) Replace(taskID string) ([]*pb.Call, error) {
-	return s.doToTask("replace", taskID, func(t *reconcile.Task) { s.state.Replace(t) })
+	return s.doToTask("replace", taskID, func(t *reconcile.Task) { s.records.state.Replace(t) })
 }
 
 func (s *Scheduler) doToTasks(what string, change func() error) ([]*pb.Call, error) {
 	return s.do(what, byProgram, func(time.Time) error {
-		if s.state.Framework.Uninstalling {
+		if s.records.state.Framework.Uninstalling {
 			return errors.New("the framework is being uninstalled")
 		}
 		return change()
@@ -90,7 +90,7 @@ func (s *Scheduler) doToTasks(what string, change func() error) ([]*pb.Call, err
 
 func (s *Scheduler) doToTask(what, id string, change func(*reconcile.Task)) ([]*pb.Call, error) {
 	return s.do(what, byOperator, func(time.Time) error {
-		e := s.roster.wanted(id)
+		e := s.records.roster.wanted(id)
 		if e == nil {
 			return fmt.Errorf("there is no task %.80q", id)
 		}
@@ -100,12 +100,12 @@ func (s *Scheduler) doToTask(what, id string, change func(*reconcile.Task)) ([]*
 }
 
 // changeTasks makes all of some changes to what is wanted, or none.
-func (s *Scheduler) changeTasks(given []Task, removed []*entry) error {
+func (r *records) changeTasks(given []Task, removed []*entry) error {
 	tasks := make([]Task, len(given))
 	var leaving []*Task
 	for i := range given {
-		tasks[i] = s.adapted(given[i])
-		if e := s.roster.wanted(given[i].ID); e != nil {
+		tasks[i] = r.adapted(given[i])
+		if e := r.roster.wanted(given[i].ID); e != nil {
 			leaving = append(leaving, e.task)
 		}
 	}
@@ -116,22 +116,22 @@ func (s *Scheduler) changeTasks(given []Task, removed []*entry) error {
 		return err
 	}
 	for i := range tasks {
-		if err := s.checkWanted(&tasks[i]); err != nil {
+		if err := r.checkWanted(&tasks[i]); err != nil {
 			return fmt.Errorf("task %.80q: %w", tasks[i].ID, err)
 		}
 	}
-	agreements, err := s.roster.agreeOn(leaving, tasks)
+	agreements, err := r.roster.agreeOn(leaving, tasks)
 	if err != nil {
 		return err
 	}
 
-	s.roster.settle(agreements)
+	r.roster.settle(agreements)
 	for _, e := range removed {
-		s.roster.setTask(e, nil)
-		s.state.Unwant(e.record)
+		r.roster.setTask(e, nil)
+		r.state.Unwant(e.record)
 	}
 	for _, task := range tasks {
-		s.want(&task)
+		r.want(&task)
 	}
 	return nil
 }
@@ -149,33 +149,33 @@ func (r *roster) setTask(e *entry, task *Task) {
 	e.task = task
 }
 
-func (s *Scheduler) want(task *Task) {
-	e := s.roster.entryOf(task.ID)
+func (r *records) want(task *Task) {
+	e := r.roster.entryOf(task.ID)
 	spec := specOf(task)
 	if e.task != nil && e.record.Spec.Definition != spec.Definition {
 		e.keepPrepare()
 	}
-	s.roster.setTask(e, task)
-	e.record = s.state.Want(task.ID, spec, func(definition string) bool { return s.archive.versions.canStart(task, definition) })
-	s.identity.addCapabilities(task)
+	r.roster.setTask(e, task)
+	e.record = r.state.Want(task.ID, spec, func(definition string) bool { return r.versions.canStart(task, definition) })
+	r.identity.addCapabilities(task)
 }
 
 // adapted returns a copy of a task, as the scheduler keeps it.
-func (s *Scheduler) adapted(task Task) Task {
+func (r *records) adapted(task Task) Task {
 	// The task is checked with the longest id that it may get.
 	const longestAttempt = 9_999_999_999_999
 	task.unshare()
 	task.Attempt = 0
 	task.run = longestAttempt
 	// The offers to a framework with a single role do not name it.
-	if info := s.config.Framework; task.Role == "" && task.isStateful() && len(info.Roles) == 0 {
+	if info := r.config.Framework; task.Role == "" && task.isStateful() && len(info.Roles) == 0 {
 		task.Role = info.GetRole()
 	}
 	return task
 }
 
 // checkWanted refuses a task that Place would take, but that cannot be kept running.
-func (s *Scheduler) checkWanted(task *Task) error {
+func (r *records) checkWanted(task *Task) error {
 	lacksCommand := func(member Member) bool { return member.Command == "" && member.Image.Name == "" }
 	restart := task.Restart
 	switch {
@@ -189,11 +189,11 @@ func (s *Scheduler) checkWanted(task *Task) error {
 		return fmt.Errorf("its MaxBackoff of %v is less than its Backoff of %v", restart.MaxBackoff, restart.Backoff)
 	case task.Rollout.Surge < 0:
 		return errors.New("its Rollout has a negative Surge")
-	case task.Role != "" && !slices.Contains(s.identity.roles(), task.Role):
+	case task.Role != "" && !slices.Contains(r.identity.roles(), task.Role):
 		return fmt.Errorf("it has the role %.80q, which the framework lacks", task.Role)
 	}
-	if e := s.roster.entries[task.ID]; e != nil && e.record.Claim != nil {
-		return s.checkClaim(task, e)
+	if e := r.roster.entries[task.ID]; e != nil && e.record.Claim != nil {
+		return r.checkClaim(task, e)
 	}
 	return nil
 }
