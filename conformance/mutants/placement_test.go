@@ -10,7 +10,7 @@ var placementBugs = []bug{
 	{"maintenance is ignored", placement + "filter.go", "case !terms.allowMaintenance &&", "case terms.allowMaintenance &&", "PlaceIsLegal"},
 	{"a query misses what has changed", "internal/place/packing/query.go", "x.updated[len(x.updated)-missed:]", "x.updated[len(x.updated):]", "./internal/place/packing Index"},
 	{"gangs of any size are alike", placement + "gang_class.go", "key = binary.AppendVarint(key, amount)", "_ = amount", "./sdk/v1/placement NoRackHoldsIt"},
-	{"racks with the same amounts are alike", placement + "partition.go", "if !uniform {", "if !uniform && seen {", "./sdk/v1/placement RackThatDiffers"},
+	{"racks with the same amounts are alike", placement + "partition.go", "uniform = isUniform(of, s)", "uniform = true", "./sdk/v1/placement RackThatDiffers"},
 	{"gangs are taken as they come", "internal/place/packing/gangs.go", "m.costOf(gang) / m.worth[i]", "float64(len(gang) * i)", "./sdk/v1/placement GangsAreChosen"},
 
 	// Stateful tasks.

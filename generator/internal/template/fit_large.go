@@ -40,16 +40,26 @@ type takenPrefix struct {
 }
 
 func (o Offer) isLarge() bool {
-	hasManyMembers := func(e entry) bool { return e.members != nil && e.members.len() > maxQuickMembers }
-	return len(o.entries) > maxQuickEntries || slices.ContainsFunc(o.entries, hasManyMembers)
+	if len(o.entries) > maxQuickEntries {
+		return true
+	}
+	for i := range o.entries {
+		if members := o.entries[i].members; members != nil && members.len() > maxQuickMembers {
+			return true
+		}
+	}
+	return false
 }
 
 // fitInOrder meets bare amounts from a large offer, at the cost of what they take.
 // It reports false wherever there is more to decide, or something is short.
 func (o Offer) fitInOrder(needs []need) (Fit, bool) {
-	policy := o.given().policy
+	if !o.isLarge() {
+		return Fit{}, false
+	}
+	policy := o.terms.policy
 	isNarrow := func(n need) bool { return !n.isAmountOnly() }
-	if policy.Allow != nil || policy.Prefer != nil || policy.Rand != nil || slices.ContainsFunc(needs, isNarrow) || !o.isLarge() {
+	if policy.Allow != nil || policy.Prefer != nil || policy.Rand != nil || slices.ContainsFunc(needs, isNarrow) {
 		return Fit{}, false
 	}
 	after := *o.terms

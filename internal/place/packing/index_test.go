@@ -80,6 +80,16 @@ func TestIndexGivesTheAgentsWithRoomInOrder(t *testing.T) {
 	}
 }
 
+func TestIndexFindsRoomThatIsGivenBack(t *testing.T) {
+	free := NewVectors(200, 2)
+	index := NewIndex(free, func(agent int) float64 { return float64(free[agent][1]) })
+	free[0][1] = 5
+	index.Update(0)
+	if entry, found := index.Search(&Query{Demand: Vector{0, 5}}).Next(); !found || entry.ID != 0 {
+		t.Errorf("got %v and %t", entry, found)
+	}
+}
+
 func TestAQueryPassesAnAgentOnlyOnce(t *testing.T) {
 	free := slices.Repeat([]Vector{{0, 5}, {5, 0}}, 200)
 	free = append(free, Vector{5, 5})

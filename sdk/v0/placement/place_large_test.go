@@ -183,6 +183,8 @@ func TestOnlyTheRackThatDiffersHoldsAGang(t *testing.T) {
 		problem.Offers = append(problem.Offers, offerOf(fmt.Sprint("h", i), "cpus:1", fmt.Sprint("rack:r", i/3), fmt.Sprint("shelf:s", shelf)))
 	}
 	problem.Waiting = inGang("g", taskOf("t", "cpus:1", "rack:CLUSTER", "shelf:UNIQUE").Times(3)...)
+	// These would take the gang's place before any later try, and are too many for a search of the whole.
+	problem.Waiting = append(problem.Waiting, taskOf("rival", "cpus:1", "hostname:IS:h299").Times(20)...)
 	if result, _ := placeAndFollow(t, problem); where(result) != "t-0@h297 t-1@h298 t-2@h299" {
 		t.Errorf("got %q", where(result))
 	}
