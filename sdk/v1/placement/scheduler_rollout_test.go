@@ -178,15 +178,16 @@ func TestASecretIsStoredOnlyToGoBackTo(t *testing.T) {
 	}
 }
 
-func (w *world) scheduleWindow(in time.Duration, agent string) error {
+// scheduleWindow has the agent a1 maintained for an hour.
+func (w *world) scheduleWindow(in time.Duration) error {
 	start := w.master.Now().Add(in)
-	return w.master.ScheduleMaintenance(sdk.Unavailability{Start: start, End: start.Add(time.Hour)}, agent)
+	return w.master.ScheduleMaintenance(sdk.Unavailability{Start: start, End: start.Add(time.Hour)}, "a1")
 }
 
 func TestTasksLeaveAheadOfMaintenance(t *testing.T) {
 	for _, surge := range []int{0, 1} {
 		w := newWorld(t, "a1").start(replicas(3, "v1", placement.RolloutPolicy{Surge: surge})...)
-		w.after(w.scheduleWindow(70*time.Minute, "a1"), 9*time.Minute).wantCount("launches", len(w.launches), 3)
+		w.after(w.scheduleWindow(70*time.Minute), 9*time.Minute).wantCount("launches", len(w.launches), 3)
 		// With nowhere to go, they stay.
 		w.wait(5*time.Minute).wantRunning("v1", "v1", "v1").wantCount("answers", w.sent["ACCEPT_INVERSE_OFFERS"], 0)
 		w.master.MustAddAgent("b1", machine)
@@ -202,18 +203,18 @@ func TestTasksLeaveAheadOfMaintenance(t *testing.T) {
 
 func TestAMoveIsCalledOffWithItsWindow(t *testing.T) {
 	w := newWorld(t, "a1").start(replicas(1, "v1", placement.RolloutPolicy{Surge: 1})...)
-	w.after(w.scheduleWindow(30*time.Minute, "a1"), time.Minute).want("web-0 running on a1: its next launch waits: *in maintenance*")
+	w.after(w.scheduleWindow(30*time.Minute), time.Minute).want("web-0 running on a1: its next launch waits: *in maintenance*")
 	w.after(w.master.SetMaintenanceSchedule(nil), time.Minute).want("web-0 running on a1").wantCount("launches", len(w.launches), 1)
 }
 
 func TestATaskMovesWithinItsUniqueRack(t *testing.T) {
 	w := newWorld(t, "a1").start(taskOf("web", "cpus:1", "rack:UNIQUE")).add("a2")
-	w.after(w.scheduleWindow(time.Minute, "a1"), 30*time.Second).want("web running on a2")
+	w.after(w.scheduleWindow(time.Minute), 30*time.Second).want("web running on a2")
 }
 
 func TestAStatefulTaskStaysThroughAWindow(t *testing.T) {
 	w := newWorld(t, "a1", "b1").start(database(100))
-	w.after(w.scheduleWindow(30*time.Minute, "a1"), time.Minute).wantCount("answers", w.sent["ACCEPT_INVERSE_OFFERS"], 0)
+	w.after(w.scheduleWindow(30*time.Minute), time.Minute).wantCount("answers", w.sent["ACCEPT_INVERSE_OFFERS"], 0)
 	if w.status("db").Window.IsZero() {
 		t.Error("its status shows no window")
 	}
