@@ -96,6 +96,27 @@ func (r *Request) repeat(start, firstDeadline int64) timeline.Repeat {
 	return repeat
 }
 
+// justNow is how long ago an arrival may be and still mean now, as one does that
+// the caller took from a clock of its own.
+const justNow = 60 * 1000
+
+// nextArrival returns when an open recurrence may start. If its arrival has passed,
+// that is when it next comes round, since now would be another time of day for good.
+func (r *Request) nextArrival(now int64) int64 {
+	arrival := Clamp(r.Arrival)
+	if r.Arrival == 0 || arrival >= now-justNow {
+		return max(arrival, now)
+	}
+	repeat := r.repeat(arrival, arrival)
+	for number := repeat.Before(now - arrival); ; number++ {
+		next := arrival + repeat.Shift(number)
+		// An occurrence whose start the clocks skip is at another time of day too.
+		if r.Zone == nil || (r.Zone.Wall(next)-r.Zone.Wall(arrival))%timeline.Day == 0 {
+			return next
+		}
+	}
+}
+
 // leastLength returns the least time that the stages take, with their durations
 // rounded up to a step.
 func (r *Request) leastLength(step int64) int64 {

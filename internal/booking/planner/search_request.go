@@ -15,6 +15,9 @@ func (p *Planner) place(user string, request *Request, now int64, wants wants) (
 	q := query{user: user, request: request, window: request.window(), step: p.config.Step, wants: wants}
 	q.window.Start = max(q.window.Start, now)
 	if request.isOpen() && request.Period > 0 {
+		if next := request.nextArrival(now); next < q.window.End {
+			q.window.Start = next
+		}
 		return p.placeOpenRecurrence(q)
 	}
 	return p.placeRepeating(q, q.window.End, func(int64) int64 { return q.window.End })

@@ -169,3 +169,19 @@ func TestWorkBesideARepeatThatFollowsClocks(t *testing.T) {
 	_, err = s.submit("ana", earliest(24))
 	wantRefusal(t, err, NoRoom, "cpus")
 }
+
+func TestARecurrenceWhoseArrivalHasPassedKeepsItsTimeOfDay(t *testing.T) {
+	config, madrid := tenCPUs(), zoneNamed(t, "Europe/Madrid")
+	config.MaxPeriod = timeline.Week
+	at := func(month time.Month, day, hour, minute int) int64 {
+		return time.Date(2028, month, day, hour, minute, 0, 0, madrid.Location).UnixMilli()
+	}
+	s := newSite(t, config)
+	s.now = at(3, 25, 15, 20)
+	for arrival, want := range map[int64]int64{at(2, 8, 10, 0): at(3, 28, 10, 0), at(3, 19, 2, 30): at(4, 2, 2, 30), s.now - 5: s.now, 0: s.now} {
+		request := &Request{Interpreter: All, Stages: []Stage{gangs(1, 1, hour)}, Earliest: true, Arrival: arrival, Period: timeline.Week, Zone: madrid}
+		if got := s.book(request).Span().Start; got != want {
+			t.Errorf("with the arrival %s it starts at %s, want %s", timeText(arrival), timeText(got), timeText(want))
+		}
+	}
+}

@@ -16,7 +16,7 @@ const (
 // Once the cache has manySpans, it also fills a gap of up to smallGap edges before
 // a new one. Questions about one occurrence after another then make one span.
 const (
-	manySpans = 64
+	manySpans = maxUnrolledSpans / 4
 	smallGap  = 1 << 11
 )
 

@@ -18,7 +18,9 @@ type Definition struct {
 	// Deadline mean that there is none. Of [AnyOf] it books the alternative that
 	// starts first. A recurrence starts at the first time from which every
 	// occurrence fits; its Deadline, if it has one, bounds the first occurrence,
-	// and may be more than a period away. YARN has no such request.
+	// and may be more than a period away. If it has no nearer one, and its Arrival
+	// passed over a minute ago, the search starts when that next comes round. YARN
+	// has no such request.
 	Earliest bool
 
 	// Period, unless zero, repeats the placement found for the first window. It
