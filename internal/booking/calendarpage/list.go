@@ -187,8 +187,8 @@ type preset struct {
 	IsCurrent   bool
 }
 
-// Presets returns the links to the dates that people most often want.
-func (p *Page) Presets() (presets []preset) {
+// presets returns the links to the dates that people most often want.
+func (p *Page) presets() (presets []preset) {
 	for _, dates := range [][3]string{{"All to come", "", ""}, {"24 hours", "", "+1d"}, {"7 days", "", "+7d"}, {"30 days", "", "+30d"}, {"Past week", "-7d", "now"}} {
 		from, to := dates[1], dates[2]
 		presets = append(presets, preset{dates[0], p.Link.With("from", from, "to", to), p.Link["from"] == from && p.Link["to"] == to})

@@ -54,6 +54,7 @@ type Page struct {
 	// Mine has a few of the user's own bookings, of MineCount.
 	Mine      []row
 	MineCount int
+	Presets   []preset
 	List      list
 }
 
@@ -71,6 +72,7 @@ func New(plan *reservation.Plan, visit Visit) (*Page, error) {
 	p.Ask = newAsk(plan, visit, p.Clock)
 
 	view := calendarview.New(plan, selection)
+	p.Presets = p.presets()
 	p.List = p.newList(view)
 	if !p.Link.IsFiltered() {
 		p.Mine, p.MineCount = p.ownRows(view)

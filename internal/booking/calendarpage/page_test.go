@@ -124,10 +124,10 @@ func TestFiltersCombineAndAPlusNeedsNoEscape(t *testing.T) {
 		}
 	}
 	week := team.page("to=+7d")
-	if link := week.List.Rows[0].UserLink; link != "?to=%2B7d&user=a%2Bb" || !week.Presets()[2].IsCurrent {
+	if link := week.List.Rows[0].UserLink; link != "?to=%2B7d&user=a%2Bb" || !week.Presets[2].IsCurrent {
 		t.Errorf("the link to a user is %s", link)
 	}
-	if link := team.page("user=ben&from=-1d").Presets()[3].Link; link != "?to=%2B30d&user=ben" {
+	if link := team.page("user=ben&from=-1d").Presets[3].Link; link != "?to=%2B30d&user=ben" {
 		t.Errorf("the link to 30 days is %s", link)
 	}
 	for _, query := range []string{"from=9", "to=9", "to=-1h"} {

@@ -185,3 +185,70 @@ func TestARecurrenceWhoseArrivalHasPassedKeepsItsTimeOfDay(t *testing.T) {
 		}
 	}
 }
+
+// TestHistoriesAcrossClockChangesPassNoLimit has outages, new ends and new limits
+// befall repeats in two zones, in the weeks in which the clocks of both change.
+func TestHistoriesAcrossClockChangesPassNoLimit(t *testing.T) {
+	zones := []*Zone{nil, zoneNamed(t, "Europe/Madrid"), zoneNamed(t, "America/New_York")}
+	for seed := range uint64(4) {
+		h := history{random: rand.New(rand.NewPCG(seed, 5))}
+		drawConfig := func() Config {
+			config := h.drawConfig()
+			config.MaxPeriod, config.UserWindow = timeline.Week, config.UserWindow*hour
+			return config
+		}
+		h.site = newSite(t, drawConfig())
+		h.now = time.Date(2028, 3, 8, 0, 0, 0, 0, time.UTC).UnixMilli()
+		for range 30 {
+			var err error
+			soon, action := h.now+h.between(0, 100)*hour, h.random.IntN(12)
+			switch action {
+			case 0:
+				h.Planner, _, err = h.Reconfigure(drawConfig(), h.now)
+			case 1, 2:
+				h.outage(h.between(2, 5), soon, soon+h.between(1, 300)*hour)
+			case 3:
+				_, err = h.CancelOutage(h.between(1, 3), h.now)
+			case 4:
+				_, err = h.SetEnd(ID{Sequence: h.between(1, h.last+1)}, soon, h.now)
+			case 5, 6:
+				h.now = soon
+			default:
+				request := &Request{Interpreter: All, Stages: []Stage{gangs(h.between(1, 2), h.between(1, 4), h.between(1, 9)*hour)}, Earliest: true, Arrival: soon}
+				request.Period, request.Zone = []int64{timeline.Day, timeline.Week}[h.random.IntN(2)], zones[h.random.IntN(3)]
+				if request.Zone != nil && request.Period == timeline.Week {
+					request.Days = timeline.Weekdays(h.random.IntN(128))
+				}
+				_, err = h.submit([]string{"ana", "ben"}[h.random.IntN(2)], request)
+			}
+			h.allow(err)
+			h.checkHours(seed)
+		}
+		_, err := Restore(h.Settings(), h.Bookings())
+		h.must(err)
+	}
+}
+
+// checkHours adds up the bookings in the middle of each hour of the next 40 days.
+func (h *history) checkHours(seed uint64) {
+	const hours = 40 * 24
+	var total [hours]int64
+	for _, b := range h.Bookings() {
+		for held := range b.Held(Span{Start: h.now, End: h.now + hours*hour}) {
+			for i := max(held.Start-h.now+hour/2-1, 0) / hour; i < hours && h.now+i*hour+hour/2 < held.End; i++ {
+				total[i] += held.Amount.Get("cpus")
+			}
+		}
+	}
+	for i, booked := range total {
+		at, left := h.now+int64(i)*hour+hour/2, h.config.Capacity.Get("cpus")
+		for _, outage := range h.Outages() {
+			if outage.Start <= at && at < outage.End {
+				left = max(0, left-outage.Less.Get("cpus"))
+			}
+		}
+		if booked > left {
+			h.t.Fatalf("seed %d: at %s, %d of %d cpus are booked", seed, timeText(at), booked, left)
+		}
+	}
+}

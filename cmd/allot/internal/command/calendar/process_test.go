@@ -64,7 +64,7 @@ func (c testCalendar) finish(child *exec.Cmd) clitest.Outcome {
 	if err := child.Run(); child.ProcessState == nil {
 		c.t.Error(err)
 	}
-	return clitest.Outcome{c.t, child.ProcessState.ExitCode(), stdout.String(), stderr.String()}
+	return clitest.Outcome{T: c.t, Code: child.ProcessState.ExitCode(), Stdout: stdout.String(), Stderr: stderr.String()}
 }
 
 // race runs one subcommand in several processes at once.

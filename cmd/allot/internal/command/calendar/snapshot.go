@@ -62,7 +62,7 @@ func (c *calendarApp) export(path string) error {
 // checkReplaceable refuses a file that has anything in it but a snapshot.
 func checkReplaceable(path string) error {
 	if info, missing := os.Stat(path); path == "-" || missing != nil || !info.Mode().IsRegular() || info.Size() == 0 {
-		return nil //nolint:nilerr // There is nothing to lose, and writing says what else is wrong.
+		return nil // There is nothing to lose, and writing says what else is wrong.
 	}
 	file, err := os.Open(path)
 	if err != nil {
