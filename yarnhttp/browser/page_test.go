@@ -184,6 +184,11 @@ func TestItReadsWellAtAnySizeAndInTheDark(t *testing.T) {
 	}
 	b.open(few.url, "Europe/Berlin")
 	b.shows("#bookings", "می\u200cخواهم 👩\u200d🔬", "2 parts", "Evicted on Fri 15 Jan 09:00 for outage_1 (rewiring)", "moved", "cut short")
+	b.emulate(390, "light")
+	b.click("#mine .row:last-child summary")
+	b.click("#zone summary")
+	b.wantReadable("opened", "light")
+	b.photograph("opened")
 	b.open(many.url, "Europe/Berlin")
 	b.follow("[rel=next]")
 	b.shows("#bookings h2", "26–50 of 600")

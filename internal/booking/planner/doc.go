@@ -17,5 +17,6 @@
 //
 // The limits are in limits*.go: a roomReader works out what capacity and a user's
 // peak leave, an averageLimit judges runs on trial, and an audit checks bookings
-// that are in the plan already.
+// that are in the plan already. An evicted booking stays among them as a record,
+// and holds only the time that it has had.
 package planner

@@ -3,6 +3,9 @@ package planner
 import (
 	"slices"
 	"sort"
+	"time"
+
+	"github.com/allot/allot/internal/syntax/units"
 )
 
 // SetEnd extends or cuts short the occurrence of a booking that is under way, or
@@ -89,7 +92,7 @@ func (p *Planner) refuseExtension(found *breach, b *Booking, occurrence Occurren
 	if seconds == 0 {
 		refusal.Detail += ", so the booking cannot be extended"
 	} else {
-		refusal.Detail += ", so the booking can be extended by at most " + lengthText(int64(seconds)*second)
+		refusal.Detail += ", so the booking can be extended by at most " + units.FormatLength(time.Duration(seconds)*time.Second)
 	}
 	return refusal
 }

@@ -2,7 +2,7 @@
 // end. Times are milliseconds, intervals are half open, and an amount is a
 // vector with one entry for each resource.
 //
-// Nothing here costs a step of time each. Four ideas keep the work small:
+// Nothing here costs a step of time each. Five ideas keep the work small:
 //
 //   - Loads that happen once are in a tree that knows the least and the greatest
 //     sum below each branch, so a question about a range costs the logarithm of
@@ -16,6 +16,8 @@
 //     earlier. So one cycle stands for all the others, however far they reach.
 //     Where loads follow the clocks of a [Zone], one clock change stands for all
 //     that are like it.
+//   - A search for room remembers what cannot start in each cell of time that it
+//     passes, so the next one does not walk the same backlog again.
 package timeline
 
 // Forever lies after every time, yet is safe to add a length of time to.
