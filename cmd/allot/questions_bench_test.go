@@ -43,8 +43,9 @@ func timeCommand(b *testing.B, stdin string, args ...string) {
 // The scenarios have one new task for each agent.
 func BenchmarkQuestions(b *testing.B) {
 	for _, agents := range []int{5_000, 50_000} {
-		state := clitest.TempFile(b, "state.json", busyState(agents))
-		reserved := clitest.TempFile(b, "reserved.json", strings.ReplaceAll(busyState(agents), `"attributes"`, `"reserved_resources":{"db":{"mem":1024}},"attributes"`))
+		text := busyState(agents)
+		state := clitest.TempFile(b, "state.json", text)
+		reserved := clitest.TempFile(b, "reserved.json", strings.ReplaceAll(text, `"attributes"`, `"reserved_resources":{"db":{"mem":1024}},"attributes"`))
 		for _, question := range []struct {
 			stdin string
 			args  []string

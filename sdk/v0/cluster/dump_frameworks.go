@@ -124,7 +124,6 @@ func (r *reader) holderList(list jsondoc.Value, read func(jsondoc.Object) *holde
 		return
 	}
 	for item := range list.Items() {
-		var agent string
 		var holder *holderRecord
 		isRead := r.optional("a task, an executor or an offer", func() {
 			o := item.Object()
@@ -132,7 +131,6 @@ func (r *reader) holderList(list jsondoc.Value, read func(jsondoc.Object) *holde
 			if len(o.Members) == 0 {
 				return
 			}
-			agent = agentIn(o)
 			holder = read(o)
 			if holder != nil && holder.resources.lacksAmounts {
 				o.Get("resources").Failf("an amount in use is null")
@@ -140,6 +138,9 @@ func (r *reader) holderList(list jsondoc.Value, read func(jsondoc.Object) *holde
 		})
 		switch {
 		case !isRead:
+			// If even its agent cannot be read, that is left empty.
+			var agent string
+			_ = r.stream.Try(func() { agent = agentIn(item.MaybeObject()) })
 			r.unreadable[agent] = true
 		case holder != nil:
 			r.holders = append(r.holders, holder)

@@ -59,8 +59,10 @@ func combine(dumps []*Dump) *Dump {
 		all.applyChanges(d.changes)
 	}
 	// From here on the agents are changed, so they must be no longer the dumps' own.
+	copies := make([]agentRecord, len(all.agents))
 	for i, agent := range all.agents {
-		all.agents[i] = pointer(*agent)
+		copies[i] = *agent
+		all.agents[i] = &copies[i]
 	}
 	all.doubtUnlistedAgents(dumps)
 	all.applyMaintenance()

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	pb "github.com/allot/allot/gen/v1"
+	"github.com/allot/allot/internal/value/quantity"
 	sdk "github.com/allot/allot/sdk/v1"
 	"github.com/allot/allot/sdk/v1/allocator"
 )
@@ -49,12 +51,35 @@ func newDemand(task sdk.Request, role string) (*demand, error) {
 
 // shortfalls is empty if the task fits the resources, whoever they are reserved for.
 func (d *demand) shortfalls(resources sdk.Resources) []sdk.Shortfall {
+	if d.plainlyFits(resources) {
+		return nil
+	}
 	_, err := sdk.Offer{}.WithResources(resources).Fit(d.task)
 	var short *sdk.FitError
 	if errors.As(err, &short) {
 		return short.Shortfalls
 	}
 	return nil
+}
+
+// plainlyFits is true only if the task fits. It spares the fit of a task that asks for
+// nothing but amounts, where those are all in scalars that any such task may take.
+func (d *demand) plainlyFits(resources sdk.Resources) bool {
+	const fewResources = 16
+	if !d.task.IsAmountsOnly() || resources.Len() > fewResources {
+		return false
+	}
+	for name, amount := range quantity.Vector(d.amounts).All() {
+		for resource := range resources.Counts() {
+			if resource.Name() == name && name != "disk" && resource.Type() == pb.Value_SCALAR && !resource.IsRevocable() {
+				amount -= resource.Thousandths()
+			}
+		}
+		if amount > 0 {
+			return false
+		}
+	}
+	return true
 }
 
 // A room is some resources that many kinds of task are tried on.

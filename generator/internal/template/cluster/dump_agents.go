@@ -77,12 +77,7 @@ func (s *split) sum() *listing {
 }
 
 func (a *agentRecord) label() string {
-	const longest = 80
-	name := cmp.Or(a.id, a.hostname, "without an id")
-	if len(name) > longest {
-		name = fmt.Sprintf("%.*s", longest, name)
-	}
-	return "agent " + name
+	return fmt.Sprintf("agent %.80s", cmp.Or(a.id, a.hostname, "without an id"))
 }
 
 // isFlatAgent tells an agent from a framework, a role or an offer, which have flat resources too.
@@ -170,10 +165,12 @@ func (r *reader) endpointAgent(v jsondoc.Value, o jsondoc.Object) *agentRecord {
 // divideTotal reads the reservations of an agent whose total is known. If they cannot
 // be read, only what is said to be unreserved is kept, and the rest is hidden.
 func (r *reader) divideTotal(agent *agentRecord, o jsondoc.Object) {
-	if r.optional("the reservations of "+agent.label(), func() { agent.parts = r.reservations(o) }) {
+	err := r.stream.Try(func() { agent.parts = r.reservations(o) })
+	if err == nil {
 		r.compare(agent, "its total", agent.total, "reserved plus unreserved", agent.parts.sum())
 		return
 	}
+	r.warnings.add("left out the reservations of %s: %v", agent.label(), err)
 	var unreserved *listing
 	if r.stream.Try(func() { unreserved = r.fullest(o, "unreserved_resources", "unreserved_resources_full") }) != nil {
 		unreserved = nil
@@ -263,7 +260,10 @@ func (r *reader) describedAgent(o, info jsondoc.Object) *agentRecord {
 	if err != nil {
 		agent.doubt = err.Error()
 	}
-	r.optional("the attributes of "+agent.label(), func() { agent.attributes = readOnce(&r.attributes, info.Get("attributes"), attributesOf) })
+	err = r.stream.Try(func() { agent.attributes = readOnce(&r.attributes, info.Get("attributes"), attributesOf) })
+	if err != nil {
+		r.warnings.add("left out the attributes of %s: %v", agent.label(), err)
+	}
 	return agent
 }
 
