@@ -72,6 +72,11 @@ type Release struct {
 	Operation string `json:"operation,omitempty"`
 	Whole     bool   `json:"whole,omitempty"`
 
+	// destroying has the volumes that left Claim.Volumes with that operation's call.
+	destroying []string
+	// hasFailed says that a teardown was lost or refused, whose offer may still hold a part of it.
+	hasFailed bool
+
 	since time.Time
 	absence
 	teardown, ask retry

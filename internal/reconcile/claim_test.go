@@ -66,6 +66,19 @@ func TestAReleaseEndsOnlyWhenItIsKnownToBeGone(t *testing.T) {
 	b.offer("a").wait(time.Minute).offer("a").wait(5*time.Second).offer("a").wantThat(fmt.Sprint(len(b.Releases())), "0")
 }
 
+func TestAReleaseOutlastsTheLostTeardownOfOnePart(t *testing.T) {
+	claim, rest := claimOf("db", "a"), claimOf("db", "a")
+	rest.Volumes = nil
+	b := launchedDatabase(t).report("db", IsRunning)
+	b.Replace(b.Task("db"))
+	release := b.settle().Release(claim.ClaimKey)
+	b.TearingDown(release, claim, nil, "lost", b.now)
+	b.report("db", HasFailed).wait(time.Minute).wantThat(fmt.Sprint(release.IsDue(b.now)), "false").Unreserved("lost", false)
+	b.TearingDown(release, rest, nil, "done", b.now)
+	b.Unreserved("done", true)
+	b.wait(time.Minute).offer("a").wait(time.Minute).offer("a").wantThat(fmt.Sprint(len(b.Releases())), "1")
+}
+
 func TestAnAdoptedTaskFindsItsOwnReservation(t *testing.T) {
 	b := newBench(t).want(specOf("db", "v1", stateful), "db", "new")
 	b.Recover("shop")

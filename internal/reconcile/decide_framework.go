@@ -67,6 +67,10 @@ func (p *Plan) decideFramework(s *State, now time.Time) {
 
 	wantsOffers := s.wantsOffers(now)
 	givesUpAt := s.uninstallSince.Add(s.config.Patience)
+	if seen := s.subscribedAt.Add(watchTime); !s.uninstallSince.IsZero() && seen.After(givesUpAt) {
+		// Patience that ran out without a subscription has given the offers no chance.
+		givesUpAt = seen
+	}
 	if s.Framework.Uninstalling {
 		isDone := s.launched.len == 0 && !wantsOffers
 		p.Teardown = isDone || !s.uninstallSince.IsZero() && !now.Before(givesUpAt)

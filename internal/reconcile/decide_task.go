@@ -27,11 +27,12 @@ func (p *Plan) decideTask(s *State, t *Task, now time.Time) {
 		return
 	}
 
-	if t.Run.hasServedFor(t.Spec.Rollout.HealthyFor, now) && !t.isStale() {
-		if t.Good == "" || !t.Replacing.IsZero() {
+	if t.Run.hasServedFor(t.Spec.Rollout.HealthyFor, now) {
+		if !t.isStale() && (t.Good == "" || !t.Replacing.IsZero()) {
 			p.do(arrive, t)
 		}
-		if t.Outgoing.IsLive() {
+		// An outgoing launch stays only if the rollout has turned back to it.
+		if t.Outgoing.IsLive() && (!t.isStale() || t.Outgoing.Definition != t.target()) {
 			p.stop(t, t.Outgoing, CauseRollout)
 		}
 	}

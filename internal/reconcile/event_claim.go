@@ -29,6 +29,10 @@ func (s *State) missAdoptedClaim(t *Task, offer Offer, now time.Time) {
 }
 
 func (s *State) missRelease(release *Release, now time.Time) {
+	if release.hasFailed && len(release.Claim.Volumes) > 0 {
+		// A volume that a failed call was to destroy is known to be there.
+		return
+	}
 	// The offers that were to tear it down may still hold it, until they are declined.
 	if release.teardown.isDue(now.Add(-2*firstRetry)) && release.miss(now, absenceOfClaim) {
 		s.dropRelease(release)
@@ -181,16 +185,18 @@ func (s *State) Reserved(t *Task, attempt int64, succeeded bool) {
 	}
 }
 
-// IsDue reports whether a release is to be torn down if it is offered now.
-func (r *Release) IsDue(now time.Time) bool { return r.teardown.isDue(now) }
+// IsDue reports whether a release is to be torn down if it is offered now. It is not
+// while the outcome of the last try is open, since that may have been for another part.
+func (r *Release) IsDue(now time.Time) bool { return r.Operation == "" && r.teardown.isDue(now) }
 
 // TearingDown records that a call that tears down what an offer shows of a release is
 // going out. The operation is the id of its last UNRESERVE, if that asks for feedback.
 func (s *State) TearingDown(release *Release, offered Claim, executors []string, operation string, now time.Time) {
 	release.Seen = true
 	s.await(release, operation)
-	release.Whole = len(offered.with(release.Claim.Volumes).Volumes) == len(offered.Volumes) && !s.mayBeInUse(release, executors)
+	release.destroying = offered.Volumes
 	release.Claim.Volumes = slices.DeleteFunc(slices.Clone(release.Claim.Volumes), func(path string) bool { return slices.Contains(offered.Volumes, path) })
+	release.Whole = len(release.Claim.Volumes) == 0 && !release.hasFailed && !s.mayBeInUse(release, executors)
 	release.absence = absence{}
 	release.teardown.sent(now, release.Claim.Token)
 	release.ask = retry{at: now.Add(2 * firstRetry)}
@@ -208,9 +214,13 @@ func (s *State) Unreserved(operation string, succeeded bool) {
 	case release == nil:
 	case succeeded && release.Whole:
 		s.dropRelease(release)
+	case succeeded:
+		s.await(release, "")
 	default:
 		s.await(release, "")
-		release.Seen = succeeded
+		release.Seen = false
+		release.hasFailed = true
+		release.Claim = *release.Claim.with(release.destroying)
 	}
 }
 

@@ -207,6 +207,16 @@ func TestAMoveIsCalledOffWithItsWindow(t *testing.T) {
 	w.after(w.master.SetMaintenanceSchedule(nil), time.Minute).want("web-0 running on a1").wantCount("launches", len(w.launches), 1)
 }
 
+func TestATaskMovesWhileItsRolloutIsStopped(t *testing.T) {
+	policy := placement.RolloutPolicy{Surge: 2}
+	w := newWorld(t, "a1").start(replicas(2, "v1", policy)...)
+	w.send(w.AddTasks(replicas(1, "crash", policy)...)).wait(time.Minute).set(replicas(2, "crash", policy)...).add("b1")
+	w.after(w.scheduleWindow(30*time.Minute), time.Minute)
+	if status := w.status("web-1"); status.Agent.ID != "b1" || !status.OutOfDate || len(status.Surge) > 0 {
+		t.Errorf("got %v, with the surge %v", status, status.Surge)
+	}
+}
+
 func TestATaskMovesWithinItsUniqueRack(t *testing.T) {
 	w := newWorld(t, "a1").start(taskOf("web", "cpus:1", "rack:UNIQUE")).add("a2")
 	w.after(w.scheduleWindow(time.Minute), 30*time.Second).want("web running on a2")

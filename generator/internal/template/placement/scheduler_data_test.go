@@ -217,6 +217,15 @@ func TestAnUninstallOutlastsACrash(t *testing.T) {
 	}
 }
 
+func TestAnUninstallOutlastsTheFrameworksRemoval(t *testing.T) {
+	w := newWorld(t, "a1")
+	w.config.Framework.FailoverTimeout = proto.Float64(60)
+	w.start(database(100)).loseNext("KILL", 1).send(w.Uninstall()).crash()
+	w.wait(time.Hour).connect()
+	w.wait(time.Second).connect()
+	w.wait(time.Minute).wantVolumes()
+}
+
 func stores(t *testing.T) map[string]placement.Store {
 	return map[string]placement.Store{
 		"memory": &placement.MemoryStore{},
