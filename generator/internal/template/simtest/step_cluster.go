@@ -226,5 +226,5 @@ func (w *world) removeFramework(step) {
 		return
 	}
 	w.did("the master removes the framework")
-	w.removedIDs[w.frameworkID] = true
+	w.wasRemoved = true
 }
