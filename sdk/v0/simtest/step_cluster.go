@@ -228,5 +228,5 @@ func (w *world) removeFramework(step) {
 		return
 	}
 	w.did("the master removes the framework")
-	w.removedIDs[w.frameworkID] = true
+	w.wasRemoved = true
 }

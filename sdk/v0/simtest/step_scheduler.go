@@ -56,7 +56,7 @@ func (w *world) failSave(s step) {
 }
 
 func (w *world) loseStore(s step) {
-	if w.leader == nil || w.frameworkID == "" || len(w.removedIDs) > 0 || w.uninstalling {
+	if w.leader == nil || w.frameworkID == "" || w.wasRemoved || w.uninstalling {
 		return
 	}
 	w.did("the scheduler dies with its Store, and starts after %v with the framework's id", s.lasts)

@@ -23,8 +23,9 @@ type driver struct {
 	store        faultyStore
 	// frameworkID is the latest that a leader has stored.
 	frameworkID string
-	// removedIDs has the frameworks that the master has removed.
-	removedIDs map[string]bool
+	// wasRemoved says that the master has at some time removed the framework unasked, and
+	// tornDown that it has got a TEARDOWN.
+	wasRemoved, tornDown bool
 	// loses picks the calls that the network loses. It may be nil.
 	loses func(*pb.Call) bool
 	// crashesAfter, if above zero, is at which call of the next batch that launches or
@@ -172,7 +173,7 @@ func (w *world) send(s *instance, calls []*pb.Call) {
 		w.springAmbush(s.stream, call)
 		err := s.stream.Send(call)
 		if err == nil && call.GetType() == pb.Call_TEARDOWN {
-			w.removedIDs[s.stream.FrameworkID()] = true
+			w.tornDown = true
 		}
 	}
 	if dies {

@@ -249,4 +249,4 @@ func (w *world) repeatUninstall() {
 }
 
 // isUninstalled reports whether the master has removed the framework at the author's wish.
-func (w *world) isUninstalled() bool { return w.uninstallIsStored && w.removedIDs[w.frameworkID] }
+func (w *world) isUninstalled() bool { return w.uninstallIsStored && w.tornDown }

@@ -76,7 +76,6 @@ func play(p plan, traces bool) *Failure {
 
 func newWorld(p plan, traces bool) (*world, error) {
 	w := &world{plan: p, traces: traces, hosts: map[string]*host{}, author: newAuthor(p), ledger: newLedger(p.Tasks)}
-	w.removedIDs = map[string]bool{}
 	options := mastertest.Options{RealTiming: p.realTiming, OnLaunch: w.launched, OnRefusal: w.judgeRefusal}
 	options.Domain.Region = p.Scheduler.Options.Region
 	for _, agent := range slices.Backward(p.Agents) {

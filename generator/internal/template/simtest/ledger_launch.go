@@ -49,8 +49,10 @@ type member struct {
 	hasHealthCheck bool
 	// running and finished stay true. down is undone by news that the member lives.
 	running, finished, down, killing bool
-	healthy                          *bool
-	failedAt                         time.Time
+	// unreachable says that it is down for no other reason.
+	unreachable bool
+	healthy     *bool
+	failedAt    time.Time
 }
 
 // hear notes an event that a scheduler has taken in.
@@ -70,10 +72,16 @@ func (l *ledger) hear(event *pb.Event, now time.Time) {
 	}
 	switch state := status.GetState(); state {
 	case pb.TaskState_TASK_STAGING, pb.TaskState_TASK_STARTING, pb.TaskState_TASK_RUNNING, pb.TaskState_TASK_KILLING:
+		// News of one member shows that the agent of all is back.
+		for _, other := range told.members {
+			other.down = other.down && !other.unreachable
+			other.unreachable = false
+		}
 		m.down = m.finished || !m.failedAt.IsZero()
 		m.running = m.running || state == pb.TaskState_TASK_RUNNING
 		m.killing = m.killing || state == pb.TaskState_TASK_KILLING
 	default:
+		m.unreachable = state == pb.TaskState_TASK_UNREACHABLE && (m.unreachable || !m.down)
 		m.down = true
 		m.finished = m.finished || state == pb.TaskState_TASK_FINISHED
 		told.wasDown = true
