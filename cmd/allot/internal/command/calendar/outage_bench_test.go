@@ -87,3 +87,18 @@ func BenchmarkCalendarOutageOverBookings(b *testing.B) {
 		}
 	}
 }
+
+// BenchmarkCalendarOutageOverFrequentRepeats has 100 repeats of an hour to a week, which an outage breaks into thousands of pieces.
+func BenchmarkCalendarOutageOverFrequentRepeats(b *testing.B) {
+	for _, days := range []int{36, 360} {
+		b.Run(fmt.Sprint(days), func(b *testing.B) {
+			timeOutage(b, calendarOf(b, 100, func(random *rand.Rand, d *reservation.Definition) {
+				d.Period = []time.Duration{1, 2, 4, 6, 12, 24, 168}[random.IntN(7)] * time.Hour
+				d.Arrival = d.Arrival.Add(time.Duration(random.IntN(7*24*60)) * time.Minute)
+				stage := d.Stages.List()[0]
+				stage.Containers, stage.Gang, stage.Duration = 2, 2, min(stage.Duration, d.Period/4)
+				d.Stages = reservation.AllOf(stage)
+			}), days, "gpus:36")
+		})
+	}
+}
