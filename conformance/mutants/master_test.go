@@ -11,7 +11,7 @@ var masterBugs = []bug{
 	{"offers to a role that was left stay", masterDir + "subscribe.go", "if !slices.Contains(rolesOf(info), o.role) {", "if o.role == \"\" {", "RecordedConversations"},
 	{"a group goes on without its failed member", masterDir + "process.go", "range t.group {", "range t.group[:0] {", "RecordedAgents"},
 	{"a command's end outlasts its agent's restart", masterDir + "process.go", "case t.executor == nil && t.agent.process == agentStopped:", "case t.executor == nil && t.killing:", "RecordedAgents"},
-	{"the default grace period is none", masterDir + "process_kill.go", "return defaultGracePeriod", "return 0", "RecordedAgents"},
+	{"the default grace period is none", masterDir + "process_kill.go", "return defaultGracePeriod", "return 0", "./" + masterDir + " GracePeriods"},
 	{"health checks have no grace period", masterDir + "process_check.go", "if !h.hasPassed && m.Now().Before(h.graceEnd) {", "if h.graceEnd.IsZero() {", "RecordedAgents"},
 	{"a restarted agent keeps what it never read", masterDir + "agent_machine.go", "a.process = agentStopped\n\ta.inbox = nil", "a.process = agentStopped", "RecordedAgents"},
 	{"an answer holds back no inverse offer", masterDir + "offer_inverse.go", "n.quietUntil = m.Now().Add(refuse)", "n.quietUntil = m.Now().Add(-refuse)", "RecordedAgents"},
