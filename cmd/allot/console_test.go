@@ -103,5 +103,5 @@ func (c *console) goRun(stdin string, args []string) clitest.Outcome {
 	if err := cmd.Run(); cmd.ProcessState == nil {
 		c.t.Fatal(err)
 	}
-	return clitest.Outcome{c.t, cmd.ProcessState.ExitCode(), stdout.String(), stderr.String()}
+	return clitest.Outcome{T: c.t, Code: cmd.ProcessState.ExitCode(), Stdout: stdout.String(), Stderr: stderr.String()}
 }

@@ -27,7 +27,7 @@ func TestSVGLeavesItsInputAlone(t *testing.T) {
 		t.Cleanup(func() { _ = redirected.Close() })
 		var stdout, stderr strings.Builder
 		code := allot.Main([]string{command, "-", "--svg", path}, redirected, &stdout, &stderr)
-		clitest.Outcome{t, code, stdout.String(), stderr.String()}.Refuses("would overwrite")
+		clitest.Outcome{T: t, Code: code, Stdout: stdout.String(), Stderr: stderr.String()}.Refuses("would overwrite")
 
 		if clitest.ContentOf(t, path) != content {
 			t.Errorf("%s changed its input", command)
