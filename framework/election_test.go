@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/allot/allot/framework"
+	"github.com/allot/allot/sdk/v1/mastertest"
 	"github.com/allot/allot/sdk/v1/placement"
 )
 
@@ -74,9 +75,14 @@ func TestAStandbyDoesNotUndoAnUninstall(t *testing.T) {
 	standby, electStandby := c.stand(store)
 	leader, elect := c.stand(store)
 	elect()
-	leader.awaitRunning(1)
-	must(t, leader.Uninstall())
-	must(t, leader.outcome())
+	id := leader.awaitRunning(1).FrameworkID
+
+	// This leaves what an uninstall does, without its half minute.
+	c.handler.Do(func(master *mastertest.Master) { must(t, master.Operator().Teardown(id)) })
+	if err := leader.outcome(); !errors.Is(err, placement.ErrRemoved) {
+		t.Fatalf("the leader returned %v", err)
+	}
+	store.records = nil
 
 	electStandby()
 	if err := standby.outcome(); !errors.Is(err, framework.ErrUninstalled) {

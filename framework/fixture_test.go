@@ -59,7 +59,6 @@ func (c *cluster) config(store placement.Store) framework.Config {
 		Framework: sdk.NewFrameworkInfo("shop", "shop"),
 		Store:     store,
 		Options:   placement.Options{Refuse: 100 * time.Millisecond},
-		Patience:  time.Second,
 		Logger:    slog.New(slog.DiscardHandler),
 	}
 }

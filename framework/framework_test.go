@@ -8,7 +8,6 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
-	"time"
 
 	"github.com/allot/allot/framework"
 	pb "github.com/allot/allot/gen/v1"
@@ -114,6 +113,9 @@ func TestChangesFromOtherGoroutines(t *testing.T) {
 }
 
 func TestUninstallLeavesNothing(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it looks for reservations for a quarter of a minute")
+	}
 	c, store := newCluster(t), &testStore{}
 	first := start(t, c.config(store), append(web(1), database())...)
 	first.awaitRunning(2)
@@ -122,9 +124,7 @@ func TestUninstallLeavesNothing(t *testing.T) {
 
 	// The second time there is nothing to do.
 	for range 2 {
-		config := c.config(store)
-		config.Patience = 5 * time.Second
-		f, err := framework.New(config, web(1)...)
+		f, err := framework.New(c.config(store), web(1)...)
 		must(t, err)
 		must(t, f.Uninstall())
 		must(t, launch(t, f).outcome())
