@@ -262,6 +262,7 @@ func (c *cycle) addToOffers(held *holding, granted *portion) {
 	}
 	if c.offers == nil {
 		c.offers = make([]Offer, 0, max(c.agents.count(), min(2*c.agents.count(), c.lastCount+c.lastCount/8)))
+		c.recent.makeRoom(cap(c.offers))
 	}
 	held.offerCycle, held.offerPlace = c.number, int32(len(c.offers))
 	c.offers = append(c.offers, Offer{Framework: sub.framework.id, Role: sub.role, Agent: held.agent.id, Resources: resources})

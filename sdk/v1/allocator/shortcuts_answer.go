@@ -2,7 +2,11 @@
 
 package allocator
 
-import sdk "github.com/allot/allot/sdk/v1"
+import (
+	"slices"
+
+	sdk "github.com/allot/allot/sdk/v1"
+)
 
 // recentOffers remembers the offers of the latest cycle, which is what most answers
 // are about. It spares an answer three steps, and each rests on one fact:
@@ -36,6 +40,8 @@ func (r *recentOffers) reset() {
 	r.list = r.list[:0]
 	r.answered = 0
 }
+
+func (r *recentOffers) makeRoom(offers int) { r.list = slices.Grow(r.list, offers) }
 
 // add notes a new offer, just before it is taken from what is free.
 func (r *recentOffers) add(held *holding, resources sdk.Resources) {
