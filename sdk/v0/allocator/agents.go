@@ -26,9 +26,8 @@ type agent struct {
 	// overcommitted says that more is held than the total has, so that what is
 	// given back is not always free again.
 	overcommitted bool
-	// These belong to the shortcuts. freeChanges counts the calls of setFree.
-	refusal     refusalNote
-	freeChanges uint64
+	// refusal belongs to the shortcuts.
+	refusal refusalNote
 
 	id string
 	*inventory

@@ -134,7 +134,6 @@ func (a *Allocator) setFree(agent *agent, free sdk.Resources) {
 		free = agent.total.resources // Agents may share its memory.
 	}
 	agent.free = free
-	agent.freeChanges++
 	a.shortcuts.agentChanged(agent)
 }
 

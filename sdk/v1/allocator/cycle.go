@@ -257,7 +257,7 @@ func (c *cycle) addToOffers(held *holding, granted *portion) {
 	if held.offerCycle == c.number {
 		earlier := &c.offers[held.offerPlace]
 		earlier.Resources = earlier.Resources.Add(resources)
-		c.recent.grow(held, earlier.Resources)
+		c.recent.record(held, earlier.Resources)
 		return
 	}
 	if c.offers == nil {
@@ -266,5 +266,5 @@ func (c *cycle) addToOffers(held *holding, granted *portion) {
 	}
 	held.offerCycle, held.offerPlace = c.number, int32(len(c.offers))
 	c.offers = append(c.offers, Offer{Framework: sub.framework.id, Role: sub.role, Agent: held.agent.id, Resources: resources})
-	c.recent.add(held, resources)
+	c.recent.record(held, resources)
 }

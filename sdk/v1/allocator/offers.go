@@ -56,13 +56,8 @@ func (a *Allocator) giveBack(frameworkID, agentID string, allocated sdk.Resource
 	if isWholeOffer {
 		resources = held.parts[offered]
 	}
-	free, isFreeKnown := a.recent.freeWithout(held)
 	a.unhold(held, from, resources)
-	if isWholeOffer && isFreeKnown && !a.withoutShortcuts {
-		a.setFree(held.agent, free)
-	} else {
-		a.makeFree(held.agent, resources, isWholeOffer)
-	}
+	a.makeFree(held.agent, resources, isWholeOffer)
 	if refuse != 0 {
 		a.addFilter(held.agent, held.subscription, resources, refuse)
 	}

@@ -38,22 +38,20 @@ func (p *prefetcher) fetchAgents(batch, agents []*agent, places []int32) []*agen
 
 // fetchOffers reads the holdings and the agents of some offers.
 func (p *prefetcher) fetchOffers(offers []recentOffer) {
-	for i := range offers {
-		offer := &offers[i]
+	for _, offer := range offers {
 		p.sum += int(offer.held.offerPlace) + offer.held.parts[offered].Len()
 		p.touchResources(offer.resources)
 	}
-	for i := range offers {
-		offer := &offers[i]
+	for _, offer := range offers {
 		if agent := offer.held.agent; agent != nil {
 			p.sum += agent.free.Len() + agent.holdings.len() + agent.filters.hand
 			p.touchResources(offer.held.parts[offered])
 		}
 	}
-	for i := range offers {
-		offer := &offers[i]
+	for _, offer := range offers {
 		if agent := offer.held.agent; agent != nil {
 			p.touchTables(agent)
+			p.touchResources(agent.free)
 			p.touchNextFilter(&agent.filters)
 		}
 	}
