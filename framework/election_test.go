@@ -16,9 +16,12 @@ type election struct {
 	store placement.Store
 	// A term begins with each context that is sent, and ends with it.
 	terms chan context.Context
+	// joined is called whenever the candidate stands.
+	joined func()
 }
 
 func (e *election) Lead(ctx context.Context, lead func(context.Context, placement.Store) error) error {
+	e.joined()
 	select {
 	case <-ctx.Done():
 		return ctx.Err()
@@ -34,9 +37,12 @@ func (e *election) Lead(ctx context.Context, lead func(context.Context, placemen
 // stand starts a candidate, and returns a function that elects it.
 func (c *cluster) stand(store placement.Store) (r *running, elect func() (depose func())) {
 	config := c.config(nil)
-	own := &election{store: store, terms: make(chan context.Context)}
+	standing, joined := context.WithCancel(c.t.Context())
+	own := &election{store: store, terms: make(chan context.Context), joined: joined}
 	config.Election = own
-	return start(c.t, config, web(1)...), func() func() {
+	r = start(c.t, config, web(1)...)
+	<-standing.Done()
+	return r, func() func() {
 		term, depose := context.WithCancel(c.t.Context())
 		own.terms <- term
 		return depose

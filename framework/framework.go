@@ -78,7 +78,7 @@ func (f *Framework) Run(ctx context.Context) error {
 	if f.config.Election != nil {
 		err = f.campaign(ctx)
 	} else {
-		err = f.lead(ctx, f.config.Store, time.Time{})
+		err = f.lead(ctx, f.config.Store, nil)
 	}
 	if ctx.Err() != nil {
 		f.config.Logger.InfoContext(ctx, "stopped; the tasks run on")
@@ -93,14 +93,14 @@ const takeoverMemory = 10 * time.Minute
 
 // campaign leads whenever it is elected, and stands by in between.
 func (f *Framework) campaign(ctx context.Context) error {
-	began := time.Now()
+	removed := f.listRemoved(ctx)
 	var lastTakeover time.Time
 	var pause backoff
 	for ctx.Err() == nil {
 		f.config.Logger.InfoContext(ctx, "standing by until elected")
 		err := f.config.Election.Lead(ctx, func(ctx context.Context, store placement.Store) error {
 			f.config.Logger.InfoContext(ctx, "elected")
-			return f.lead(ctx, store, began)
+			return f.lead(ctx, store, removed)
 		})
 		switch {
 		case errors.Is(err, placement.ErrStale):
@@ -118,15 +118,15 @@ func (f *Framework) campaign(ctx context.Context) error {
 }
 
 // lead runs a scheduler on a Store until the context ends or it cannot go on. If there
-// was an election, standingSince is when this process joined it.
-func (f *Framework) lead(ctx context.Context, store placement.Store, standingSince time.Time) error {
+// was an election, removed has the frameworks that were gone when this process joined it.
+func (f *Framework) lead(ctx context.Context, store placement.Store, removed removedSet) error {
 	records, err := store.Load()
 	if err != nil {
 		return fmt.Errorf("load the records: %w", err)
 	}
 	isInstalled := len(records) > 0 && (f.config.NewScheduler == nil || records[idKey] != nil)
 	if !isInstalled {
-		if err := f.checkInstall(ctx, standingSince); err != nil {
+		if err := f.checkInstall(ctx, removed); err != nil {
 			return err
 		}
 	}

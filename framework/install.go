@@ -34,7 +34,7 @@ func (e *DuplicateError) Error() string {
 var ErrUninstalled = errors.New("the framework was uninstalled while this scheduler stood by")
 
 // checkInstall says why an empty Store must not lead to a subscription, if it must not.
-func (f *Framework) checkInstall(ctx context.Context, standingSince time.Time) error {
+func (f *Framework) checkInstall(ctx context.Context, removed removedSet) error {
 	if f.config.AllowDuplicate {
 		return nil
 	}
@@ -56,12 +56,34 @@ func (f *Framework) checkInstall(ctx context.Context, standingSince time.Time) e
 	}
 	for _, other := range known.GetCompletedFrameworks() {
 		_, isTwin := sharedRole(own, other.GetFrameworkInfo())
-		removed := time.Unix(0, other.GetUnregisteredTime().GetNanoseconds())
-		if isTwin && !standingSince.IsZero() && removed.After(standingSince) {
+		if isTwin && removed != nil && !removed[other.GetFrameworkInfo().GetId().GetValue()] {
 			return ErrUninstalled
 		}
 	}
 	return nil
+}
+
+// A removedSet has the ids of the frameworks that a master had removed by some time. It
+// is nil if that is not known.
+type removedSet map[string]bool
+
+// listRemoved asks briefly, since a scheduler has to stand for election even with no master.
+func (f *Framework) listRemoved(ctx context.Context) removedSet {
+	if f.config.AllowDuplicate {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	defer cancel()
+	reply, err := f.config.Client.Call(ctx, &master.Call{Type: master.Call_GET_FRAMEWORKS.Enum()})
+	if err != nil {
+		f.config.Logger.WarnContext(ctx, "an uninstall by another scheduler would go unnoticed, since the master did not list its frameworks", "error", err)
+		return nil
+	}
+	removed := removedSet{}
+	for _, gone := range reply.GetGetFrameworks().GetCompletedFrameworks() {
+		removed[gone.GetFrameworkInfo().GetId().GetValue()] = true
+	}
+	return removed
 }
 
 // sharedRole returns a role that two frameworks of one name both have.

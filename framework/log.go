@@ -53,8 +53,10 @@ func logTask(ctx context.Context, logger *slog.Logger, status placement.Status) 
 func logRollout(ctx context.Context, logger *slog.Logger, rollout placement.Rollout) {
 	level := slog.LevelInfo
 	details := []slog.Attr{slog.String("app", rollout.App), slog.Int("updated", rollout.Updated), slog.Int("total", rollout.Total)}
-	if rollout.Reason != "" {
+	if rollout.State != placement.RolloutRolling {
 		level = slog.LevelWarn
+	}
+	if rollout.Reason != "" {
 		details = append(details, slog.String("reason", rollout.Reason))
 	}
 	logger.LogAttrs(ctx, level, "rollout "+string(rollout.State), details...)

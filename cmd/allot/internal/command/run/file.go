@@ -6,12 +6,14 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"github.com/allot/allot/cmd/allot/internal/cli"
 	"github.com/allot/allot/cmd/allot/internal/input"
 	"github.com/allot/allot/cmd/allot/internal/placing"
 	"github.com/allot/allot/cmd/allot/internal/scenario"
+	"github.com/allot/allot/framework"
 	"github.com/allot/allot/sdk/v1/placement"
 )
 
@@ -19,6 +21,8 @@ import (
 type followedFile struct {
 	path  string
 	first *placing.Scenario
+	// reloading keeps an older content from overtaking a newer one.
+	reloading sync.Mutex
 	// refusal is why the last reload changed nothing, or nil.
 	refusal atomic.Pointer[string]
 }
@@ -72,7 +76,23 @@ func (s *service) reloadOn(ctx context.Context, signals <-chan os.Signal) {
 	}
 }
 
+// A rereading election has the file read again at the start of each term. A standby that
+// was sent no SIGHUP would otherwise take the tasks back to the version that it started with.
+type rereading struct {
+	framework.Election
+	service *service
+}
+
+func (r rereading) Lead(ctx context.Context, lead func(context.Context, placement.Store) error) error {
+	return r.Election.Lead(ctx, func(ctx context.Context, store placement.Store) error {
+		r.service.reload()
+		return lead(ctx, store)
+	})
+}
+
 func (s *service) reload() {
+	s.file.reloading.Lock()
+	defer s.file.reloading.Unlock()
 	tasks, err := s.file.reread()
 	if err == nil {
 		err = s.framework.SetTasks(tasks...)

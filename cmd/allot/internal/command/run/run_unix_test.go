@@ -130,11 +130,15 @@ func TestAStandbyTakesOver(t *testing.T) {
 	flags := []string{"--state", zktest.Shared(t).Address(t), "--master", startMaster(t)}
 	file := clitest.TempFile(t, "shop.yaml", webTask+dbTask)
 	leader := startScheduler(t, file, flags...)
-	before := launchIDs(leader.awaitRest(3))
+	leader.awaitRest(3)
 	standby := startScheduler(t, file, flags...)
 	standby.awaitLog("standing by")
 	standby.ask("--replace", "db-0").Refuses("does not lead")
 
+	// The standby is not told of the new version.
+	leader.reload(strings.Replace(webTask, "v1", "v2", 1) + dbTask)
+	await(t, "the leader has read it", func() bool { return strings.Count(clitest.ContentOf(t, leader.log), "read the file again") == 2 })
+	before := launchIDs(leader.awaitRest(3))
 	leader.stop()
 	if after := launchIDs(standby.awaitRest(3)); !slices.Equal(after, before) {
 		t.Errorf("%v became %v", before, after)

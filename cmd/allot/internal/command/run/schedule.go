@@ -49,6 +49,9 @@ func schedule(ctx context.Context, a *cli.App, path string, given *flags) error 
 		return err
 	}
 	defer config.Client.Close()
+	if config.Election != nil {
+		config.Election = rereading{config.Election, s}
+	}
 	s.framework, err = framework.New(config, tasks...)
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
