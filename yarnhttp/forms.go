@@ -11,9 +11,9 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/allot/allot/internal/booking/calendarpage"
 	"github.com/allot/allot/internal/syntax/when"
 	"github.com/allot/allot/sdk/v1/reservation"
+	"github.com/allot/allot/yarnhttp/internal/calendarpage"
 )
 
 const maxFormBytes = 64 << 10

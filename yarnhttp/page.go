@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/allot/allot/internal/booking/calendarpage"
 	"github.com/allot/allot/sdk/v1/reservation"
+	"github.com/allot/allot/yarnhttp/internal/calendarpage"
 )
 
 // The cookies that have the zone which a viewer chose, and that of the viewer's
