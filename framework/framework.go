@@ -82,7 +82,7 @@ func (f *Framework) Run(ctx context.Context) error {
 	}
 	if ctx.Err() != nil {
 		f.config.Logger.InfoContext(ctx, "stopped; the tasks run on")
-		return nil //nolint:nilerr // Whatever failed was cut short by the caller.
+		return nil // Whatever failed was cut short by the caller.
 	}
 	return err
 }

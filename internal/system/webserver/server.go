@@ -59,7 +59,8 @@ func Serve(ctx context.Context, server *http.Server, listener net.Listener) erro
 }
 
 // URL returns where a client reaches server when [Serve] runs it on listener. One
-// that listens on every address is reached as localhost.
+// that listens on every address is reached as localhost. Call it before Serve, since
+// package http then fills in a TLSConfig of its own.
 func URL(server *http.Server, listener net.Listener) string {
 	served := url.URL{Scheme: "http", Host: listener.Addr().String()}
 	if server.TLSConfig != nil {

@@ -67,10 +67,11 @@ func TestARequestUnderWayOutlastsTheStop(t *testing.T) {
 	}))
 	server.RegisterOnShutdown(func() { close(stopping) })
 	listener := listen(t)
+	address := URL(server, listener)
 	served := make(chan error)
 	go func() { served <- Serve(ctx, server, listener) }()
 
-	reply, err := http.Get(URL(server, listener))
+	reply, err := http.Get(address)
 	if err != nil {
 		t.Fatal(err)
 	}
