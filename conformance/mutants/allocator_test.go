@@ -21,7 +21,7 @@ var allocatorBugs = []bug{
 	{"a filter misses a part", allocator + "filter.go", "refused.Contains(offer)", "refused.Equal(offer)", "AllocatorStateMachine"},
 	{"a short refusal replaces a long one", allocator + "filter.go", "!f.until.Before(other.until) && ", "", "AllocatorStateMachine"},
 	{"a sketch hides a filter", allocator + "filter_sketch.go", "s.lacking&^other.lacking == 0", "s.lacking == other.lacking", "./generator/internal/template/allocator PlainList"},
-	{"an offer that was launched on counts as whole", allocator + "holding.go", "without(h.parts[from], resources)\n\th.isAsOffered = false", "without(h.parts[from], resources)", "./generator/internal/template/allocator AnsweredOnce"},
+	{"an offer that was declined in part counts as whole", allocator + "holding.go", "without(h.parts[from], resources)\n\th.isAsOffered = false", "without(h.parts[from], resources)", "./generator/internal/template/allocator AnsweredOnce"},
 
 	// The sorter.
 	{"weight multiplies a share", "internal/fair/drf/node.go", "fairTotal) / node.weight", "fairTotal) * node.weight", "SorterStateMachine"},

@@ -123,4 +123,10 @@ func TestAnOfferIsAnsweredOnce(t *testing.T) {
 		t.Error("the whole offer was declined after a launch on it")
 	}
 	c.must(c.Decline("f", "n", offer.Sub(task), 0))
+
+	offer = c.Allocate()[0].Resources
+	c.must(c.Decline("f", "n", task, 0))
+	if err := c.Decline("f", "n", offer, 0); err == nil {
+		t.Error("the whole offer was declined after a part of it")
+	}
 }
