@@ -49,8 +49,8 @@ func (s *subscription) dropFilters() {
 // are ignored, and stay only until their room is needed.
 type agentFilters struct {
 	sets table[filterSet]
-	// hand goes round the sets, in search of room.
-	hand int
+	// lastChecked is the place of the set that was last checked for reuse.
+	lastChecked int
 	// until is when the last of all expires.
 	until time.Time
 }
@@ -100,16 +100,16 @@ func (f *agentFilters) add(sub *subscription, added filter, now time.Time, on *i
 	}
 }
 
-// insert adds a subscription's set, in the place of one that is no longer in force
-// if the hand finds one at once. The hand outruns the growth of the table, which so
-// stays within a few times the sets that are in force.
+// insert adds a subscription's set, in the place of one of the next two if that is no
+// longer in force. The checks go round the table faster than it grows, so it stays
+// within a few times the sets that are in force.
 func (f *agentFilters) insert(sub *subscription, set filterSet, now time.Time) {
 	const tries = 2
 	sets := &f.sets
 	for range min(tries, sets.len()) {
-		f.hand = (f.hand + 1) % sets.len()
-		if !sets.values[f.hand].isInForce(sets.keys[f.hand], now) {
-			sets.replaceAt(f.hand, sub, set)
+		f.lastChecked = (f.lastChecked + 1) % sets.len()
+		if !sets.values[f.lastChecked].isInForce(sets.keys[f.lastChecked], now) {
+			sets.replaceAt(f.lastChecked, sub, set)
 			return
 		}
 	}

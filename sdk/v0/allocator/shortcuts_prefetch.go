@@ -46,7 +46,7 @@ func (p *prefetcher) fetchOffers(offers []recentOffer) {
 	}
 	for _, offer := range offers {
 		if agent := offer.held.agent; agent != nil {
-			p.sum += agent.free.Len() + agent.holdings.len() + agent.filters.hand
+			p.sum += agent.free.Len() + agent.holdings.len() + agent.filters.lastChecked
 			p.touchResources(offer.held.parts[offered])
 		}
 	}
@@ -78,7 +78,7 @@ func (p *prefetcher) touchResources(resources sdk.Resources) {
 // touchNextFilter reads the set whose place a new one is likely to take.
 func (p *prefetcher) touchNextFilter(filters *agentFilters) {
 	if sets := filters.sets.values; len(sets) > 0 {
-		next := &sets[(filters.hand+1)%len(sets)]
+		next := &sets[(filters.lastChecked+1)%len(sets)]
 		p.sum += int(next.generation) + next.longest.until.Nanosecond()
 	}
 }
